@@ -1,0 +1,1 @@
+"""Topics, messages and configuration: all that a program needs to talk to Wavewarden."""

@@ -1,0 +1,1 @@
+"""The configuration, one module per section. `root.Config` is the whole file."""

@@ -1,0 +1,7 @@
+"""The `alarm` section."""
+
+from wavewarden_schemas.config.base import Section
+
+
+class Alarm(Section):
+    """The alarm panel."""

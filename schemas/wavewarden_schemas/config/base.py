@@ -1,0 +1,50 @@
+"""What all sections of the configuration have in common."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
+
+
+def from_config_folder(path: Path, info: ValidationInfo) -> Path:
+    """Relative paths start at the configuration file, whose folder the loader passes as context."""
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+def _one_topic(topic: str) -> str:
+    if not topic or len(topic) > 500 or topic.startswith("$") or set(topic) & set("+#\0\r\n"):
+        raise ValueError("give one MQTT topic of up to 500 characters, without '+', '#' or a leading '$'")
+    return topic
+
+
+LocalPath = Annotated[Path, AfterValidator(from_config_folder)]
+TopicName = Annotated[str, AfterValidator(_one_topic)]
+
+
+class Section(BaseModel):
+    """A part of the configuration. A misspelt key must not pass for a default, so it is an error."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        hide_input_in_errors=True,  # a rejected value may be a password
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if given is None:  # a heading with nothing under it
+            return {}
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                close = difflib.get_close_matches(str(key).lower(), known, n=1)
+                mend = f"did you mean '{close[0]}'?" if close else f"the keys here are {', '.join(known)}"
+                raise PydanticCustomError("unknown_key", "unknown key; {mend}", {"key": key, "mend": mend})
+        return given

@@ -1,0 +1,64 @@
+"""The whole configuration file."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from wavewarden_schemas.config.alarm import Alarm
+from wavewarden_schemas.config.base import LocalPath, Section, TopicName
+from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
+from wavewarden_schemas.config.links import Link
+from wavewarden_schemas.config.sensors import Sensor
+from wavewarden_schemas.config.tags import Tag
+from wavewarden_schemas.config.walks import Walks
+from wavewarden_schemas.names import Name, Service
+
+
+class Config(Section):
+    """`wavewarden.yaml`. Every section is optional."""
+
+    mqtt: Mqtt = Field(default_factory=Mqtt)
+    """The broker."""
+    home_assistant: HomeAssistant = Field(default_factory=HomeAssistant)
+    """Discovery of the entities."""
+    data_dir: LocalPath = Field(default=Path("data"), validate_default=True)
+    """Where models, users and incidents are kept. Relative paths start at this file."""
+    links: dict[Name, Link] = Field(default={}, max_length=1000)
+    """Wi-Fi links, by name."""
+    sensors: dict[Name, Sensor] = Field(default={}, max_length=1000)
+    """Door, window, motion and tamper sensors, by name."""
+    tags: dict[Name, Tag] = Field(default={}, max_length=1000)
+    """BLE tags, by name."""
+    walks: Walks | None = None
+    """Recognising who is walking. Leave it out to go without."""
+    alarm: Alarm | None = None
+    """The alarm panel. Leave it out to use only the sensors, for example under Alarmo."""
+    armed_topic: TopicName | None = None
+    """The state topic of another panel, such as `alarmo/state`, for the detectors to follow."""
+
+    @field_validator("links", "sensors", "tags", "walks", "alarm", mode="before")
+    @classmethod
+    def _bare_heading(cls, section: Any) -> Any:
+        """`alarm:` with nothing under it asks for an alarm with the defaults, not for none."""
+        return {} if section is None else section
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        if self.alarm and self.armed_topic:
+            raise ValueError("armed_topic follows another panel; remove it or the alarm section")
+        return self
+
+    @property
+    def services(self) -> list[Service]:
+        """The services that this configuration needs."""
+        needed = {
+            Service.CSI_COLLECTOR: self.links,
+            Service.FEATURE_SERVICE: self.links,
+            Service.SVM_DETECTOR: self.links,
+            Service.RSSI_COLLECTOR: self.tags,
+            Service.MOLD_DETECTOR: self.tags,
+            Service.TRAJECTORY_IDENTIFIER: self.walks,
+            Service.ALARM_ROUTER: self.alarm,
+        }
+        return [service for service, section in needed.items() if section]

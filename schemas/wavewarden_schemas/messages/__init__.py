@@ -1,0 +1,1 @@
+"""The payloads, one module per subject."""

@@ -1,0 +1,51 @@
+"""From csi-collector: windows of CSI, and the health of each link."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
+
+from wavewarden_schemas.messages.base import Id, Message
+from wavewarden_schemas.names import Name, Text
+
+_FLOAT32 = 4
+
+
+class Window(Message):
+    """The latest stretch of one link's CSI. It needs no other window to be understood."""
+
+    link: Name
+    stream: Id
+    """New whenever the collector, transmitter, channel or tone layout changes."""
+    sequence: NonNegativeInt
+    """Rises within a stream."""
+    time: float
+    """When its last packet arrived, in Unix seconds."""
+    antennas: Annotated[int, Field(ge=1, le=16)] = 1
+    tones: Annotated[int, Field(ge=1, le=1024)]
+    """Live tones per antenna, in order of frequency."""
+    offsets: bytes
+    """Little-endian float32, one per packet, ascending: its time less `time`, so the last is 0."""
+    amplitudes: bytes
+    """Little-endian float32, packets x antennas x tones, not normalised."""
+
+    @model_validator(mode="after")
+    def _sizes_agree(self) -> Self:
+        whole = self.offsets and len(self.offsets) % _FLOAT32 == 0
+        if not whole or len(self.amplitudes) != len(self.offsets) * self.antennas * self.tones:
+            raise ValueError("amplitudes must hold antennas x tones values for each offset")
+        return self
+
+
+class LinkHealth(Message):
+    """How well packets arrive on one link."""
+
+    link: Name
+    rate: NonNegativeFloat
+    """Good packets per second."""
+    packets: NonNegativeInt
+    rejected: dict[str, NonNegativeInt] = {}
+    """Packets dropped since the start, by cause."""
+    transmitter: str | None = None
+    channel: int | None = None
+    problem: Text | None = None
+    """What is wrong and how to mend it. Null when all is well."""

@@ -1,0 +1,73 @@
+"""What services say about themselves, and to the alarm-router."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt
+
+from wavewarden_schemas.messages.base import Id, Message, new_id
+from wavewarden_schemas.names import Name, Party, Text
+
+HEARTBEAT_SECONDS = 3.0
+"""Statuses and evidence are repeated this often, changed or not."""
+
+SILENCE_SECONDS = 10.0
+"""Whatever has missed its heartbeats for this long is taken as lost."""
+
+
+class Status(Message):
+    """The health of one running instance of a service."""
+
+    service: Party
+    instance: Name
+    state: Literal["online", "offline"]
+    run: Id
+    """New at every start."""
+    reason: Text = ""
+    """Why it is offline."""
+    claims: list[str] = []
+    """The links or tags that this instance serves."""
+    problems: list[Text] = []
+    """What is wrong now. Empty when all is well."""
+    totals: dict[str, NonNegativeInt] = {}
+    """Counts since the start, such as `received`, `published`, `rejected` and `dropped`."""
+    rates: dict[str, NonNegativeFloat] = {}
+    """The same counts per second, since the last heartbeat."""
+    lag: NonNegativeFloat = 0
+    """The longest that a message waited in the inbox since the last heartbeat, in seconds."""
+
+
+EvidenceKind = Literal["link", "tag", "walk"]
+
+
+class Evidence(Message):
+    """A detector's present verdict on one source. Sent on each change and as a heartbeat."""
+
+    kind: EvidenceKind
+    source: Name
+    """The link, the tag, or `walker`."""
+    run: Id
+    """New at every start of the detector."""
+    sequence: NonNegativeInt
+    """Rises within a run, so that a repeated or overtaken message can be ignored."""
+    active: bool | None
+    """Motion, an unusual carrier or a stranger. Null when not known."""
+    held: NonNegativeFloat = 0
+    """For how many seconds `active` has had this value."""
+    score: float | None = None
+    zone: Name | None = None
+    origins: Annotated[list[str], Field(max_length=1000)] = []
+    """What the verdict was computed from: `link:hall`, `sensor:front_door`, `tag:ann_keys`."""
+    detail: Text = ""
+    """The reason, in plain words. For a null verdict, why there is none."""
+
+
+class Notice(Message):
+    """Something changed that users should know of, such as a calibration or a new transmitter."""
+
+    id: Id = Field(default_factory=new_id)
+    event_type: Name
+    subject: Text
+    """The link, tag or person concerned."""
+    detail: Text
+    time: float
+    """Unix seconds."""

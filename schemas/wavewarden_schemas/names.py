@@ -1,0 +1,56 @@
+"""The names that topics, messages and the configuration share."""
+
+import re
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AfterValidator, StringConstraints
+
+_NAME = re.compile(r"\w[\w-]*")
+
+
+def _fits_a_topic(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise ValueError("a name is part of MQTT topics, so use only letters, digits, '_' and '-'")
+    return name
+
+
+Name = Annotated[str, StringConstraints(max_length=64), AfterValidator(_fits_a_topic)]
+"""A link, sensor, tag, zone or instance: safe as one level of a topic."""
+
+Text = Annotated[str, StringConstraints(max_length=2000)]
+"""A sentence for people. It may quote what users typed, so show it as text only."""
+
+
+class Service(StrEnum):
+    CSI_COLLECTOR = "csi-collector"
+    RSSI_COLLECTOR = "rssi-collector"
+    FEATURE_SERVICE = "feature-service"
+    SVM_DETECTOR = "svm-detector"
+    MOLD_DETECTOR = "mold-detector"
+    TRAJECTORY_IDENTIFIER = "trajectory-identifier"
+    ALARM_ROUTER = "alarm-router"
+
+
+class Outsider(StrEnum):
+    """The broker's other clients."""
+
+    USER = "user"  # Home Assistant, the command line and users' own rules
+    CONSOLE = "console"
+    SENSOR = "sensor"  # scanners and other devices that report readings
+
+
+Party = Service | Outsider
+
+
+class AlarmState(StrEnum):
+    """Home Assistant's words for the state of an alarm panel."""
+
+    DISARMED = "disarmed"
+    ARMING = "arming"
+    ARMED_AWAY = "armed_away"
+    ARMED_HOME = "armed_home"
+    ARMED_NIGHT = "armed_night"
+    ARMED_VACATION = "armed_vacation"
+    PENDING = "pending"
+    TRIGGERED = "triggered"

@@ -1,0 +1,1 @@
+"""The topic table, one module per subject. `table.TOPICS` lists every row."""

@@ -1,0 +1,1 @@
+"""Wavewarden: a camera-free intruder alarm for Home Assistant."""

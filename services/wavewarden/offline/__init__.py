@@ -1,0 +1,1 @@
+"""The services' cores chained over files: learn, detect and evaluate."""

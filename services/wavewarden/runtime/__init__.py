@@ -1,0 +1,1 @@
+"""What every service stands on: the actor loop, the broker, storage and discovery."""
