@@ -1,0 +1,6 @@
+"""`python -m wavewarden`."""
+
+from wavewarden.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""`wavewarden alarm`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,34 @@
+"""The command tree. Commands import what they need when called, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from wavewarden.cli import alarm, console, demo, deploy, motion, record, run, setup, tag, walk
+from wavewarden.runtime.errors import WavewardenError
+
+app = typer.Typer(
+    help="A camera-free intruder alarm for Home Assistant.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they show local variables, and so codes
+    rich_markup_mode=None,
+)
+for group in (demo, setup, run, console, alarm, deploy):
+    app.add_typer(group.commands)
+motion.commands.add_typer(record.commands)
+app.add_typer(motion.commands, name="motion")
+app.add_typer(tag.commands, name="tag")
+app.add_typer(walk.commands, name="walk")
+
+
+def main() -> None:
+    # Our arrays are small: more threads would only cost memory and time.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    try:
+        app(prog_name="wavewarden")
+    except WavewardenError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(error.exit_status)

@@ -1,0 +1,5 @@
+"""`wavewarden console`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`wavewarden demo`."""
+
+import typer
+
+commands = typer.Typer()

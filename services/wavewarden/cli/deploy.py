@@ -1,0 +1,5 @@
+"""`wavewarden deploy`."""
+
+import typer
+
+commands = typer.Typer()

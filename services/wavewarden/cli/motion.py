@@ -1,0 +1,5 @@
+"""`wavewarden motion`."""
+
+import typer
+
+commands = typer.Typer(no_args_is_help=True)

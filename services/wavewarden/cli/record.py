@@ -1,0 +1,5 @@
+"""`wavewarden record`."""
+
+import typer
+
+commands = typer.Typer()

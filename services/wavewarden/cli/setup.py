@@ -1,0 +1,5 @@
+"""`wavewarden setup`."""
+
+import typer
+
+commands = typer.Typer()

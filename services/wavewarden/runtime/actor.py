@@ -1,0 +1,142 @@
+"""The base of every service: what it can ask of the runtime."""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from functools import partial
+from typing import Any, ClassVar, Literal, TypeVar
+
+from wavewarden.runtime.client import Incoming, Outgoing
+from wavewarden.runtime.health import Health
+from wavewarden.runtime.inbox import Inbox, Job, Timer
+from wavewarden.runtime.outbox import Outbox
+from wavewarden.runtime.routes import Route, Routes
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.base import new_id
+from wavewarden_schemas.messages.service import Notice
+from wavewarden_schemas.names import Party
+from wavewarden_schemas.topics.base import Delivery, P, Topic
+from wavewarden_schemas.topics.service import NOTICE, STATUS
+
+T = TypeVar("T")
+
+
+class Actor:
+    """A service's state and handlers.
+
+    Handlers are plain functions that run one at a time, so they need no locks and must not block.
+    One that raises ValueError has rejected its message. An exception from a timer or a task
+    is a crash, and the actor is built anew.
+    """
+
+    service: ClassVar[Party]
+    scaling: ClassVar[Literal["single", "split", "replicated"]] = "single"
+    """One instance; one per set of `--only` names; or any number, all alike."""
+    keeps_session: ClassVar[bool] = False
+    """Whether the broker holds decisions for it while it is down."""
+
+    def __init__(self, config: Config, only: frozenset[str] = frozenset()) -> None:
+        self.config = config
+        self.prefix = config.mqtt.prefix
+        self.only = only if self.scaling == "split" else frozenset()
+        self.run = new_id()
+        self.instance = self.run if self.scaling == "replicated" else _instance_name(self.only)
+        self.status_topic = STATUS.path(self.prefix, service=self.service, instance=self.instance)
+        self.claims: list[str] = []
+        self.log = logging.getLogger(self.service)
+        self.health = Health(self.log)
+        self.inbox = Inbox()
+        self.outbox = Outbox(self.health)
+        self.routes = Routes(self.inbox, self.health)
+        self._tasks: set[asyncio.Future[Any]] = set()
+
+    def start(self) -> None:
+        """Load state, subscribe and set timers. The broker may not be there yet."""
+
+    def stop(self) -> None:
+        """Release what `start` took, even if it failed half-way. What is published here is still sent."""
+
+    def connection_changed(self, up: bool) -> None:
+        """The broker has come or gone. It counts as gone until the first call."""
+
+    def claim(self, configured: Mapping[str, T]) -> dict[str, T]:
+        """This instance's share of the links or tags."""
+        share = {name: item for name, item in configured.items() if not self.only or name in self.only}
+        self.claims = list(share)
+        return share
+
+    def subscribe(
+        self,
+        topic: Topic[P],
+        handler: Callable[[P], object],
+        *,
+        share: str | None = None,
+        live_only: bool = False,
+        **names: str,
+    ) -> None:
+        """Handle a topic of the table; call it in `start`. A parameter left out is a wildcard."""
+        if self.service not in topic.subscribers:
+            raise TypeError(f"the topic table does not let {self.service} read {topic.pattern}")
+
+        def decode(message: Incoming) -> None:
+            if message.payload or not topic.delivery.value.retain:  # empty clears a retained state
+                handler(topic.decode(message.payload))
+
+        replays = topic.delivery.value.retain and not live_only
+        self.routes.add(Route(topic.filter(self.prefix, **names), decode, topic.delivery, replays), share)
+
+    def subscribe_foreign(
+        self, pattern: str, handler: Callable[[Incoming], object], delivery: Delivery = Delivery.DECISION
+    ) -> None:
+        """Handle another product's topic, retained messages included; call it in `start`."""
+        self.routes.add(Route(pattern, handler, delivery, replays=True))
+
+    def publish(self, topic: Topic[P], payload: P, **names: str) -> None:
+        if self.service not in topic.publishers:
+            raise TypeError(f"the topic table does not let {self.service} write {topic.pattern}")
+        self.publish_foreign(topic.path(self.prefix, **names), topic.encode(payload), topic.delivery)
+
+    def publish_foreign(self, path: str, payload: bytes, delivery: Delivery = Delivery.DECISION) -> None:
+        self.outbox.put(Outgoing(path, payload, delivery.value))
+
+    def notice(self, event_type: str, subject: str, detail: str) -> None:
+        """Tell users of a change that they should know of."""
+        self.log.info("%s: %s", subject, detail)
+        notice = Notice(event_type=event_type, subject=subject, detail=detail, time=time.time())
+        self.publish(NOTICE, notice, service=self.service)
+
+    def after(self, seconds: float, job: Job) -> Timer:
+        return Timer(self.inbox, seconds, job)
+
+    def every(self, seconds: float, job: Job) -> Timer:
+        return Timer(self.inbox, seconds, job, repeat=True)
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Future[Any]:
+        """Run I/O beside the inbox until the actor stops. If it raises, the actor has crashed."""
+        return self.offload(work, then=lambda outcome: outcome.result())
+
+    def offload(self, work: Awaitable[T], then: Callable[[asyncio.Future[T]], object]) -> asyncio.Future[T]:
+        """Run slow work beside the inbox, then pass its outcome to `then`, unless it was cancelled."""
+
+        def finished(task: asyncio.Future[T]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled():
+                self.inbox.post(partial(then, task))
+
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(finished)
+        return task
+
+    async def cancel_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+def _instance_name(only: frozenset[str]) -> str:
+    """The same at every start, because Home Assistant's availability topics hold it."""
+    name = "-".join(sorted(only)) or "main"
+    return name if len(name) <= 64 else f"{name[:50]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"

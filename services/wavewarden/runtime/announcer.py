@@ -1,0 +1,106 @@
+"""Keeping Home Assistant's entities in step with the configuration, across every restart."""
+
+import asyncio
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from pydantic import BaseModel
+
+from wavewarden.runtime.actor import Actor
+from wavewarden.runtime.caller import call
+from wavewarden.runtime.client import BrokerError, Incoming, Outgoing
+from wavewarden.runtime.discovery import Device, document, slug
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.topics.base import Delivery
+
+_RETRY_SECONDS = 10
+
+
+class _Component(BaseModel, defer_build=True):
+    platform: str
+    state_topic: str = ""
+
+
+class _Document(BaseModel, defer_build=True):
+    components: dict[str, _Component]
+
+
+def discovery_topic(config: Config, service: str, device_key: str = "+") -> str:
+    """Each service has a level of its own, so it can find what it announced in an earlier life."""
+    node = slug(f"{config.mqtt.prefix}_{service.replace('-', '_')}")
+    return f"{config.home_assistant.discovery_prefix}/device/{node}/{device_key}/config"
+
+
+def _leftovers(announcement: Incoming, prefix: str) -> Iterator[str]:
+    """The retained topics to clear when an announced device has left the configuration."""
+    yield announcement.topic
+    components = _Document.model_validate_json(announcement.payload).components.values()
+    yield from {part.state_topic for part in components if part.state_topic.startswith(f"{prefix}/")}
+
+
+class Announcer:
+    """Build it in `start`, with the devices of the whole configuration, whatever `--only` says."""
+
+    def __init__(self, actor: Actor, devices: Iterable[Device]) -> None:
+        self._actor = actor
+        self._configured: set[str] = set()
+        self._documents: dict[str, dict[str, Any]] = {}
+        settings = actor.config.home_assistant
+        if settings.discovery:
+            actor.subscribe_foreign(settings.status_topic, self._on_home_assistant)
+            actor.subscribe_foreign(discovery_topic(actor.config, actor.service), self._on_announcement)
+        for device in devices:
+            self.announce(device)
+
+    def announce(self, device: Device) -> None:
+        """Add a device, or change its entities."""
+        actor = self._actor
+        topic = discovery_topic(actor.config, actor.service, device.key)
+        self._configured.add(topic)
+        if actor.config.home_assistant.discovery and (not actor.only or device.name in actor.only):
+            self._documents[topic] = document(device, actor.prefix, actor.status_topic)
+            self._publish(topic)
+
+    def _publish(self, topic: str) -> None:
+        self._actor.publish_foreign(topic, json.dumps(self._documents[topic]).encode(), Delivery.STATE)
+
+    def _on_home_assistant(self, message: Incoming) -> None:
+        if message.payload == b"online" and not message.retained:
+            self._actor.outbox.repeat_states()
+
+    def _on_announcement(self, message: Incoming) -> None:
+        if message.topic in self._documents:
+            if not message.payload:  # deleted by someone else, but it is still configured
+                self._publish(message.topic)
+            elif message.retained:
+                self._remove_old_entities(message)
+        elif message.retained and message.topic not in self._configured:
+            for topic in _leftovers(message, self._actor.prefix):
+                self._actor.publish_foreign(topic, b"", Delivery.STATE)
+
+    def _remove_old_entities(self, message: Incoming) -> None:
+        """Home Assistant keeps an entity that is merely left out; it must be sent once, bare."""
+        new = self._documents[message.topic]
+        old = _Document.model_validate_json(message.payload).components
+        gone = {key: {"platform": old[key].platform} for key in old.keys() - new["components"].keys()}
+        if gone:
+            farewell = {**new, "components": new["components"] | gone}
+            self._actor.publish_foreign(message.topic, json.dumps(farewell).encode())
+            self._publish(message.topic)
+
+
+async def withdraw(config: Config, services: Sequence[str]) -> NoReturn:
+    """Remove the devices of services that have left the configuration, and so cannot do it themselves."""
+    while True:
+        with suppress(BrokerError):
+            async with call(config.mqtt) as caller:
+                for service in services if config.home_assistant.discovery else ():
+                    await caller.subscribe_foreign(discovery_topic(config, service))
+                while True:
+                    message = await caller.receive_foreign()
+                    with suppress(ValueError):
+                        for topic in _leftovers(message, config.mqtt.prefix) if message.retained else ():
+                            await caller.send(Outgoing(topic, b"", Delivery.STATE.value))
+        await asyncio.sleep(_RETRY_SECONDS)

@@ -1,0 +1,95 @@
+"""What an actor has published and the broker has not yet taken."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from typing import NoReturn
+
+from wavewarden.runtime.client import Client, Outgoing
+from wavewarden.runtime.health import Health
+
+MAX_DECISIONS = 20_000
+MAX_STREAMED = 500
+
+
+class Outbox:
+    """Takes messages without ever blocking, so that a stalled broker cannot stall an actor."""
+
+    def __init__(self, health: Health) -> None:
+        self._health = health
+        self._streamed: deque[Outgoing] = deque(maxlen=MAX_STREAMED)
+        self._decisions: deque[tuple[float, Outgoing]] = deque(maxlen=MAX_DECISIONS)
+        self._states: dict[str, Outgoing] = {}
+        self._has_streamed = asyncio.Event()
+        self._has_decisions = asyncio.Event()
+        self._emptied = asyncio.Event()
+        self._open = False
+
+    def put(self, message: Outgoing) -> None:
+        if not message.terms.qos:
+            if not self._open or len(self._streamed) == MAX_STREAMED:
+                self._health.dropped()
+            if self._open:
+                self._streamed.append(message)
+                self._has_streamed.set()
+            return
+        if message.terms.retain:
+            self._states[message.topic] = message
+            if not self._open:  # only the newest matters, and `open` sends that
+                return
+        self._queue(message)
+
+    def open(self) -> None:
+        """A connection has come up, perhaps to a broker that has forgotten everything."""
+        self._open = True
+        waiting = [entry for entry in self._decisions if not entry[1].terms.retain]
+        self._decisions.clear()
+        self.repeat_states()
+        self._decisions.extend(waiting)
+
+    def close(self) -> None:
+        self._open = False
+        self._streamed.clear()
+        self._emptied.set()
+
+    def repeat_states(self) -> None:
+        for message in list(self._states.values()):
+            self._queue(message)
+
+    async def flushed(self) -> None:
+        """Wait until the broker has taken every decision and state, or the connection has gone."""
+        while self._open and self._decisions:
+            self._emptied.clear()
+            await self._emptied.wait()
+
+    async def send_streams(self, client: Client) -> NoReturn:
+        while True:
+            await self._has_streamed.wait()
+            self._has_streamed.clear()
+            while self._streamed:
+                await client.send(self._streamed.popleft())
+                self._health.count("published")
+
+    async def send_decisions(self, client: Client) -> NoReturn:
+        while True:
+            while self._decisions:
+                # It stays queued until acknowledged, so a lost connection does not lose it.
+                entry = expires, message = self._decisions[0]
+                if time.monotonic() < expires:
+                    self._health.published(message.topic, refusal=await client.send(message))
+                else:
+                    self._health.count("expired")
+                if self._decisions[0] is entry:
+                    self._decisions.popleft()
+                if not message.payload and self._states.get(message.topic) is message:
+                    del self._states[message.topic]
+            self._emptied.set()
+            self._has_decisions.clear()
+            await self._has_decisions.wait()
+
+    def _queue(self, message: Outgoing) -> None:
+        if len(self._decisions) == MAX_DECISIONS:
+            self._health.dropped()
+        self._decisions.append((time.monotonic() + (message.terms.expiry or math.inf), message))
+        self._has_decisions.set()

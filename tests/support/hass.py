@@ -1,0 +1,88 @@
+"""A real Home Assistant, driven through its API."""
+
+import json
+import os
+import shlex
+import subprocess
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from tests.support.waiting import until
+from wavewarden.simulation.broker import free_port
+
+SCRIPT = Path(__file__).parent / "home_assistant/run_home_assistant.sh"
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class HomeAssistant:
+    """`broker` is its Mosquitto, `config` its configuration folder, `url` and `token` its API."""
+
+    def __init__(self, folder, broker):
+        self.broker = broker
+        self.log_file = folder / "ha.log"
+        self._environment = {**os.environ, "HA_STATE": str(folder), "HA_PORT": str(free_port())}
+
+    def start(self, verb="start"):
+        printed = self._script(verb, str(self.broker.port))
+        found = dict(word.split("=", 1) for word in shlex.split(printed))
+        self.url, self.token, self.config = found["HA_URL"], found["HA_TOKEN"], Path(found["HA_CONFIG"])
+        self.user, self.password = found["HA_USER"], found["HA_PASSWORD"]
+
+    def restart(self):
+        self.start("restart")
+
+    def stop(self):
+        self._script("stop")
+
+    def api(self, path, body=None, method=None):
+        data = None if body is None else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        request = urllib.request.Request(f"{self.url}/api/{path}", data, headers, method=method)
+        try:
+            with _DIRECT.open(request, timeout=60) as reply:
+                return json.load(reply)
+        except urllib.error.HTTPError as error:
+            error.add_note(error.read().decode())
+            raise
+
+    def call(self, action, entity_id=None, **data):
+        """`call("button.press", "button.wavewarden_hall_calibrate")`."""
+        target = {"entity_id": entity_id} if entity_id else {}
+        return self.api(f"services/{action.replace('.', '/')}", target | data)
+
+    def entities(self):
+        return {entity["entity_id"]: entity for entity in self.api("states")}
+
+    def state(self, entity_id):
+        """The entity's state, or None if there is no such entity."""
+        return self.entities().get(entity_id, {}).get("state")
+
+    async def wait_for(self, entity_id, wanted, seconds=45):
+        """Wait for a state, or for one that passes `wanted`, and return the entity."""
+        fits = wanted if callable(wanted) else lambda state: state == wanted
+
+        def what():
+            states = {name: it["state"] for name, it in self.entities().items() if "wavewarden" in name}
+            return f"{entity_id} to be {wanted}; there are {states}"
+
+        await until(lambda: fits(self.state(entity_id)), what, seconds)
+        return self.entities().get(entity_id)
+
+    def complaints(self, since=0):
+        """Lines of its log, from a character offset, that find fault with discovery, states or templates."""
+        lines = self.log_file.read_text()[since:].splitlines()
+        loud = [line for line in lines if " ERROR " in line or " WARNING " in line]
+        ours = [
+            line for line in loud if any(word in line.lower() for word in ("mqtt", "template", "automation"))
+        ]
+        return [
+            line for line in ours if "components.mqtt.client]" not in line
+        ]  # a broker that a test stopped
+
+    def _script(self, *arguments):
+        done = subprocess.run(
+            ["bash", SCRIPT, *arguments], env=self._environment, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
