@@ -3,6 +3,7 @@
 import difflib
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
@@ -20,6 +21,14 @@ def _one_topic(topic: str) -> str:
     return topic
 
 
+def known_time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("unknown time zone; give a name such as Europe/Berlin") from None
+
+
+TimeZoneName = Annotated[str, AfterValidator(known_time_zone)]
 LocalPath = Annotated[Path, AfterValidator(from_config_folder)]
 TopicName = Annotated[str, AfterValidator(_one_topic)]
 

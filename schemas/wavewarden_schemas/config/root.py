@@ -2,11 +2,12 @@
 
 from pathlib import Path
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator, model_validator
 
 from wavewarden_schemas.config.alarm import Alarm
-from wavewarden_schemas.config.base import LocalPath, Section, TopicName
+from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
 from wavewarden_schemas.config.links import Link
 from wavewarden_schemas.config.sensors import Sensor
@@ -24,6 +25,8 @@ class Config(Section):
     """Discovery of the entities."""
     data_dir: LocalPath = Field(default=Path("data"), validate_default=True)
     """Where models, users and incidents are kept. Relative paths start at this file."""
+    timezone: TimeZoneName | None = None
+    """The home's time zone, such as `Europe/Berlin`, for habits by the hour. By default the system's."""
     links: dict[Name, Link] = Field(default={}, max_length=1000)
     """Wi-Fi links, by name."""
     sensors: dict[Name, Sensor] = Field(default={}, max_length=1000)
@@ -48,6 +51,11 @@ class Config(Section):
         if self.alarm and self.armed_topic:
             raise ValueError("armed_topic follows another panel; remove it or the alarm section")
         return self
+
+    @property
+    def zone_info(self) -> ZoneInfo | None:
+        """None stands for the system's zone, as it does in `datetime`."""
+        return ZoneInfo(self.timezone) if self.timezone else None
 
     @property
     def services(self) -> list[Service]:
