@@ -23,8 +23,11 @@ def wavewarden(*arguments, stdin=None, **options):
 @asynccontextmanager
 async def running(actor):
     """One life of an actor. A crash fails the test, and so does a handler that broke on a message."""
-    task = asyncio.create_task(run_actor(actor))
+    started = asyncio.Event()
+    task = asyncio.create_task(run_actor(actor, started.set))
+    task.add_done_callback(lambda _: started.set())
     try:
+        await started.wait()
         yield actor
     finally:
         task.cancel()

@@ -1,6 +1,7 @@
 """Reading `wavewarden.yaml`. Every error names the line, the key and the mend."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
@@ -62,8 +63,9 @@ def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Conf
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:  # its own text quotes the line, which may hold a password
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        tabs = "; indent with spaces" if "'\\t'" in str(error.problem) else ""
-        raise UsageError(f"{path}, line {line}: {error.problem}{tabs}") from None
+        raise UsageError(f"{path}, line {line}: {_syntax_mend(str(error.problem))}") from None
+    except (ValueError, LookupError):  # from an explicit tag, such as !!int
+        raise UsageError(f"{path}: {_syntax_mend('tag')}") from None
     except RecursionError:
         raise UsageError(f"{path} is nested too deeply") from None
     if isinstance(given, dict):
@@ -73,6 +75,12 @@ def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Conf
     except ValidationError as error:
         tree = yaml.compose(text, _TextLoader)
         raise UsageError("\n".join(_explain(fault, path, tree) for fault in error.errors()[:20])) from None
+
+
+def _syntax_mend(problem: str) -> str:
+    if re.search(r"\b(tag|alias|anchor)\b", problem) and "stands twice" not in problem:
+        return "put a value that starts with !, * or & in quotes; for !secret, use a WAVEWARDEN_ variable"
+    return f"{problem}; indent with spaces" if "'\\t'" in problem else problem
 
 
 def _overlay(given: dict[str, Any], environment: Mapping[str, str]) -> None:
