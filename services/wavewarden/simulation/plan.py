@@ -1,0 +1,71 @@
+"""The simulated flat: its rooms, and where its radios and sensors hang. Lengths are in metres."""
+
+from typing import NamedTuple
+
+Point = tuple[float, float]
+
+
+class Room(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
+
+
+ROOMS = {
+    "living_room": Room(0, 0, 5, 3),
+    "kitchen": Room(5, 0, 8, 3),
+    "hall": Room(0, 3, 8, 4.4),
+    "bedroom": Room(0, 4.4, 3, 7),
+    "bathroom": Room(3, 4.4, 5, 7),
+    "study": Room(5, 4.4, 8, 7),
+}
+FRONT_DOOR: Point = (0, 3.7)
+PORCH: Point = (-1, 3.7)
+STUDY_WINDOW: Point = (7.9, 6.2)
+
+LINKS: dict[str, tuple[Point, Point]] = {
+    "living_room": ((0.3, 0.5), (4.7, 2.5)),
+    "hall": ((0.4, 3.2), (7.6, 4.2)),
+    "study": ((5.2, 6.7), (7.8, 4.7)),
+}
+"""The transmitter and receiver of the Wi-Fi link in each of these rooms."""
+
+PIRS: dict[str, Room] = {
+    "living_room_pir": ROOMS["living_room"],
+    "kitchen_pir": ROOMS["kitchen"],
+    "bedroom_pir": ROOMS["bedroom"],
+    "bathroom_pir": ROOMS["bathroom"],
+    "hall_west_pir": Room(0, 3, 3, 4.4),
+    "hall_middle_pir": Room(3, 3, 5, 4.4),
+    "hall_east_pir": Room(5, 3, 8, 4.4),
+}
+"""What each motion sensor sees. The study has none, so only Wi-Fi watches it."""
+
+SCANNERS: dict[str, Point] = {name: room.centre for name, room in ROOMS.items() if name != "bathroom"}
+
+
+def room_at(point: Point) -> str | None:
+    return next((name for name, room in ROOMS.items() if room.holds(point)), None)
+
+
+def way(start: Point, end: Point) -> list[Point]:
+    """The corners between two places. Every room opens on the hall, opposite its centre."""
+    if room_at(start) == room_at(end):
+        return [end]
+    return [*_to_hall(start), *reversed(_to_hall(end)), end]
+
+
+def _to_hall(point: Point) -> list[Point]:
+    name, middle = room_at(point), ROOMS["hall"].centre[1]
+    if name is None or name == "hall":
+        return []
+    x, y = ROOMS[name].centre
+    return [(x, middle + (1 if y > middle else -1)), (x, middle)]

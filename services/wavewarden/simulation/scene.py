@@ -1,0 +1,57 @@
+"""What the flat's sensors, scanners and links report as people move. It reads no clock."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavewarden.simulation.person import Person
+from wavewarden.simulation.plan import FRONT_DOOR, LINKS, PIRS, ROOMS, SCANNERS, Point, room_at
+from wavewarden.simulation.radio import WifiLink, ble_strength
+
+DOOR = "front_door"
+TAG = "ann_keys"
+TAG_ADDRESS = "c0ffee112233"
+_PIR_HOLD_SECONDS = 1.0
+
+
+@dataclass
+class Scene:
+    seed: int = 0
+    people: list[Person] = field(default_factory=list)
+    tag: Person | Point | None = None
+    """Who carries the tag, or where it lies."""
+
+    def __post_init__(self) -> None:
+        self._random = np.random.default_rng(self.seed)
+        self._links = {
+            room: WifiLink(ends, node, self.seed) for node, (room, ends) in enumerate(LINKS.items(), 1)
+        }
+        self._held_until = dict.fromkeys([DOOR, *PIRS], -math.inf)
+        self._active: dict[str, bool] = {}
+
+    def sensor_changes(self, now: float) -> Iterator[tuple[str, bool]]:
+        """The sensors that have changed since the last call; at first, all of them."""
+        for place in (person.place(now) for person in self.people if person.moving(now)):
+            tripped = [name for name, view in PIRS.items() if view.holds(place)]
+            tripped += [DOOR] * (math.dist(place, FRONT_DOOR) < 0.7)
+            self._held_until |= dict.fromkeys(tripped, now + _PIR_HOLD_SECONDS)
+        for name, until in self._held_until.items():
+            if self._active.get(name) is not (active := now < until):
+                self._active[name] = active
+                yield name, active
+
+    def tag_strengths(self, now: float) -> dict[str, int]:
+        """What each scanner hears of the tag, if it is in the flat."""
+        place = self.tag.place(now) if isinstance(self.tag, Person) else self.tag
+        if place is None or room_at(place) is None:
+            return {}
+        return {name: ble_strength(place, scanner, self._random) for name, scanner in SCANNERS.items()}
+
+    def datagrams(self, times: NDArray[np.float64]) -> Iterator[bytes]:
+        """One packet of each link for each of these times. Walls hide people in other rooms."""
+        for room, link in self._links.items():
+            inside = [person for person in self.people if ROOMS[room].holds(person.place(times[-1]))]
+            yield from link.datagrams(len(times), [person.track(times) for person in inside])
