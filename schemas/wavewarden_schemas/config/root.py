@@ -11,7 +11,7 @@ from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, Top
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
 from wavewarden_schemas.config.links import Link
 from wavewarden_schemas.config.sensors import Sensor
-from wavewarden_schemas.config.tags import Tag
+from wavewarden_schemas.config.tags import Scanners, Tag, require_distinct
 from wavewarden_schemas.config.walks import Walks
 from wavewarden_schemas.names import Name, Service
 
@@ -33,6 +33,8 @@ class Config(Section):
     """Door, window, motion and tamper sensors, by name."""
     tags: dict[Name, Tag] = Field(default={}, max_length=1000)
     """BLE tags, by name."""
+    scanners: Scanners = Field(default_factory=Scanners)
+    """The BLE scanners that hear the tags."""
     walks: Walks | None = None
     """Recognising who is walking. Leave it out to go without."""
     alarm: Alarm | None = None
@@ -48,6 +50,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
+        require_distinct(self.tags)
         if self.alarm and self.armed_topic:
             raise ValueError("armed_topic follows another panel; remove it or the alarm section")
         return self

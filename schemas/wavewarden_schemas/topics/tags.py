@@ -1,1 +1,45 @@
-"""Topics of tags."""
+"""Topics of rssi-collector and mold-detector."""
+
+from wavewarden_schemas.messages.tags import Learn, Reading, TagMold, TagState, TagTuple
+from wavewarden_schemas.names import Outsider, Service
+from wavewarden_schemas.topics.base import Delivery, Topic, exchange
+
+READING = Topic(
+    "receiver/{receiver}/reading",
+    Reading,
+    Delivery.STREAM,
+    publishers=(Outsider.SENSOR,),
+    subscribers=(Service.RSSI_COLLECTOR, Outsider.USER),
+    summary="One BLE reading, or a sign of life, from a scanner of your own.",
+)
+
+TAG_TUPLE = Topic(
+    "tag/{tag}/tuple",
+    TagTuple,
+    Delivery.STREAM,
+    publishers=(Service.RSSI_COLLECTOR,),
+    subscribers=(Service.MOLD_DETECTOR, Outsider.USER, Outsider.CONSOLE),
+    summary="A tag's signal strength at every receiver, once a second.",
+)
+
+TAG_STATE = Topic(
+    "tag/{tag}/state",
+    TagState,
+    Delivery.STATE,
+    publishers=(Service.MOLD_DETECTOR,),
+    subscribers=(Service.TRAJECTORY_IDENTIFIER, Outsider.USER, Outsider.CONSOLE),
+    summary="A tag's presence, room, verdict and learning state. Sent on a change, and every 75 s.",
+)
+
+TAG_MOLD = Topic(
+    "tag/{tag}/mold",
+    TagMold,
+    Delivery.STATE,
+    publishers=(Service.MOLD_DETECTOR,),
+    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    summary="The mold and transition table learnt for a tag.",
+)
+
+LEARN_TAG = exchange(
+    "learn_tag", Learn, Service.MOLD_DETECTOR, "Start, stop, extend or forget a tag's learning."
+)
