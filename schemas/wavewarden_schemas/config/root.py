@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator, model_validator
 
-from wavewarden_schemas.config.alarm import Alarm
+from wavewarden_schemas.config.alarm import Alarm, Place
 from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
 from wavewarden_schemas.config.links import Link
@@ -53,12 +53,24 @@ class Config(Section):
         require_distinct(self.tags)
         if self.alarm and self.armed_topic:
             raise ValueError("armed_topic follows another panel; remove it or the alarm section")
+        if self.alarm:
+            self.alarm.check_against(self.places)
         return self
 
     @property
     def zone_info(self) -> ZoneInfo | None:
         """None stands for the system's zone, as it does in `datetime`."""
         return ZoneInfo(self.timezone) if self.timezone else None
+
+    @property
+    def places(self) -> dict[str, Place]:
+        """Every source of evidence for the alarm, by its full name."""
+        return {
+            **{f"sensor:{name}": Place(it.kind, it.zone or name) for name, it in self.sensors.items()},
+            **{f"link:{name}": Place("link", it.zone or name) for name, it in self.links.items()},
+            **{f"tag:{name}": Place("tag", None) for name in self.tags},
+            **({"walk:walker": Place("walk", None)} if self.walks else {}),
+        }
 
     @property
     def services(self) -> list[Service]:

@@ -1,10 +1,68 @@
-"""What the alarm-router hears and says."""
+"""What the alarm-router hears and says. A source is named with its kind: `link:hall`, `sensor:door`."""
 
-from typing import Annotated
+from enum import StrEnum
+from typing import Annotated, Any, Literal
 
-from pydantic import StringConstraints
+from pydantic import AliasChoices, ConfigDict, Field, StringConstraints, field_validator
 
-from wavewarden_schemas.messages.base import Message
+from wavewarden_schemas.messages.base import Id, Message, Part, Request, new_id
+from wavewarden_schemas.names import AlarmState, Text
+
+MAX_CODE_LENGTH = 64
+
+SourceKind = Literal["door", "window", "motion", "tamper", "link", "tag", "walk"]
+
+
+class Mode(StrEnum):
+    AWAY = "away"
+    HOME = "home"
+    NIGHT = "night"
+    VACATION = "vacation"
+
+
+class Action(StrEnum):
+    ARM_AWAY = "ARM_AWAY"
+    ARM_HOME = "ARM_HOME"
+    ARM_NIGHT = "ARM_NIGHT"
+    ARM_VACATION = "ARM_VACATION"
+    ARM_CUSTOM_BYPASS = "ARM_CUSTOM_BYPASS"
+    DISARM = "DISARM"
+    TRIGGER = "TRIGGER"
+    START_WALK_TEST = "START_WALK_TEST"
+    STOP_WALK_TEST = "STOP_WALK_TEST"
+
+
+class EventType(StrEnum):
+    ARMING = "arming"
+    ARMED = "armed"
+    DISARMED = "disarmed"
+    BYPASSED = "bypassed"
+    PENDING = "pending"
+    TRIGGERED = "triggered"
+    CONFIRMED = "confirmed"
+    EVIDENCE = "evidence"
+    ALARM_ENDED = "alarm_ended"
+    DELAY_RESUMED = "delay_resumed"
+    NOTED = "noted"
+    SUSPICION = "suspicion"
+    WOULD_HAVE_TRIGGERED = "would_have_triggered"
+    REFUSED = "refused"
+    WRONG_CODE = "wrong_code"
+    LOCKED_OUT = "locked_out"
+    TROUBLE = "trouble"
+    TROUBLE_CLEARED = "trouble_cleared"
+    JAMMING = "jamming"
+    BROKER_LOST = "broker_lost"
+    BROKER_RESTORED = "broker_restored"
+    STORAGE_FAILED = "storage_failed"
+    WALK_TEST = "walk_test"
+    NOTICE = "notice"
+    DURESS = "duress"
+
+
+class Siren(StrEnum):
+    ON = "ON"
+    OFF = "OFF"
 
 
 class ForwardedState(Message):
@@ -14,3 +72,181 @@ class ForwardedState(Message):
     """Home Assistant's word: `on`, `off`, `unavailable` or `unknown`."""
     repeat: bool = False
     """True when it is sent on a timer or at a start, and not because it has just changed."""
+
+
+class Command(Request):
+    """An order to the panel. A bare action, such as `ARM_AWAY`, is taken too."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    action: Action = Field(validation_alias=AliasChoices("action", "command", "cmd", "state"))
+    """In any letter case. Also spelt `command`, `cmd` or `state`."""
+    code: str | None = Field(
+        default=None,
+        max_length=MAX_CODE_LENGTH,
+        repr=False,
+        validation_alias=AliasChoices("code", "pin", "password", "pincode"),
+    )
+    """A user's code. Also spelt `pin`, `password` or `pincode`."""
+    bypass: Annotated[list[Annotated[str, StringConstraints(max_length=80)]], Field(max_length=1000)] = []
+    """Sources to leave out until the next disarming or change of mode."""
+    bypass_open_sensors: bool = Field(
+        default=False, validation_alias=AliasChoices("bypass_open_sensors", "force")
+    )
+    """Leave out every sensor that stands in the way of arming. Also spelt `force`."""
+    skip_delay: bool = False
+    """Arm without the exit delay, or end a running one."""
+
+    @field_validator("action", mode="before")
+    @classmethod
+    def _any_case(cls, action: Any) -> Any:
+        return action.strip().upper() if isinstance(action, str) else action
+
+
+class Event(Message):
+    """Something that happened at the panel."""
+
+    id: Id = Field(default_factory=new_id)
+    """The same when the event is delivered twice."""
+    event_type: EventType
+    """What happened."""
+    time: float
+    """Unix seconds."""
+    detail: Text
+    """The cause, in plain words."""
+    state: AlarmState
+    """The panel's state afterwards."""
+    mode: Mode | None = None
+    """The mode that the panel is armed in."""
+    incident: Id | None = None
+    """The incident that it belongs to."""
+    confirmed: bool = False
+    """Whether the pending or triggered alarm is confirmed."""
+    source: str | None = None
+    """The source that caused it."""
+    zone: str | None = None
+    """That source's zone."""
+    origins: list[str] = []
+    """What that source's verdict was computed from."""
+    sources: list[str] = []
+    """All concerned: the incident's so far in order, or those open, bypassed or in trouble."""
+    zones: list[str] = []
+    """The incident's zones so far, in order."""
+    user: str | None = None
+    """Whose code was used."""
+    reason: str | None = None
+    """For rules: why a command was refused, such as `not_ready`, or the type of a notice."""
+    delay: float | None = None
+    """Seconds of the exit delay, entry delay, alarm or lock-out that starts."""
+
+
+class Incident(Part):
+    """Everything from the first evidence to disarming."""
+
+    id: Id = Field(default_factory=new_id)
+    """Repeated in each of its events."""
+    started: float
+    """Unix seconds."""
+    ended: float | None = None
+    """Null while it is open."""
+    mode: Mode | None = None
+    """The mode at its start. Null if an always-on source started it while disarmed."""
+    outcome: Literal["entry", "unconfirmed", "confirmed"] = "entry"
+    """The furthest that it went. `entry` means that no alarm was raised."""
+    cause: Text
+    """The first evidence, in plain words."""
+    zones: list[str] = []
+    """In the order that they were first reached."""
+    sources: list[str] = []
+    """In the order that they first reported."""
+    disarmed_by: str | None = None
+    """The user who ended it."""
+    timeline: list[Event] = []
+    """Its events, oldest first."""
+    omitted: int = 0
+    """How many events were left out of the middle of a long timeline."""
+
+
+class Incidents(Message):
+    """The latest incidents."""
+
+    incidents: list[Incident]
+    """Newest first."""
+
+
+class Trouble(Part):
+    """Something that keeps the alarm from doing its job."""
+
+    subject: str
+    """A source, `service:<name>`, `notify:<name>`, `jamming`, `broker`, `storage` or `users`."""
+    detail: Text
+    """What is wrong, in plain words."""
+
+
+class PanelDetail(Message):
+    """The panel's state with all that explains it."""
+
+    state: AlarmState
+    """The same word as on `alarm/state`."""
+    mode: Mode | None
+    """The mode that it is armed, or arming, in."""
+    modes: list[Mode]
+    """The modes on offer."""
+    code_arm_required: bool
+    """Whether arming a disarmed panel needs a code."""
+    user: str | None
+    """Who last armed or disarmed it."""
+    delay_ends: float | None
+    """When the exit delay, entry delay or alarm ends, in Unix seconds."""
+    cause: Text
+    """What started the pending or triggered alarm."""
+    confirmed: bool
+    """Whether that alarm is confirmed."""
+    siren: bool
+    """Whether the siren output is on."""
+    incident: Id | None
+    """The open incident."""
+    zones: list[str]
+    """Its zones so far, in order."""
+    ready: bool
+    """Whether the first mode on offer can be armed."""
+    not_ready: dict[Mode, Text]
+    """Why not, for each mode that cannot."""
+    open_sensors: list[str]
+    """Doors, windows and tamper switches that are open."""
+    unknown_sensors: list[str]
+    """Sensors not yet heard from."""
+    bypassed: list[str]
+    """Sources left out of this arming."""
+    troubles: list[Trouble]
+    """Empty when all is well."""
+    locked_until: float | None
+    """When the lock-out after wrong codes ends, in Unix seconds."""
+    walk_test: bool
+    """Whether a walk test is running."""
+
+
+class SourceStatus(Part):
+    """One link, sensor or verdict, as the router sees it."""
+
+    source: str
+    """Its kind and name."""
+    kind: SourceKind
+    """What it senses. `motion` is a motion sensor, `link` is Wi-Fi motion."""
+    zone: str | None
+    """Its zone."""
+    state: Literal["clear", "active", "unknown", "unavailable"]
+    """`active` is open, moving, tampered with or unusual."""
+    watched: bool
+    """Whether it counts in the panel's present state."""
+    shadow: bool
+    """Whether it only logs."""
+    walk_test: Literal["missed", "glimpsed", "seen"] | None
+    """Its result in the running or last walk test. `glimpsed` is too brief for an alarm."""
+
+
+class Sources(Message):
+    """Every source."""
+
+    sources: list[SourceStatus]
+    """In the order of the configuration."""

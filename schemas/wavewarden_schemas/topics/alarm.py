@@ -1,8 +1,45 @@
 """Topics of the alarm-router. `alarm/state` is with the topics that services share."""
 
-from wavewarden_schemas.messages.alarm import ForwardedState
+from wavewarden_schemas.messages.alarm import (
+    Command,
+    Event,
+    ForwardedState,
+    Incidents,
+    PanelDetail,
+    Siren,
+    Sources,
+)
+from wavewarden_schemas.messages.base import Response
 from wavewarden_schemas.names import Outsider, Service
-from wavewarden_schemas.topics.base import Delivery, Topic
+from wavewarden_schemas.topics.base import Delivery, Exchange, P, Topic
+
+_ROUTER = (Service.ALARM_ROUTER,)
+_PEOPLE = (Outsider.USER, Outsider.CONSOLE)
+
+
+def _told(pattern: str, payload: type[P], delivery: Delivery, summary: str) -> Topic[P]:
+    return Topic(pattern, payload, delivery, publishers=_ROUTER, subscribers=_PEOPLE, summary=summary)
+
+
+ALARM_COMMAND = Exchange(
+    Topic(
+        "alarm/command",
+        Command,
+        Delivery.COMMAND,
+        publishers=_PEOPLE,
+        subscribers=_ROUTER,
+        summary="Arms, disarms or tests the panel. It holds codes, so only the router may read it.",
+    ),
+    _told("alarm/response", Response, Delivery.DECISION, "Answers a command that has an id."),
+)
+
+ALARM_EVENT = _told("alarm/event", Event, Delivery.DECISION, "What happened at the panel, with its cause.")
+ALARM_DETAIL = _told(
+    "alarm/detail", PanelDetail, Delivery.STATE, "The panel's delays, readiness and trouble."
+)
+ALARM_SOURCES = _told("alarm/sources", Sources, Delivery.STATE, "Each source's state and walk-test result.")
+ALARM_INCIDENTS = _told("alarm/incidents", Incidents, Delivery.STATE, "The latest incidents, with timelines.")
+ALARM_SIREN = _told("alarm/siren", Siren, Delivery.STATE, "Whether the siren should sound, as one bare word.")
 
 FORWARDED = Topic(
     "forwarded/{entity}",

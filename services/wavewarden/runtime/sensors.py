@@ -119,6 +119,9 @@ class SensorReader:
             if not replayed and sensor.format in ("statestream", "forwarded"):
                 self._outages.clear()  # Home Assistant's `online` is not retained, so it can be missed
             return self._become(replace(state, active=words[word], warning=warning), replayed=replayed)
+        if word == "unknown" and state.active is None:  # not yet heard from, which is no fault
+            self._outages.pop("", None)
+            return self._become(state)
         if word in _NO_STATE:
             self._outages[""] = "it reports no state"
             return self._become(state)
