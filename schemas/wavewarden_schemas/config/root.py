@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from wavewarden_schemas.config.alarm import Alarm, Place
 from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
-from wavewarden_schemas.config.links import Link
+from wavewarden_schemas.config.links import Links
 from wavewarden_schemas.config.sensors import Sensor
 from wavewarden_schemas.config.tags import Scanners, Tag, require_distinct
 from wavewarden_schemas.config.walks import Walks
@@ -27,7 +27,7 @@ class Config(Section):
     """Where models, users and incidents are kept. Relative paths start at this file."""
     timezone: TimeZoneName | None = None
     """The home's time zone, such as `Europe/Berlin`, for habits by the hour. By default the system's."""
-    links: dict[Name, Link] = Field(default={}, max_length=1000)
+    links: Links = Field(default={}, max_length=1000)
     """Wi-Fi links, by name."""
     sensors: dict[Name, Sensor] = Field(default={}, max_length=1000)
     """Door, window, motion and tamper sensors, by name."""

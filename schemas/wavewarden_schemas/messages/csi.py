@@ -14,13 +14,19 @@ class Window(Message):
     """The latest stretch of one link's CSI. It needs no other window to be understood."""
 
     link: Name
+    """The link's name."""
     stream: Id
     """New whenever the collector, transmitter, channel or tone layout changes."""
     sequence: NonNegativeInt
     """Rises within a stream."""
     time: float
     """When its last packet arrived, in Unix seconds."""
+    transmitter: Id | None = None
+    """The MAC address that sent the packets, where the format names it."""
+    channel: int | None = None
+    """The Wi-Fi channel, where the format names it."""
     antennas: Annotated[int, Field(ge=1, le=16)] = 1
+    """Receiving antennas."""
     tones: Annotated[int, Field(ge=1, le=1024)]
     """Live tones per antenna, in order of frequency."""
     offsets: bytes
@@ -40,12 +46,16 @@ class LinkHealth(Message):
     """How well packets arrive on one link."""
 
     link: Name
+    """The link's name."""
     rate: NonNegativeFloat
     """Good packets per second."""
     packets: NonNegativeInt
+    """Good packets since the start."""
     rejected: dict[str, NonNegativeInt] = {}
     """Packets dropped since the start, by cause."""
     transmitter: str | None = None
+    """The MAC address that the link follows, where the format names it."""
     channel: int | None = None
+    """The Wi-Fi channel, where the format names it."""
     problem: Text | None = None
     """What is wrong and how to mend it. Null when all is well."""

@@ -1,0 +1,1 @@
+"""csi-collector: from the bytes that radios send to windows of amplitudes."""

@@ -1,0 +1,57 @@
+"""Timing packets by the device's own clock, because serial ports and TCP deliver them in bursts."""
+
+from collections.abc import Iterable, Iterator
+
+from wavewarden.csi_collector.packet import Packet
+
+_WRAP = 1 << 32
+_TICKS_PER_SECOND = 1_000_000
+_TRUSTED_STEP = 500_000
+_LONGEST_PAUSE_ACROSS_WRAP = 60 * _TICKS_PER_SECOND
+_BREAK_SECONDS = 0.01
+
+
+class DeviceClock:
+    """Turns a 32-bit microsecond count into seconds that never run backwards."""
+
+    def __init__(self) -> None:
+        self._ticks: int | None = None
+        self._elapsed = 0
+        self._doubted: Packet | None = None
+
+    def timed(self, packets: Iterable[Packet]) -> Iterator[Packet]:
+        """A jump may be a pause, a restart or a garbled digit, so its packet waits for the next to tell."""
+        for packet in packets:
+            if self._ticks is None:
+                self._ticks = packet.stamp
+            if doubted := self._doubted:
+                self._doubted = None
+                if _distance(doubted.stamp, packet.stamp) < _distance(self._ticks, packet.stamp):
+                    self._jump(self._ticks, doubted)
+                doubted.time = self._elapsed / _TICKS_PER_SECOND
+                yield doubted
+            if (step := (packet.stamp - self._ticks) % _WRAP) <= _TRUSTED_STEP:
+                self._ticks = packet.stamp
+                self._elapsed += step
+                packet.time = self._elapsed / _TICKS_PER_SECOND
+                yield packet
+            else:
+                self._doubted = packet
+
+    def finish(self) -> Iterator[Packet]:
+        """The end of a file: nothing will contradict a waiting packet."""
+        if self._doubted and self._ticks is not None:
+            self._jump(self._ticks, self._doubted)
+            self._doubted.time = self._elapsed / _TICKS_PER_SECOND
+            yield self._doubted
+
+    def _jump(self, ticks: int, packet: Packet) -> None:
+        step = (packet.stamp - ticks) % _WRAP
+        packet.after_break = packet.stamp < ticks and step > _LONGEST_PAUSE_ACROSS_WRAP
+        self._elapsed += round(_BREAK_SECONDS * _TICKS_PER_SECOND) if packet.after_break else step
+        self._ticks = packet.stamp
+
+
+def _distance(earlier: int, later: int) -> int:
+    """Forwards, so that a step back is very far."""
+    return (later - earlier) % _WRAP

@@ -1,0 +1,97 @@
+"""Amplitude CSV: a header, `time` in seconds, and one column per tone."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from wavewarden.csi_collector.packet import (
+    Amplitudes,
+    BadFileError,
+    CutOffError,
+    Layout,
+    Origin,
+    Packet,
+    stack,
+)
+from wavewarden.runtime.tables import TIME_ALIASES, Header, read_table
+
+MAX_ANTENNAS, MAX_TONES = 16, 1024
+
+_TIMES = (*TIME_ALIASES, "time_s", "seconds", "t")
+_NOT_TONES = {"", "unnamed_0", "index", "id", "rssi", "channel", "label", "note", "notes", "comment"}
+_ANTENNA = re.compile(r"antenna(\d{1,2})_")
+_NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
+_MAX_DISORDER_SECONDS = 1.0
+
+
+class AmplitudeLayout(Layout):
+    def __init__(self, antennas: int, tones: int) -> None:
+        self.name, self.tones, self.antennas = f"{tones} tones", tones, tuple(range(antennas))
+
+    def decode(self, raws: Sequence[bytes]) -> Amplitudes:
+        return np.asarray(stack(raws, "f4"), np.float32).reshape(len(raws), -1, self.tones)
+
+
+_layout = cache(AmplitudeLayout)
+
+
+def column_names(antennas: int, tones: int) -> list[str]:
+    prefixes = [f"antenna{antenna}_" for antenna in range(antennas)] if antennas > 1 else [""]
+    return ["time", *(f"{prefix}a{tone}" for prefix in prefixes for tone in range(tones))]
+
+
+def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
+    latest, number, cut = -np.inf, 0, None
+    for block in read_table(path, {"time": _TIMES}):
+        columns = _tone_columns(block.header)
+        origin = Origin(_layout(len(columns), len(columns[0])))
+        cells = [block.numbers(place, lenient=True) for antenna in columns for place in antenna]
+        rows = np.clip(np.array(cells).T, -1e30, 1e30).astype(np.float32, order="C")
+        whole = np.isfinite(rows).all(axis=1).tolist()
+        for at, time in enumerate(block.times("time").tolist()):
+            if cut:  # rows follow it, so the file was not cut there
+                rejected["missing or garbled values"] += 1
+            cut = None if whole[at] else block.lines[at]
+            if cut:
+                continue
+            if time < latest - _MAX_DISORDER_SECONDS:
+                raise block.error(at, "time", "is earlier than the rows above; sort them by time")
+            number += time != latest  # so that a repeated row is known for a copy
+            latest = max(latest, time)
+            yield Packet(time, origin, rows[at].tobytes(), number)
+    if cut:
+        raise CutOffError(f"its last row, on line {cut}, is cut off")
+
+
+def _tone_columns(header: Header) -> list[list[int]]:
+    """The places of each antenna's tones."""
+    antennas: dict[int, dict[int, str]] = defaultdict(dict)
+    for place, name in enumerate(header.names):
+        if place != header.places["time"] and name not in _NOT_TONES:
+            prefix = _ANTENNA.match(name)
+            antennas[int(prefix[1]) if prefix else -1][place] = name[prefix.end() if prefix else 0 :]
+    if len(antennas) > 1:
+        antennas.pop(-1, None)
+    columns = [_series(antennas[antenna]) for antenna in sorted(antennas)]
+    if len({len(places) for places in columns}) != 1:
+        raise BadFileError("it needs a column per tone, and as many for each antenna")
+    if len(columns) > MAX_ANTENNAS or len(columns[0]) > MAX_TONES:
+        raise BadFileError(f"it has over {MAX_TONES} tones or {MAX_ANTENNAS} antennas")
+    return columns
+
+
+def _series(names: dict[int, str]) -> list[int]:
+    """The longest numbered series, such as a0, a1, a2, which leaves out a user's own columns."""
+    series: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for place, name in names.items():
+        if parts := _NUMBERED.fullmatch(name):
+            series[parts[1], parts[3]].append((int(parts[2]), place))
+    longest = max(series.values(), key=len, default=[])
+    if len(longest) < 2:
+        return list(names)
+    signed = len(dict(longest)) < len(longest)  # names lose their minus signs, so -3 and 3 look alike
+    return [place for _, place in (longest if signed else sorted(longest))]

@@ -1,0 +1,135 @@
+"""Cutting one link's packets into windows. Live links and files go through the same code."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from wavewarden.csi_collector.follower import Follower
+from wavewarden.csi_collector.packet import Amplitudes, Origin, Packet
+from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS, select
+from wavewarden_schemas.messages.base import new_id
+from wavewarden_schemas.messages.csi import Window
+
+MAX_RATE = 5000
+"""Packets per second and link. Those beyond it are dropped."""
+
+STRAY = "other transmitter"
+OTHER_NODE = "other node"
+OTHER_LAYOUT = "other channel or layout"
+NO_ANTENNA = "antenna missing"
+TOO_FAST = "too fast"
+
+_MAX_WAITING = round(MAX_RATE * HOP_SECONDS)
+
+
+class Change(NamedTuple):
+    old: Origin
+    new: Origin
+
+    def __str__(self) -> str:
+        return f"changed from {self.old} to {self.new}"
+
+
+class Windower:
+    """A window never holds packets of two origins, nor from both sides of a break."""
+
+    def __init__(
+        self, link: str, antenna: int | None = None, on_change: Callable[[Change], object] = lambda _: None
+    ) -> None:
+        self.packets = 0
+        self.rejected: Counter[str] = Counter()
+        self._link, self._antenna, self._on_change = link, antenna, on_change
+        self._follower = Follower()
+        self._previous: Packet | None = None
+        self._begin_stream()
+
+    @property
+    def origin(self) -> Origin | None:
+        return self._follower.origin
+
+    def add(self, packet: Packet) -> Window | None:
+        """The window that this packet completes, if any. It ends at the packet's time."""
+        previous, self._previous = self._previous, packet
+        if packet.after_break:
+            self._begin_stream()
+        if previous and packet.stamp == previous.stamp and packet.raw == previous.raw:
+            self.rejected["copy"] += 1  # it would make noise look smooth, as motion does
+        elif self._antenna is not None and self._antenna not in packet.origin.layout.antennas:
+            self.rejected[NO_ANTENNA] += 1
+        elif self._follower.keeps(packet) or self._takes_over(packet):
+            if packet.time >= self.due:
+                self._waiting.append(packet)
+                return self._cut(packet)
+            if len(self._waiting) < _MAX_WAITING:
+                self._waiting.append(packet)
+            else:
+                self.rejected[TOO_FAST] += 1
+        return None
+
+    def _begin_stream(self) -> None:
+        self.due = -math.inf
+        self._stream, self._sequence = new_id(), 0
+        self._waiting: list[Packet] = []
+        self._times = np.empty(0)
+        self._amplitudes: Amplitudes | None = None
+
+    def _takes_over(self, packet: Packet) -> bool:
+        old, settled = self._follower.origin, self._follower.settled
+        if not (backlog := self._follower.challenge(packet)):
+            self.rejected[_difference(packet.origin, old)] += 1
+            return False
+        self._begin_stream()
+        self._waiting = backlog[:-1]
+        self.rejected -= Counter({_difference(packet.origin, old): len(self._waiting)})
+        if old and settled:
+            self._on_change(Change(old, packet.origin))
+        return True
+
+    def _cut(self, last: Packet) -> Window | None:
+        self.due = self.due + HOP_SECONDS if last.time < self.due + HOP_SECONDS else last.time + HOP_SECONDS
+        if (amplitudes := self._decode_waiting(last.origin)) is None:
+            return None
+        chosen = select(self._times)
+        self._sequence += 1
+        return Window(
+            link=self._link,
+            stream=self._stream,
+            sequence=self._sequence,
+            time=self._times[-1],
+            transmitter=last.origin.transmitter,
+            channel=last.origin.channel,
+            antennas=amplitudes.shape[1],
+            tones=amplitudes.shape[2],
+            offsets=(self._times[chosen] - self._times[-1]).astype("<f4").tobytes(),
+            amplitudes=amplitudes[chosen].astype("<f4", copy=False).tobytes(),
+        )
+
+    def _decode_waiting(self, origin: Origin) -> Amplitudes | None:
+        """Add the waiting packets to the recent ones, and return all those if any was good."""
+        waiting, self._waiting = self._waiting, []
+        times = np.array([packet.time for packet in waiting])
+        amplitudes = origin.layout.decode([packet.raw for packet in waiting])
+        if self._antenna is not None:
+            amplitudes = amplitudes[:, [origin.layout.antennas.index(self._antenna)]]
+        good = amplitudes.max(axis=(1, 2)) > 0  # false for NaN too
+        if bad := len(waiting) - int(np.count_nonzero(good)):
+            self.rejected["empty or garbled"] += bad
+            times, amplitudes = times[good], amplitudes[good]
+        if not len(times):
+            return None
+        self.packets += len(times)
+        if self._amplitudes is not None:
+            kept = self._times.searchsorted(times[-1] - LONGEST_SECONDS)
+            times = np.concatenate((self._times[kept:], times))
+            amplitudes = np.concatenate((self._amplitudes[kept:], amplitudes))
+        self._times, self._amplitudes = np.maximum.accumulate(times), amplitudes
+        return amplitudes
+
+
+def _difference(origin: Origin, followed: Origin | None) -> str:
+    if followed and origin.node != followed.node:
+        return OTHER_NODE
+    return STRAY if followed and origin.transmitter != followed.transmitter else OTHER_LAYOUT
