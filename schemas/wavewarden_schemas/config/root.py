@@ -51,6 +51,8 @@ class Config(Section):
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
         require_distinct(self.tags)
+        if self.walks:
+            self.walks.floor_plan.require_known(self.sensors, self.links)
         if self.alarm and self.armed_topic:
             raise ValueError("armed_topic follows another panel; remove it or the alarm section")
         if self.alarm:
