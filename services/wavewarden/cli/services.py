@@ -9,7 +9,7 @@ from typing import Any
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.announcer import withdraw
 from wavewarden.runtime.errors import UsageError
-from wavewarden.runtime.supervisor import supervise
+from wavewarden.runtime.supervisor import supervise_all
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.names import Service
 
@@ -34,7 +34,7 @@ def plan(
     # A named service with nothing to do idles, so that one compose file suits every house.
     idle = [service for service in (services if named else Service) if service not in config.services]
     actors = [actor_of(service) for service in services if service not in idle]
-    work: list[Coroutine[Any, Any, object]] = [supervise(partial(actor, config, only)) for actor in actors]
+    work = supervise_all(partial(actor, config, only) for actor in actors)
     return [*work, withdraw(config, idle)] if idle else work
 
 

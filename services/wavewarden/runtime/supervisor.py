@@ -1,17 +1,21 @@
 """Running actors: connect them, restart one that crashes, and say goodbye on every exit."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.client import Access, Client
 from wavewarden.runtime.connection import Connection, backoff
 from wavewarden.runtime.errors import WavewardenError
+from wavewarden.runtime.liveness import FILE_VARIABLE, Liveness
 from wavewarden.runtime.presence import Presence
+from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS
 
 _GOODBYE_SECONDS = 2
 _STEADY_SECONDS = 60
@@ -58,14 +62,19 @@ async def run_actor(actor: Actor, started: Callable[[], object] = lambda: None) 
                     await asyncio.wait_for(keeping, _GOODBYE_SECONDS if connection.up else 0)
 
 
-async def supervise(new_actor: Callable[[], Actor]) -> NoReturn:
+async def supervise(new_actor: Callable[[], Actor], pulse: Callable[[], object] = lambda: None) -> NoReturn:
     """Keep an actor alive. Only a refusal at its very first start, such as a held lock, is final."""
     clock, waits = asyncio.get_running_loop().time, backoff()
     has_run = asyncio.Event()
+
+    def started() -> None:
+        has_run.set()
+        actor.every(HEARTBEAT_SECONDS, pulse)
+
     while True:
         actor, began = new_actor(), clock()
         try:
-            await run_actor(actor, has_run.set)
+            await run_actor(actor, started)
         except WavewardenError as error:
             if not has_run.is_set():
                 raise
@@ -77,6 +86,14 @@ async def supervise(new_actor: Callable[[], Actor]) -> NoReturn:
         if clock() - began > _STEADY_SECONDS:
             waits = backoff()
         await asyncio.sleep(next(waits))
+
+
+def supervise_all(new_actors: Iterable[Callable[[], Actor]]) -> list[Coroutine[Any, Any, object]]:
+    """The work of a process: its actors, and the heartbeat file if the environment names one."""
+    liveness = Liveness()
+    work = [supervise(new_actor, liveness.pulse()) for new_actor in new_actors]
+    file = os.environ.get(FILE_VARIABLE)
+    return [*work, liveness.report(Path(file))] if file else [*work]
 
 
 async def until_signal(work: Iterable[Coroutine[Any, Any, object]]) -> None:

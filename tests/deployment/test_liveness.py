@@ -1,0 +1,77 @@
+"""The heartbeat file behind the containers' health check."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.runtime.recorder import Recorder
+from tests.support.waiting import until
+from wavewarden.runtime import liveness, supervisor
+from wavewarden.simulation.broker import free_port
+
+HANGS = """
+import asyncio, pathlib, re, sys
+from wavewarden.runtime import liveness
+liveness.STALL_SECONDS = 1
+def stuck_handler():
+    re.match("(a+)+$", "a" * 99 + "b")  # holds the GIL, so no Python thread could step in
+async def main():
+    asyncio.get_running_loop().call_soon(stuck_handler)
+    await liveness.Liveness().report(pathlib.Path(sys.argv[1]))
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.setenv(liveness.FILE_VARIABLE, str(tmp_path / "heartbeat"))
+    return tmp_path / "heartbeat"
+
+
+async def test_one_actor_that_keeps_crashing_stops_the_heartbeat_until_it_mends(house, file, monkeypatch):
+    for module in (liveness, supervisor):
+        monkeypatch.setattr(module, "HEARTBEAT_SECONDS", 0.05)
+    config, lives, mended = house.configure(mqtt={"port": free_port()}), [], asyncio.Event()
+
+    class Broken(Recorder):
+        def start(self):
+            lives.append(time.monotonic())
+            if not mended.is_set():
+                raise RuntimeError("broken")
+
+    work = asyncio.gather(*supervisor.supervise_all([lambda: Recorder(config), lambda: Broken(config)]))
+    await until(lambda: len(lives) >= 4)
+    assert not file.exists()
+    mended.set()
+    await until(file.exists, "a heartbeat, although there is no broker")
+    work.cancel()
+    await asyncio.wait([work])
+
+
+async def test_a_service_with_nothing_to_do_is_healthy(house, file):
+    house.configure(alarm={})
+    house.start("mold-detector")
+    await until(file.exists)
+    first = file.stat().st_mtime
+    await until(lambda: file.stat().st_mtime > first)
+
+
+def test_a_stalled_process_says_where_and_exits(file):
+    done = subprocess.run(
+        [sys.executable, "-c", HANGS, file], capture_output=True, text=True, timeout=60, check=False
+    )
+    assert done.returncode == 1
+    assert "in stuck_handler" in done.stderr
+
+
+def test_a_file_that_cannot_be_written_is_an_error(house, tmp_path):
+    house.configure(alarm={})
+    done = house.command(
+        "run", "mold-detector", env=os.environ | {liveness.FILE_VARIABLE: f"{tmp_path}/no/file"}
+    )
+    assert done.returncode == 2
+    assert f"{liveness.FILE_VARIABLE}: cannot write" in done.stderr
