@@ -21,6 +21,8 @@ class Window(Message):
     """Rises within a stream."""
     time: float
     """When its last packet arrived, in Unix seconds."""
+    elapsed: NonNegativeFloat = 0
+    """Seconds from the stream's first packet to the last here. Unlike `time`, bursts do not bend it."""
     transmitter: Id | None = None
     """The MAC address that sent the packets, where the format names it."""
     channel: int | None = None

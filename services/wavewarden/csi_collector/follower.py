@@ -68,6 +68,11 @@ class Follower:
         self.origin, self._followed, self._rivals = packet.origin, rival, {}
         return list(rival.recent)[-rival.run :]
 
+    def interrupt(self) -> None:
+        """Begin every rival's run anew, so that none hands over packets from before a break."""
+        for rival in self._rivals.values():
+            rival.after = None
+
     def _hear(self, packet: Packet) -> _Track:
         while self._followed.count > _MEMORY:
             for track in (self._followed, *self._rivals.values()):

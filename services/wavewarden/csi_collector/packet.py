@@ -10,6 +10,15 @@ from numpy.typing import NDArray
 
 Amplitudes = NDArray[np.float32]
 
+# Causes for which packets are dropped, and which a link's problem explains.
+OTHER_FORMAT = "other format"
+OTHER_SENDER = "other sender"
+OTHER_NODE = "other node"
+OTHER_TRANSMITTER = "other transmitter"
+OTHER_LAYOUT = "other channel or layout"
+NO_ANTENNA = "antenna missing"
+TOO_FAST = "too fast"
+
 
 class BadPacketError(ValueError):
     """Its message is the cause, from a small fixed set, under which the packet is counted."""
@@ -45,9 +54,10 @@ class Origin(NamedTuple):
     """The receiver, where several share a port or a file."""
 
     def __str__(self) -> str:
+        node = None if self.node is None else f"node {self.node}"
         transmitter = self.transmitter and f"transmitter {self.transmitter}"
-        channel = self.channel and f"channel {self.channel}"
-        return ", ".join(filter(None, (transmitter, channel, self.layout.name)))
+        channel = f"channel {self.channel}" if self.channel else None
+        return ", ".join(filter(None, (node, transmitter, channel, self.layout.name)))
 
 
 @dataclass(slots=True)
@@ -59,7 +69,7 @@ class Packet:
     stamp: int = 0
     """The device's sequence number or microsecond count. A copy repeats both this and `raw`."""
     after_break: bool = False
-    """Whether the device restarted, or was reconnected, just before it."""
+    """Whether the device restarted just before it."""
 
     @property
     def amplitudes(self) -> Amplitudes:

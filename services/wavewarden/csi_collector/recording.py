@@ -45,8 +45,10 @@ class Recording:
             if node not in windowers:
                 if len(windowers) == MAX_LINKS:
                     raise WavewardenError(f"{self.path} holds over {MAX_LINKS} links")
-                name = ONLY_LINK if node is None else f"node-{node}"
+                name = ONLY_LINK if node is None else f"node-{node}".replace(".", "-")
                 windowers[node] = Windower(name, antenna, self._note_change)
+            for windower in windowers.values() if packet.after_break else ():
+                windower.interrupt()
             if window := windowers[node].add(packet):
                 yield window
         for windower in windowers.values():

@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from wavewarden.csi_collector.follower import Follower
-from wavewarden.csi_collector.packet import Amplitudes, Origin, Packet
+from wavewarden.csi_collector.packet import (
+    NO_ANTENNA,
+    OTHER_LAYOUT,
+    OTHER_NODE,
+    OTHER_TRANSMITTER,
+    TOO_FAST,
+    Amplitudes,
+    Origin,
+    Packet,
+)
 from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS, select
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.csi import Window
@@ -16,18 +25,18 @@ from wavewarden_schemas.messages.csi import Window
 MAX_RATE = 5000
 """Packets per second and link. Those beyond it are dropped."""
 
-STRAY = "other transmitter"
-OTHER_NODE = "other node"
-OTHER_LAYOUT = "other channel or layout"
-NO_ANTENNA = "antenna missing"
-TOO_FAST = "too fast"
-
 _MAX_WAITING = round(MAX_RATE * HOP_SECONDS)
 
 
 class Change(NamedTuple):
     old: Origin
     new: Origin
+
+    @property
+    def event_type(self) -> str:
+        if (self.old.transmitter, self.old.node) != (self.new.transmitter, self.new.node):
+            return "transmitter_changed"
+        return "channel_changed" if self.old.channel != self.new.channel else "layout_changed"
 
     def __str__(self) -> str:
         return f"changed from {self.old} to {self.new}"
@@ -50,11 +59,14 @@ class Windower:
     def origin(self) -> Origin | None:
         return self._follower.origin
 
+    @property
+    def waiting(self) -> int:
+        """Packets that the next window will add to `packets`."""
+        return len(self._waiting)
+
     def add(self, packet: Packet) -> Window | None:
         """The window that this packet completes, if any. It ends at the packet's time."""
         previous, self._previous = self._previous, packet
-        if packet.after_break:
-            self._begin_stream()
         if previous and packet.stamp == previous.stamp and packet.raw == previous.raw:
             self.rejected["copy"] += 1  # it would make noise look smooth, as motion does
         elif self._antenna is not None and self._antenna not in packet.origin.layout.antennas:
@@ -69,10 +81,16 @@ class Windower:
                 self.rejected[TOO_FAST] += 1
         return None
 
+    def interrupt(self) -> None:
+        """The device has restarted or reconnected, so its gain and its clock may have changed."""
+        self._follower.interrupt()
+        self._begin_stream()
+
     def _begin_stream(self) -> None:
         self.due = -math.inf
         self._stream, self._sequence = new_id(), 0
         self._waiting: list[Packet] = []
+        self._began = 0.0
         self._times = np.empty(0)
         self._amplitudes: Amplitudes | None = None
 
@@ -83,7 +101,6 @@ class Windower:
             return False
         self._begin_stream()
         self._waiting = backlog[:-1]
-        self.rejected -= Counter({_difference(packet.origin, old): len(self._waiting)})
         if old and settled:
             self._on_change(Change(old, packet.origin))
         return True
@@ -99,6 +116,7 @@ class Windower:
             stream=self._stream,
             sequence=self._sequence,
             time=self._times[-1],
+            elapsed=self._times[-1] - self._began,
             transmitter=last.origin.transmitter,
             channel=last.origin.channel,
             antennas=amplitudes.shape[1],
@@ -121,7 +139,9 @@ class Windower:
         if not len(times):
             return None
         self.packets += len(times)
-        if self._amplitudes is not None:
+        if self._amplitudes is None:
+            self._began = times[0]
+        else:
             kept = self._times.searchsorted(times[-1] - LONGEST_SECONDS)
             times = np.concatenate((self._times[kept:], times))
             amplitudes = np.concatenate((self._amplitudes[kept:], amplitudes))
@@ -132,4 +152,4 @@ class Windower:
 def _difference(origin: Origin, followed: Origin | None) -> str:
     if followed and origin.node != followed.node:
         return OTHER_NODE
-    return STRAY if followed and origin.transmitter != followed.transmitter else OTHER_LAYOUT
+    return OTHER_TRANSMITTER if followed and origin.transmitter != followed.transmitter else OTHER_LAYOUT

@@ -51,7 +51,7 @@ def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
         origin = Origin(_layout(len(columns), len(columns[0])))
         cells = [block.numbers(place, lenient=True) for antenna in columns for place in antenna]
         rows = np.clip(np.array(cells).T, -1e30, 1e30).astype(np.float32, order="C")
-        whole = np.isfinite(rows).all(axis=1).tolist()
+        whole = np.isfinite(rows.sum(axis=1)).tolist()
         for at, time in enumerate(block.times("time").tolist()):
             if cut:  # rows follow it, so the file was not cut there
                 rejected["missing or garbled values"] += 1

@@ -1,25 +1,30 @@
 """Telling the UDP formats apart by their first bytes."""
 
+from collections.abc import Container
+
 from wavewarden.csi_collector.formats import espectre, nexmon, ruview
-from wavewarden.csi_collector.packet import BadPacketError, Packet
+from wavewarden.csi_collector.packet import OTHER_FORMAT, BadPacketError, Packet
 from wavewarden_schemas.config.links import Format
 
-
-def format_of(datagram: bytes) -> Format | None:
-    if datagram[2:4] == ruview.MAGIC and not datagram[1]:
-        return Format.RUVIEW
-    if datagram.startswith(nexmon.MAGIC):
-        return Format.NEXMON
-    return Format.ESPECTRE if datagram.startswith(espectre.MAGIC) else None
-
-
-_PARSERS = {Format.RUVIEW: ruview.parse, Format.NEXMON: nexmon.parse, Format.ESPECTRE: espectre.parse}
+_STARTS = {
+    **dict.fromkeys(ruview.STARTS, Format.RUVIEW),
+    nexmon.MAGIC: Format.NEXMON,
+    espectre.MAGIC: Format.ESPECTRE,
+}
+_ANY = frozenset(_STARTS.values())
 
 
-def parse_datagram(datagram: bytes, time: float, expected: Format | None = None) -> Packet | None:
+def is_csi(datagram: bytes) -> bool:
+    return datagram[:2] in _STARTS
+
+
+def parse_datagram(
+    datagram: bytes, time: float, sender: str, allowed: Container[Format] = _ANY
+) -> Packet | None:
     """None for a datagram that is in order but holds no CSI."""
-    if (found := format_of(datagram)) is None:
-        raise BadPacketError("unknown format")
-    if expected and found is not expected:
-        raise BadPacketError(f"{found} format")
-    return _PARSERS[found](datagram, time)
+    found = _STARTS.get(datagram[:2])
+    if found is None or found not in allowed:
+        raise BadPacketError(OTHER_FORMAT)
+    if found == "ruview":
+        return ruview.parse(datagram, time)
+    return nexmon.parse(datagram, time) if found == "nexmon" else espectre.parse(datagram, time, sender)

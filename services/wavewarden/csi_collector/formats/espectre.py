@@ -21,17 +21,18 @@ _CENTRED_CHIPS = {5: "c5", 6: "c6"}
 _MAX_SCALAR_BYTES = 1024
 
 
-def parse(datagram: bytes, time: float) -> Packet:
+def parse(datagram: bytes, time: float, sender: str) -> Packet:
+    """It has no node id, so the sender's address stands for one."""
     header = 7 if len(datagram) % 2 else 6  # the older form lacks the flags
     buffer = datagram[header:]
     if not buffer or len(buffer) != 2 * int.from_bytes(datagram[header - 2 : header], "little"):
         raise BadPacketError("wrong length")
-    return _packet(time, buffer, datagram[header - 3], centred=datagram[2] in _CENTRED_CHIPS)
+    return _packet(time, buffer, datagram[header - 3], sender, centred=datagram[2] in _CENTRED_CHIPS)
 
 
-def _packet(time: float, buffer: bytes, sequence: int, *, centred: bool) -> Packet:
+def _packet(time: float, buffer: bytes, sequence: int, node: str | None, *, centred: bool) -> Packet:
     layout = esp32.binary_layout(len(buffer) // 2, centred or esp32.looks_centred(buffer))
-    return Packet(time, Origin(layout), buffer, sequence)
+    return Packet(time, Origin(layout, node=node), buffer, sequence)
 
 
 def read_npz(file: IO[bytes]) -> Iterator[Packet]:
@@ -74,4 +75,4 @@ def _rows(rows: IO[bytes], seconds: float, *, centred: bool) -> Iterator[Packet]
     for number, buffer in enumerate(itertools.islice(iter(lambda: rows.read(size), b""), count)):
         if len(buffer) < size:
             break
-        yield _packet(number * seconds / count, buffer, number, centred=centred)
+        yield _packet(number * seconds / count, buffer, number, None, centred=centred)

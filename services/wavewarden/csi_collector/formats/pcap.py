@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
-from wavewarden.csi_collector.formats.datagram import format_of, parse_datagram
+from wavewarden.csi_collector.formats.datagram import is_csi, parse_datagram
 from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Packet
-from wavewarden_schemas.config.links import Format
 
 MAGICS = (b"\xd4\xc3\xb2\xa1", b"\xa1\xb2\xc3\xd4", b"\x4d\x3c\xb2\xa1", b"\xa1\xb2\x3c\x4d", b"\n\r\r\n")
 
@@ -35,11 +34,8 @@ class _Checked:
 
 def read_pcap(file: IO[bytes], rejected: Counter[str]) -> Iterator[Packet]:
     for time, sender, datagram in _datagrams(file):
-        found = format_of(datagram)
         try:
-            if found and (packet := parse_datagram(datagram, time)):
-                if found is Format.ESPECTRE:  # it has no node id
-                    packet.origin = packet.origin._replace(node=sender.replace(".", "-"))
+            if is_csi(datagram) and (packet := parse_datagram(datagram, time, sender)):
                 yield packet
         except BadPacketError as error:
             rejected[str(error)] += 1

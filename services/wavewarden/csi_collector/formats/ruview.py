@@ -8,23 +8,24 @@ from functools import lru_cache
 from typing import IO
 
 from wavewarden.csi_collector.formats import esp32
-from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Origin, Packet
+from wavewarden.csi_collector.packet import OTHER_FORMAT, BadPacketError, CutOffError, Origin, Packet
 
-MAGIC = b"\x11\xc5"
-"""The upper half of the magic. The lower half tells CSI from what the node derives from it."""
+STARTS = [bytes((kind, 0)) for kind in range(1, 16)]
+"""How its magics begin. The first marks CSI, and the others what the node derives from it."""
 
-_CSI = 0xC5110001
-_HEADER = struct.Struct("<IBBHII4x")
+_HEADER = struct.Struct("<4xBBHII4x")
 _MAX_LINE_BYTES = 16_384
 
 
 def parse(datagram: bytes, time: float) -> Packet | None:
     """None for derived data, which is neither CSI nor a fault."""
+    if datagram[2:4] != b"\x11\xc5":
+        raise BadPacketError(OTHER_FORMAT)
+    if datagram[0] != 1:
+        return None
     if len(datagram) < _HEADER.size:
         raise BadPacketError("wrong length")
-    magic, node, antennas, bins, megahertz, sequence = _HEADER.unpack_from(datagram)
-    if magic != _CSI:
-        return None
+    node, antennas, bins, megahertz, sequence = _HEADER.unpack_from(datagram)
     if not antennas or len(datagram) != _HEADER.size + 2 * antennas * bins:
         raise BadPacketError("wrong length")
     buffer = datagram[_HEADER.size : _HEADER.size + 2 * bins]

@@ -1,0 +1,68 @@
+"""Reading a UDP port in batches. Waking for each datagram would cost more than parsing it."""
+
+import asyncio
+import socket
+import struct
+import sys
+import time
+from typing import NoReturn
+
+from wavewarden.csi_collector.feed import Feed
+
+_SO_TIMESTAMP = 29  # Linux's; Python does not name it
+_TIMEVAL = struct.Struct("@ll")
+_MAX_DATAGRAM_BYTES = 8192
+_BUFFER_BYTES = 4 << 20  # the system grants less unless net.core.rmem_max is raised
+_BATCH = 256
+_SAFE_BACKLOG = 64  # datagrams, well within the smallest buffer
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05
+_STAMPED = sys.platform == "linux"
+
+
+async def read_udp(feed: Feed) -> NoReturn:
+    family = socket.AF_INET6 if ":" in feed.source.place else socket.AF_INET
+    with socket.socket(family, socket.SOCK_DGRAM) as port:
+        port.setblocking(False)
+        port.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
+        if _STAMPED:
+            port.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
+        port.bind((feed.source.place, feed.source.port))
+        feed.fault = None
+        drained_at = time.monotonic()
+        while True:
+            if not (count := _drain(port, feed)):
+                await _readable(port)
+                continue
+            previous, drained_at = drained_at, time.monotonic()
+            until_full = (drained_at - previous) * _SAFE_BACKLOG / count
+            until_due = max(feed.due - drained_at, _SHORTEST_PAUSE)
+            hurry = count == _BATCH or not _STAMPED  # only the kernel's stamps make waiting harmless
+            await asyncio.sleep(0 if hurry else min(until_due, until_full, _LONGEST_PAUSE))
+
+
+def _drain(port: socket.socket, feed: Feed) -> int:
+    """Take one batch, so that a flood cannot keep the loop from its other work."""
+    now = time.monotonic()
+    shift = now - time.time()  # stamps are by the wall clock, which may be set
+    for count in range(_BATCH):
+        try:
+            datagram, stamps, _, address = port.recvmsg(_MAX_DATAGRAM_BYTES, 32)
+        except BlockingIOError:
+            return count
+        if feed.admits(sender := address[0].removeprefix("::ffff:")):
+            arrival = now
+            if stamps:
+                seconds, microseconds = _TIMEVAL.unpack(stamps[0][2])
+                stamped = seconds + microseconds * 1e-6 + shift
+                arrival = stamped if stamped < now + 1 else now
+            feed.take_datagram(datagram, arrival, sender)
+    return _BATCH
+
+
+async def _readable(port: socket.socket) -> None:
+    loop, ready = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(port.fileno(), ready.set)
+    try:
+        await ready.wait()
+    finally:
+        loop.remove_reader(port.fileno())
