@@ -17,7 +17,7 @@ ONLY_LINK = "main"
 
 MAX_LINKS = 256
 
-_CHUNK_BYTES = 65_536
+_CHUNK_BYTES = 131_072
 _MAX_CHANGES_NOTED = 10
 _FORMATS = "ESP32 CSI_DATA lines, amplitude CSV, pcap, Intel 5300 .dat, micro-espectre npz or RuView JSON"
 
@@ -66,7 +66,9 @@ class Recording:
                     start = packet.time if start is None else start
                     if packet.time - start < latest - 1:  # the capturing machine's clock was set back
                         start, packet.after_break = packet.time - latest, True
-                    packet.time = latest = max(latest, round(packet.time - start, 6))
+                    if (time := packet.time - start) > latest:
+                        latest = time
+                    packet.time = latest
                     yield packet
         except OSError as error:
             raise WavewardenError(f"cannot read {self.path}: {error.strerror or error}") from None

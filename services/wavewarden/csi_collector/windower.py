@@ -115,7 +115,7 @@ class Windower:
             link=self._link,
             stream=self._stream,
             sequence=self._sequence,
-            time=self._times[-1],
+            time=round(float(self._times[-1]), 6),
             elapsed=self._times[-1] - self._began,
             transmitter=last.origin.transmitter,
             channel=last.origin.channel,

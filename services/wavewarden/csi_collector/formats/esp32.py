@@ -62,22 +62,22 @@ def looks_centred(buffer: bytes) -> bool:
     return buffer[size - 6 : size] == b"\0\0\0\0\0\0" and any(buffer[size // 2 - 4 : size // 2])
 
 
-class BinaryLayout(Layout):
-    """Pairs of signed bytes."""
+class BufferLayout(Layout):
+    """Pairs of numbers: signed bytes as they were sent, or wider ones read from text."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, dtype: str) -> None:
         self.name, self.tones = grid.name, len(grid.live)
         self._live = np.array(grid.live)
-        self._size = 2 * max(grid.live) + 2
+        self._dtype, self._size = dtype, 2 * (max(grid.live) + 1) * np.dtype(dtype).itemsize
 
     def decode(self, raws: Sequence[bytes]) -> Amplitudes:
         fields = [raw[: self._size] for raw in raws]
-        return magnitudes(stack(fields, "i1")).take(self._live, axis=1)[:, np.newaxis]
+        return magnitudes(stack(fields, self._dtype)).take(self._live, axis=1)[:, np.newaxis]
 
 
-layout_of = cache(BinaryLayout)
+layout_of = cache(BufferLayout)
 
 
 @cache
-def binary_layout(bins: int, centred: bool) -> BinaryLayout:
-    return layout_of(grid_of(bins, centred=centred))
+def binary_layout(bins: int, centred: bool) -> Layout:
+    return layout_of(grid_of(bins, centred=centred), "i1")

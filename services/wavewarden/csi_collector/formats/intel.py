@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -83,7 +83,7 @@ class RecordReader:
         self._rest = b""
         self._lost = False
 
-    def feed(self, chunk: bytes) -> Iterator[Packet]:
+    def feed(self, chunk: bytes) -> list[Packet]:
         data, at = self._rest + chunk, 0
         packets = []
         while at + _PREFIX <= len(data):
@@ -100,13 +100,13 @@ class RecordReader:
                 except BadPacketError:
                     at = self._skip(data, at)
         self._rest = data[at:]
-        return iter(packets)
+        return packets
 
-    def finish(self) -> Iterator[Packet]:
+    def finish(self) -> list[Packet]:
         """The end of a file."""
         if self._rest:
             raise CutOffError(f"its last record is cut off after {len(self._rest)} bytes")
-        return iter(())
+        return []
 
     def _skip(self, data: bytes, at: int) -> int:
         """The next place where a CSI record could start."""

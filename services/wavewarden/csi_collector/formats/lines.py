@@ -3,29 +3,18 @@
 import binascii
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-import numpy as np
-
 from wavewarden.csi_collector.formats import esp32
-from wavewarden.csi_collector.packet import (
-    Amplitudes,
-    BadPacketError,
-    CutOffError,
-    Layout,
-    Origin,
-    Packet,
-    magnitudes,
-)
+from wavewarden.csi_collector.formats.integers import read_lists
+from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Origin, Packet
 
 MARK = b"CSI_DATA"
 MAX_LINE_BYTES = 16_384
 
 _MAC = re.compile(rb"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
-_MAX_DIGITS = 5  # later firmware scales its values into 16 bits
 _RADAR_BINS = 52  # console_test removes the null tones itself
 
 
@@ -49,122 +38,113 @@ _PICKERS = {
     for count, at in _DIALECTS.items()
 }
 
-# Maps a list's separators to commas, and whatever does not belong in a list to a zero byte.
-_LIST_BYTES = bytes(byte if byte in b"0123456789-," else 44 if byte == 32 else 0 for byte in range(256))
-
-
-class TextLayout(Layout):
-    """Decimal integers with one comma between them. Only the live tones are ever converted."""
-
-    def __init__(self, grid: esp32.Grid) -> None:
-        self.name, self.tones = grid.name, len(grid.live)
-        self._values = (2 * np.array(grid.live)[:, np.newaxis] + (0, 1)).ravel()
-
-    def decode(self, raws: Sequence[bytes]) -> Amplitudes:
-        text = np.frombuffer(b",".join((b"", *raws, b"")), np.uint8)
-        commas = (text == ord(",")).nonzero()[0]
-        starts = np.cumsum([0] + [len(raw) + 1 for raw in raws[:-1]])
-        wanted = commas.searchsorted(starts)[:, np.newaxis] + self._values
-        first, last = commas.take(wanted) + 1, commas.take(wanted + 1) - 1
-        digits = last - first + (text.take(first) != ord("-"))  # amplitudes need no signs
-        garbled = (digits < 1) | (digits > _MAX_DIGITS)
-        values = np.zeros(wanted.shape, np.float32)
-        for power in range(min(digits.max(), _MAX_DIGITS)):
-            digit = (text.take(last - power, mode="clip") - np.uint8(ord("0"))) * (digits > power)
-            garbled |= digit > 9
-            values += digit * np.float32(10**power)
-        values[garbled] = np.nan
-        return magnitudes(values)[:, np.newaxis]
-
-
-_text_layout = cache(TextLayout)
-
-
-def parse_line(line: bytes) -> Packet:
-    """Read what follows the mark. The packet's time is left to a clock, which reads its stamp."""
-    if line.startswith(b'"'):  # a spreadsheet has quoted every cell
-        line = line.replace(b'"', b"")
-    head, bracket, rest = line.partition(b"[")
-    cells = head.split(line[:1] or b",")
-    if len(cells) not in _PICKERS:
-        raise BadPacketError("wrong number of columns")
-    pick, ticks = _PICKERS[len(cells)]
-    if bracket:
-        raw = _list(rest)
-        origin = _origin(len(cells), pick(cells), raw.count(b",") + 1, True)
-    else:
-        raw = _base64(cells[-1])
-        origin = _origin(len(cells), pick(cells), len(raw), False)
-    return Packet(0.0, origin, raw, _integer(cells[ticks]) & 0xFFFFFFFF)
-
-
-def _list(rest: bytes) -> bytes:
-    body, bracket, _ = rest.partition(b"]")
-    if not bracket:
-        raise BadPacketError("cut line")
-    raw = body.strip().translate(_LIST_BYTES)
-    if 0 in raw:
-        raise BadPacketError("garbled")
-    return raw.replace(b",,", b",") if b", " in body[:8] else raw
-
-
-def _base64(cell: bytes) -> bytes:
-    try:
-        return binascii.a2b_base64(cell.strip(b'" \r'), strict_mode=True)
-    except binascii.Error:
-        raise BadPacketError("garbled") from None
-
-
-def _integer(cell: bytes) -> int:
-    try:
-        return int(cell)
-    except ValueError:
-        raise BadPacketError("garbled") from None
-
-
-@lru_cache(maxsize=1024)
-def _origin(columns: int, cells: tuple[bytes, bytes, bytes, bytes], values: int, text: bool) -> Origin:
-    mac, channel, secondary, length = cells
-    dialect, stated = _DIALECTS[columns], _integer(length)
-    first_field_only = dialect is _CSI_TOOL and values == 128 < stated
-    if values % 2 or not (values == stated or first_field_only):
-        raise BadPacketError("wrong length")
-    if not _MAC.fullmatch(mac := mac.strip().lower()) or not 0 <= _integer(channel) <= 255:
-        raise BadPacketError("garbled")
-    grid = esp32.grid_of(values // 2, centred=dialect.secondary is None or _integer(secondary) != 0)
-    if dialect is _RADAR and values >= 2 * _RADAR_BINS and values % 128:
-        grid = esp32.whole_grid(_RADAR_BINS)
-    return Origin(_text_layout(grid) if text else esp32.layout_of(grid), mac.decode(), int(channel))
+_Cells = tuple[bytes, bytes, bytes, bytes]
+_Head = tuple[int, _Cells, bytes, bytes | None]
+"""A line's number of columns, the cells that give its origin, its time, and its data if that is base64."""
 
 
 class LineReader:
-    """Finds the packets in a stream of bytes, among log lines and whatever else a serial port carries."""
+    """Finds the packets in a stream of bytes, among log lines and whatever else a serial port carries.
+
+    Their times are left to a clock, which reads their stamps.
+    """
 
     def __init__(self, rejected: Counter[str]) -> None:
         self._rejected = rejected
         self._rest = b""
 
-    def feed(self, chunk: bytes) -> Iterator[Packet]:
-        *lines, self._rest = (self._rest + chunk).replace(b"\r", b"\n").split(b"\n")
+    def feed(self, chunk: bytes) -> list[Packet]:
+        text = self._rest + chunk
+        end = max(text.rfind(b"\n"), text.rfind(b"\r", -MAX_LINE_BYTES)) + 1
+        text, self._rest = text[:end], text[end:]
         if len(self._rest) > MAX_LINE_BYTES:
             self._rejected["line too long"] += 1
             self._rest = b""
-        for line in filter(None, lines):
-            before, *marked = line.split(MARK)  # a lost line end joins two lines
-            if not marked and before.endswith((b']"', b" ]")):
-                self._rejected["cut line"] += 1
-            for part in marked:
-                try:
-                    yield parse_line(part)
-                except BadPacketError as error:
-                    if not (b"rssi" in before or b"rssi" in part):  # a header is no fault
-                        self._rejected[str(error)] += 1
+        return _parse(text, self._rejected)
 
-    def finish(self) -> Iterator[Packet]:
+    def finish(self) -> list[Packet]:
         """The end of a file. A last line may lack its line end and still be whole."""
-        _, mark, part = self._rest.rpartition(MARK)
+        faults: Counter[str] = Counter()
+        packets = _parse(self._rest, faults)
+        if faults:
+            raise CutOffError(f"its last line is cut off after {len(self._rest)} bytes")
+        return packets
+
+
+def _parse(text: bytes, rejected: Counter[str]) -> list[Packet]:
+    heads, lists = _split(text, rejected)
+    if not heads:
+        return []
+    sizes, bounds, garbled = read_lists(lists)
+    packets = []
+    for number, (columns, cells, ticks, encoded) in enumerate(heads):
         try:
-            if mark:
-                yield parse_line(part)
-        except BadPacketError:
-            raise CutOffError(f"its last line is cut off after {len(self._rest)} bytes") from None
+            if encoded is None:
+                raw = sizes[2 * bounds[number] : 2 * bounds[number + 1]]
+            else:
+                raw = binascii.a2b_base64(encoded, strict_mode=True)
+            if number in garbled:
+                raise BadPacketError("garbled")
+            origin = _origin(columns, cells, len(raw), encoded is None)
+            packets.append(Packet(0.0, origin, raw, int(ticks) & 0xFFFFFFFF))
+        except ValueError as error:
+            rejected[str(error) if isinstance(error, BadPacketError) else "garbled"] += 1
+    return packets
+
+
+def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes]]:
+    """Cut at the marks, not at line ends, so that a line survives the loss of the line end before it."""
+    before, *lines = text.split(MARK)
+    _count_headless(before, rejected)
+    heads: list[_Head] = []
+    lists = []
+    for line in lines:
+        head, bracket, rest = line.partition(b"[")
+        values, bracket, rest = rest.partition(b"]")
+        if len(rest) > 40:  # more than the start of the next line
+            _count_headless(rest, rejected)
+        cells = head.split(b",")
+        encoded = None
+        if not bracket or len(cells) not in _PICKERS or 10 in head or cells[0]:
+            try:
+                cells, encoded = _odd_cells(line)
+            except BadPacketError as error:
+                if line.strip(b'"')[:1] not in b"\r\n":  # ESP32-CSI-Tool's header ends with the mark
+                    rejected[str(error)] += 1
+                continue
+        pick, ticks = _PICKERS[len(cells)]
+        heads.append((len(cells), pick(cells), cells[ticks], encoded))
+        lists.append(values if encoded is None else b"")
+    return heads, lists
+
+
+def _odd_cells(line: bytes) -> tuple[list[bytes], bytes | None]:
+    """For base64, and for a spreadsheet's quotes and separators."""
+    line = (line.replace(b'"', b"").splitlines() or [b""])[0]
+    head, bracket, rest = line.partition(b"[")
+    cells = head.split(line[:1] or b",")
+    if len(cells) not in _PICKERS:
+        raise BadPacketError("wrong number of columns")
+    if bracket and b"]" not in rest:
+        raise BadPacketError("cut line")
+    return cells, None if bracket else cells[-1].strip()
+
+
+def _count_headless(text: bytes, rejected: Counter[str]) -> None:
+    if count := len(re.findall(rb'\d ?\]"?\r?\n', text)):
+        rejected["cut line"] += count
+
+
+@lru_cache(maxsize=1024)
+def _origin(columns: int, cells: _Cells, size: int, decimal: bool) -> Origin:
+    mac, channel, secondary, length = cells
+    dialect, values = _DIALECTS[columns], size // 2 if decimal else size
+    first_field_only = dialect is _CSI_TOOL and values == 128 < int(length)
+    if values % 2 or not (values == int(length) or first_field_only):
+        raise BadPacketError("wrong length")
+    if not _MAC.fullmatch(mac := mac.strip().lower()) or not 0 <= int(channel) <= 255:
+        raise BadPacketError("garbled")
+    grid = esp32.grid_of(values // 2, centred=dialect.secondary is None or int(secondary) != 0)
+    if dialect is _RADAR and values >= 2 * _RADAR_BINS and values % 128:
+        grid = esp32.whole_grid(_RADAR_BINS)
+    return Origin(esp32.layout_of(grid, "u2" if decimal else "i1"), mac.decode(), int(channel))
