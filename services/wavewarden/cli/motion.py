@@ -1,5 +1,156 @@
 """`wavewarden motion`."""
 
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-commands = typer.Typer(no_args_is_help=True)
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.runtime.errors import DeclinedError, UsageError
+
+if TYPE_CHECKING:
+    from wavewarden.offline.motion.corpus import Take
+
+commands = typer.Typer(no_args_is_help=True, help="Wi-Fi motion: detect, calibrate, learn and evaluate.")
+
+Manifest = Annotated[Path, typer.Argument(help="A CSV of file,label,start,end, and optionally source,room.")]
+Model = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A model to use in place of the built-in one.")
+]
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+@commands.command()
+def detect(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Recordings of CSI, in any format.")],
+    model: Model = None,
+    sensitivity: Annotated[int, typer.Option(min=-3, max=3, help="As for a link.")] = 0,
+    antenna: Annotated[int | None, typer.Option(min=0, help="Use only this antenna, counted from 0.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find motion in recordings."""
+    import sys
+
+    from wavewarden.csi_collector.recording import Recording
+    from wavewarden.feature_service.features import extract
+    from wavewarden.offline.motion import detect as offline
+    from wavewarden.svm_detector.model import load_model
+
+    chosen, show = load_model(model), offline.json_lines if as_json else offline.summary
+    for file in files:
+        recording = Recording(Path(file))
+        rows = offline.detect(map(extract, recording.windows(antenna)), chosen, sensitivity)
+        sys.stdout.writelines(f"{line}\n" for line in show(file, rows))
+        for note in recording.notes:
+            _note(note)
+
+
+@commands.command()
+def learn(
+    manifest: Manifest,
+    model: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the model.")],
+    base: Annotated[Path | None, typer.Option(metavar="FILE", help="The model to start from.")] = None,
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="`paper` is Wi-Alarm as published.")
+    ] = Method.DEFAULT,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="Leave out this source.")
+    ] = None,
+    credit: Annotated[str, typer.Option(help="Whose recordings these are, to note in the model.")] = "",
+) -> None:
+    """Calibrate a model on `empty` rows alone, or with `moving` rows too, train a new one."""
+    from wavewarden.offline.motion import learn as offline
+    from wavewarden.runtime.storage import save
+    from wavewarden.svm_detector.model import load_model
+
+    start = load_model(base) if base else None
+    learnt, detail = offline.learn(_takes(manifest, without or []), method.value, start)
+    learnt = learnt or load_model(base)
+    save(model, learnt.model_copy(update={"credit": credit or learnt.credit}))
+    typer.echo(f"{model}: {detail}")
+
+
+@commands.command()
+def evaluate(
+    manifest: Manifest,
+    report: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")] = Path(
+        "motion-report.html"
+    ),
+    model: Annotated[Path | None, typer.Option(metavar="FILE", help="Score this model too.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure error rates on labelled recordings, beside the paper's method and with its studies."""
+    from wavewarden.offline.motion.evaluate import Evaluation
+    from wavewarden.offline.motion.pages import write_report
+    from wavewarden.svm_detector.model import load_model
+
+    chosen = load_model(model) if model else None
+    evaluation = Evaluation(_takes(manifest, []), chosen)
+    write_report(evaluation, f"Motion on {manifest.name}", report)
+    typer.echo("\n".join(evaluation.json_lines()) if as_json else evaluation.summary())
+    _note(f"The report is in {report}")
+
+
+@commands.command()
+def calibrate(
+    link: Annotated[str, typer.Argument(help="A link of the running system.")],
+    guided: Annotated[bool, typer.Option("--guided", help="Go on to slow, normal and fast walking.")] = False,
+    reset: Annotated[bool, typer.Option("--reset", help="Forget its calibration and sensitivity.")] = False,
+    delay: Annotated[float, typer.Option(min=0, max=300, help="Seconds to leave the room.")] = 15,
+    seconds: Annotated[float, typer.Option(min=5, max=300, help="How long each step records.")] = 30,
+    config_file: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Teach a running link what its empty room looks like."""
+    from wavewarden.cli.tuning import ask, configured
+    from wavewarden_schemas.messages.motion import Calibrate
+    from wavewarden_schemas.topics.motion import CALIBRATE
+
+    if guided and reset:
+        raise UsageError("choose --guided or --reset, not both")
+    mqtt = configured(link, config_file).mqtt
+    request = Calibrate(
+        link=link, action="reset" if reset else "guided" if guided else "empty", delay=delay, seconds=seconds
+    )
+    try:
+        ask(mqtt, CALIBRATE, request)
+    except KeyboardInterrupt:
+        ask(mqtt, CALIBRATE, Calibrate(link=link, action="cancel"))
+        raise
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})  # so that -2 is a number
+def sensitivity(
+    link: Annotated[str, typer.Argument(help="A link of the running system.")],
+    level: Annotated[
+        int, typer.Argument(min=-3, max=3, help="From -3 (only strong motion) to 3 (the faintest).")
+    ],
+    config_file: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Set a running link's sensitivity."""
+    from wavewarden.cli.tuning import ask, configured
+    from wavewarden_schemas.messages.motion import SetSensitivity
+    from wavewarden_schemas.topics.motion import SET_SENSITIVITY
+
+    ask(configured(link, config_file).mqtt, SET_SENSITIVITY, SetSensitivity(link=link, sensitivity=level))
+
+
+def _takes(manifest: Path, without: list[str]) -> "list[Take]":
+    from wavewarden.offline.motion.corpus import read_takes
+    from wavewarden.offline.motion.manifest import read_manifest
+
+    stretches, omitted = read_manifest(manifest), {source.casefold() for source in without}
+    sources = {stretch.source for stretch in stretches}
+    if unknown := omitted - sources:
+        raise UsageError(f"--without: {manifest} has no source named {', '.join(sorted(unknown))}")
+    if sources == omitted:
+        raise DeclinedError("--without leaves nothing to learn from")
+    return read_takes([stretch for stretch in stretches if stretch.source not in omitted], _note)
+
+
+def _note(text: str) -> None:
+    typer.echo(text, err=True)

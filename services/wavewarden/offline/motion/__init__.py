@@ -1,0 +1,1 @@
+"""Learning, detecting and evaluating motion on recordings."""

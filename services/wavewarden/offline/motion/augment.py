@@ -1,0 +1,133 @@
+"""Altered copies of real clips, which stand in for radios, rates and rooms that were never recorded.
+
+They are used for training alone, never for scoring.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from wavewarden.csi_collector.window_shape import select
+from wavewarden.feature_service.features import UnfitError, default_features
+from wavewarden.offline.motion.corpus import Clip
+from wavewarden.svm_detector.svm import Floats
+
+_WINDOWS_PER_COPY = 4
+_SLOWEST_RATE = 7
+_FAST_RATE = 45
+
+
+def altered_features(clip: Clip, moving: bool, chance: Generator) -> Iterator[list[float]]:
+    """The features of a few windows of one altered copy."""
+    times, amplitudes = _retimed(clip, moving, chance)
+    if len(times) < 2:
+        return
+    copy = _Copy(times, amplitudes / (amplitudes.mean(axis=2, keepdims=True) + 1e-12), chance)
+    fast = len(times) > _FAST_RATE * times[-1]
+    radios = (copy.weakened, copy.noisy, copy.jittering, copy.flipping)
+    if not moving:
+        changes = (*radios, copy.noisy, copy.stepping, copy.rippling, copy.rippling)
+    else:  # on a slow link, faint motion cannot be told from a ripple, and the ripple is commoner
+        changes = (*radios, copy.weakened, *((copy.faint,) * 3 if fast else (copy.unchanged,) * 3))
+    change = changes[chance.integers(len(changes))]
+    changed = change()
+    for end in chance.uniform(min(3, 0.7 * times[-1]), times[-1], _WINDOWS_PER_COPY):
+        chosen = select(times[: max(1, times.searchsorted(end))])
+        window = changed[chosen]
+        if change == copy.faint and chance.random() < 0.5:
+            window = copy.just_begun(window)
+        try:
+            yield default_features(np.abs(window).astype(np.float32), float(np.ptp(times[chosen])))
+        except UnfitError:
+            continue
+
+
+def _retimed(clip: Clip, moving: bool, chance: Generator) -> Clip:
+    """A slower walker, or a quiet room at a higher rate; and half the time, fewer packets."""
+    if chance.random() < 0.3:
+        if moving and clip.rate > _FAST_RATE:
+            clip = clip._replace(times=clip.times * chance.uniform(1.5, 3))
+        elif not moving and clip.rate < _FAST_RATE:
+            clip = clip._replace(times=clip.times / chance.uniform(2, 8))
+    if clip.rate < 2 * _SLOWEST_RATE or chance.random() < 0.5:
+        return clip
+    rate = _spread(chance, _SLOWEST_RATE, clip.rate)
+    if chance.random() < 0.5:
+        kept = np.unique(clip.times.searchsorted(np.arange(0, clip.times[-1], 1 / rate)))
+    else:
+        kept = np.flatnonzero(chance.random(len(clip.times)) < rate / clip.rate)
+    return Clip(clip.times[kept], clip.amplitudes[kept])
+
+
+def _spread(chance: Generator, low: float, high: float) -> float:
+    """A number between two, with each order of magnitude as likely."""
+    return float(low * (high / low) ** chance.random())
+
+
+class _Copy:
+    """Profiles whose packets each have a mean of 1, and the ways to alter them."""
+
+    def __init__(self, times: Floats, profiles: Floats, chance: Generator) -> None:
+        self._times, self._profiles, self._chance = times, profiles, chance
+        self._rest: Floats = np.median(profiles, axis=0)
+        self._change = profiles - self._rest
+        self._noise_level = _spread(chance, 0.012, 0.05)
+
+    def unchanged(self) -> Floats:
+        return self._profiles
+
+    def weakened(self) -> Floats:
+        return self._rest + self._change * self._chance.uniform(0.5, 1)
+
+    def noisy(self) -> Floats:
+        return self._profiles + self._noise(len(self._times), _spread(self._chance, 0.01, 0.08))
+
+    def jittering(self) -> Floats:
+        """A receiver whose noise is smooth across tones, as motion is, but new with each packet."""
+        return self._profiles + self._curves(len(self._times), 0.005, 0.04)
+
+    def flipping(self) -> Floats:
+        """A transmitter that switches between two antennas or beams."""
+        draws = self._chance.random(len(self._times))
+        sticky = np.cumsum(draws < _spread(self._chance, 0.02, 0.5)) % 2
+        other = sticky if self._chance.random() < 0.5 else draws < self._chance.uniform(0.05, 0.5)
+        flipped: Floats = self._profiles * (1 + other[:, None, None] * self._curves(1, 0.03, 0.3))
+        return flipped
+
+    def stepping(self) -> Floats:
+        """A profile that jumps every few seconds and then stays."""
+        jumps = np.cumsum(self._chance.random(len(self._times)) < 0.3 * self._times[-1] / len(self._times))
+        return self._profiles * (1 + self._curves(jumps[-1] + 1, 0.03, 0.3).take(jumps, axis=0))
+
+    def rippling(self) -> Floats:
+        """A slow sway at the pace of breathing, heard by a receiver that may be far less noisy."""
+        turns = 2 * np.pi * self._chance.uniform(0.1, 0.45) * self._times[:, None] + self._chance.uniform(
+            0, 6, 2
+        )
+        ripple: Floats = np.tensordot(np.sin(turns), self._curves(2, 0.008, 0.04), 1)
+        return (self._rest + self._change * _spread(self._chance, 0.1, 1)) * (1 + ripple)
+
+    def faint(self) -> Floats:
+        """A walker so far off that the change is about as large as the noise."""
+        size = np.median(np.sqrt((self._change**2).mean(axis=(1, 2))))
+        share = min(1, self._noise_level * _spread(self._chance, 0.6, 2) / (float(size) + 1e-12))
+        return self._rest + self._change * share + self._noise(len(self._times), self._noise_level)
+
+    def just_begun(self, window: Floats) -> Floats:
+        """A faint window whose first part is still, with the walker elsewhere."""
+        still = int(len(window) * self._chance.uniform(0.2, 0.5))
+        before = self._rest * (1 + self._curves(1, 0.02, 0.1)) + self._noise(still, self._noise_level)
+        return np.concatenate((before, window[still:]))
+
+    def _noise(self, count: int, level: float) -> Floats:
+        return self._chance.normal(0, level, (count, *self._rest.shape))
+
+    def _curves(self, count: int, smallest: float, largest: float) -> Floats:
+        """Random smooth curves across the tones, all of about one size."""
+        antennas, tones = self._rest.shape
+        orders = np.arange(1, 5)
+        cosines: Floats = np.cos(np.pi * np.outer(orders, np.arange(tones) + 0.5) / tones) / orders[:, None]
+        return (
+            self._chance.normal(0, _spread(self._chance, smallest, largest), (count, antennas, 4)) @ cosines
+        )

@@ -1,0 +1,85 @@
+"""`motion detect`: the collector's, feature-service's and detector's cores, chained over a file."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wavewarden.svm_detector.detector import SILENCE_SECONDS, Detector, Verdict
+from wavewarden.svm_detector.model import MotionModel
+from wavewarden_schemas.messages.motion import Features
+
+_MAX_LISTED = 20
+
+
+class Row(NamedTuple):
+    link: str
+    time: float
+    verdict: Verdict
+
+
+def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0) -> Iterator[Row]:
+    """A row for each window, and one more wherever a link fell silent."""
+    detectors: dict[str, Detector] = {}
+    lapses: dict[str, float] = {}
+    for features in windows:
+        for link in [link for link, time in lapses.items() if time < features.time]:
+            yield Row(link, lapses.pop(link), detectors[link].unknown("no packets"))
+        if features.link not in detectors:
+            detectors[features.link] = Detector(model, sensitivity)
+        lapses[features.link] = features.time + SILENCE_SECONDS
+        yield Row(features.link, features.time, detectors[features.link].judge(features))
+
+
+def json_lines(file: str, rows: Iterable[Row]) -> Iterator[str]:
+    for link, time, (motion, score, threshold, reason) in rows:
+        fields = {
+            "time": round(time, 6),
+            "link": link,
+            "motion": motion,
+            "score": score,
+            "threshold": threshold,
+        }
+        yield json.dumps({"file": file, **fields, "reason": reason or None})
+
+
+def summary(file: str, rows: Iterable[Row]) -> Iterator[str]:
+    links: defaultdict[str, _Summary] = defaultdict(_Summary)
+    for row in rows:
+        links[row.link].add(row)
+    for link, tally in links.items():
+        first, *others = tally.lines()
+        yield f"{file}{f', {link}' if len(links) > 1 else ''}: {first}"
+        yield from others
+
+
+@dataclass
+class _Summary:
+    """One link's rows in a few words."""
+
+    seconds: dict[bool | None, float] = field(default_factory=lambda: dict.fromkeys((True, False, None), 0.0))
+    events: int = 0
+    listed: list[list[float]] = field(default_factory=list)
+    last: Row | None = None
+
+    def add(self, row: Row) -> None:
+        before = self.last and self.last.verdict.motion
+        if self.last:
+            self.seconds[self.last.verdict.motion] += row.time - self.last.time
+        if row.verdict.motion and not before:
+            self.events += 1
+            self.listed += [[row.time, row.time]] if self.events <= _MAX_LISTED else []
+        if before and self.events <= _MAX_LISTED:
+            self.listed[-1][1] = row.time
+        self.last = row
+
+    def lines(self) -> Iterator[str]:
+        moving, quiet, unknown = self.seconds.values()
+        if self.last and not moving + quiet:
+            yield f"no verdict in {unknown:.1f} s; {self.last.verdict.reason or 'too short'}"
+            return
+        yield f"motion for {moving:.1f} s, quiet for {quiet:.1f} s, no verdict for {unknown:.1f} s"
+        yield from (f"  motion from {start:.1f} to {end:.1f} s" for start, end in self.listed)
+        if self.events > _MAX_LISTED:
+            yield f"  and {self.events - _MAX_LISTED} more times; --json lists every window"

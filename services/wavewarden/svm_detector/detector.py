@@ -1,0 +1,121 @@
+"""From one link's features to its verdicts: smoothing, hysteresis, holding, and following drift."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
+from wavewarden_schemas.messages.motion import Features
+
+SILENCE_SECONDS = 3.0
+"""A verdict lapses this long after its window."""
+
+CLEARANCE = 0.8
+"""How far the threshold should stay above a room's typical quiet score."""
+
+SENSITIVITY_STEP = 0.2
+MAX_DRIFT = 0.3
+
+OTHER_FEATURES = "feature-service computes other features than this release reads; update both"
+
+_HYSTERESIS = 0.4
+_MAX_MARGIN = 2.0  # one wild window must not count for several
+_START_SCORE = -0.5
+_MAX_STEP_SECONDS = 0.4  # nor must the first window after a gap
+_CALM_SECONDS = 60.0
+_DRIFT_SECONDS = 1800.0
+
+# Each pair is for a fast link and a slow one, whose windows say less and so need more patience.
+_RATES = (60.0, 24.0)
+_SMOOTHING_SECONDS = (0.1, 0.6)
+_HOLD_SECONDS = (1.4, 3.0)
+_HOLD_SHARE = 0.5  # of how long the motion has lasted, so that a blip stays a blip
+
+
+class Verdict(NamedTuple):
+    motion: bool | None
+    score: float | None
+    threshold: float
+    reason: str = ""
+    """Why `motion` is None."""
+
+
+class Order:
+    """Tells new windows from late and repeated ones, which replicas and brokers may deliver."""
+
+    def __init__(self) -> None:
+        self._stream, self._sequence = "", -1
+        self._ended: deque[str] = deque(maxlen=16)
+
+    def admits(self, features: Features) -> bool:
+        if features.stream != self._stream:
+            if features.stream in self._ended:
+                return False
+            self._ended.append(self._stream)
+        elif features.sequence <= self._sequence:
+            return False
+        self._stream, self._sequence = features.stream, features.sequence
+        return True
+
+
+class Detector:
+    def __init__(self, model: MotionModel, sensitivity: int = 0) -> None:
+        self.model, self.sensitivity = model, sensitivity
+        self._base = USUAL_THRESHOLD if model.threshold is None else model.threshold
+        self._typical = self._base - CLEARANCE
+        self._restart("", 0.0)
+
+    def _restart(self, stream: str, time: float) -> None:
+        self._stream = stream
+        self._time = self._last_seen = time
+        self._score = _START_SCORE
+        self._since: float | None = None
+
+    @property
+    def threshold(self) -> float:
+        eased = SENSITIVITY_STEP * self.sensitivity
+        if self.model.method == "paper":
+            return 0 - eased
+        drifted = min(max(self._base, self._typical + CLEARANCE), self._base + MAX_DRIFT)
+        return round(min(max(drifted - eased, LOWEST_THRESHOLD), HIGHEST_THRESHOLD), 3)
+
+    def unknown(self, reason: str) -> Verdict:
+        return Verdict(None, None, self.threshold, reason)
+
+    def judge(self, features: Features) -> Verdict:
+        if not (vector := self.model.vector(features)):
+            return self.unknown(features.unfit or OTHER_FEATURES)
+        margin, threshold = self.model.margin(vector), self.threshold
+        if self.model.method == "paper":  # as published, each window stands alone
+            return Verdict(margin > threshold, round(margin, 3), threshold)
+
+        now = features.time
+        if features.stream != self._stream or not 0 <= now - self._time <= SILENCE_SECONDS:
+            self._restart(features.stream, now - _MAX_STEP_SECONDS / 2)
+        step, self._time = min(now - self._time, _MAX_STEP_SECONDS), now
+        slowness = _slowness(features.rate)
+        pull = 1 - math.exp(-step / _between(_SMOOTHING_SECONDS, slowness))
+        self._score += pull * (min(max(margin, -_MAX_MARGIN), _MAX_MARGIN) - self._score)
+        self._decide(threshold, _between(_HOLD_SECONDS, slowness))
+        # Only calm teaches, so motion that goes on, or keeps coming back, is never learnt as quiet.
+        if now - self._last_seen > _CALM_SECONDS:
+            self._typical += (self._score - self._typical) * step / _DRIFT_SECONDS
+        return Verdict(self._since is not None, round(self._score, 3), threshold)
+
+    def _decide(self, threshold: float, longest_hold: float) -> None:
+        if self._since is None:
+            if self._score > threshold:
+                self._since = self._last_seen = self._time
+        elif self._score > threshold - _HYSTERESIS:
+            self._last_seen = self._time
+        elif self._time - self._last_seen > min(longest_hold, _HOLD_SHARE * (self._last_seen - self._since)):
+            self._since = None
+
+
+def _slowness(rate: float) -> float:
+    fast, slow = _RATES
+    return (fast / min(max(rate, slow), fast) - 1) / (fast / slow - 1)
+
+
+def _between(ends: tuple[float, float], share: float) -> float:
+    return ends[0] + share * (ends[1] - ends[0])

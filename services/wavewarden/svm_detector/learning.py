@@ -1,0 +1,63 @@
+"""Training an SVM from labelled features, by the default method or the paper's."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavewarden.svm_detector.model import MotionModel
+from wavewarden.svm_detector.svm import Floats, Margin, fit
+
+PAPER_C, PAPER_GAMMA = 0.8, 20.0
+
+_C, _GAMMA = 1.0, 0.08
+_OUTLIERS = 0.002
+_PAUSE_MARGIN = -1.0
+
+
+class Examples(NamedTuple):
+    features: Floats
+    moving: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, quiet: list[list[float]], moving: list[list[float]]) -> "Examples":
+        return cls(np.array(quiet + moving), np.arange(len(quiet) + len(moving)) >= len(quiet))
+
+
+def train_paper(examples: Examples, c: float = PAPER_C, gamma: float = PAPER_GAMMA) -> MotionModel:
+    """Wi-Alarm as published. It names no scaling, but its gamma needs features from 0 to 1."""
+    low, high = examples.features.min(axis=0), examples.features.max(axis=0)
+    return MotionModel(method="paper", svm=fit(*examples, centre=low, scale=high - low, c=c, gamma=gamma))
+
+
+def train(examples: Examples, base: MotionModel | None = None) -> MotionModel:
+    """With a base, its support vectors join in, so that the new model keeps what the old one knew."""
+    features, moving = examples
+    weights = _balanced(moving)
+    centre, scale = features.mean(axis=0), features.std(axis=0)
+    bounds = np.quantile(features, (_OUTLIERS, 1 - _OUTLIERS), axis=0)
+    if base:
+        old = base.machine
+        vectors, labels = old.examples()
+        features, moving = np.vstack((features, vectors)), np.append(moving, labels)
+        weights = np.append(weights, np.abs(old.weights) / _C)
+        centre, scale = np.array(old.centre), np.array(old.scale)
+        known = np.vstack((bounds, *(old.bounds or ())))
+        bounds = np.array((known.min(axis=0), known.max(axis=0)))
+
+    def fitted(kept: NDArray[np.bool_]) -> MotionModel:
+        options = {"centre": centre, "scale": scale, "bounds": bounds, "weights": weights[kept]}
+        return MotionModel(svm=fit(features[kept], moving[kept], c=_C, gamma=_GAMMA, **options))
+
+    # Walkers pause and empty rooms get visitors. A first fit finds those windows, and the second omits them.
+    first = fitted(np.ones_like(moving))
+    margin = Margin(first.machine)
+    agreement = np.array([margin(row) for row in features.tolist()]) * np.where(moving, 1, -1)
+    kept = agreement > _PAUSE_MARGIN
+    return fitted(kept) if len(set(moving[kept])) == 2 else first
+
+
+def _balanced(moving: NDArray[np.bool_]) -> Floats:
+    """Weights by which quiet and moving count the same, however many there are of each."""
+    share = float(moving.mean())
+    return np.where(moving, 0.5 / share, 0.5 / (1 - share))
