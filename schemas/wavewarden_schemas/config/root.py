@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from wavewarden_schemas.config.alarm import Alarm, Place
 from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
+from wavewarden_schemas.config.console import Console
 from wavewarden_schemas.config.links import Links
 from wavewarden_schemas.config.sensors import Sensor
 from wavewarden_schemas.config.tags import Scanners, Tag, require_distinct
@@ -41,6 +42,8 @@ class Config(Section):
     """The alarm panel. Leave it out to use only the sensors, for example under Alarmo."""
     armed_topic: TopicName | None = None
     """The state topic of another panel, such as `alarmo/state`, for the detectors to follow."""
+    console: Console = Field(default_factory=Console)
+    """The live console in the browser."""
 
     @field_validator("links", "sensors", "tags", "walks", "alarm", mode="before")
     @classmethod
