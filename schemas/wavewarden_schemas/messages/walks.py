@@ -28,7 +28,7 @@ class WalkerState(Message):
     """Unix seconds of the newest event."""
     sensor: Text | None = None
     """The sensor of the newest event. A link is `link:<name>`."""
-    walking: bool = False
+    walking: bool | None = None
     """Whether a walk is under way. It ends after two quiet minutes."""
     person: Text | None = None
     """The resident who is walking. Null when unsure, for a stranger, and between walks."""

@@ -1,0 +1,1 @@
+"""Recognising who is walking, and strangers, from the order and timing of sensor events."""

@@ -1,0 +1,76 @@
+"""Who is at home, and so whose walks these are."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Self
+
+from wavewarden_schemas.config.root import Config
+
+_STALE_SECONDS = 900.0
+
+
+class Lesson(NamedTuple):
+    """What to make of the present walks."""
+
+    keep: bool
+    person: str | None
+    reason: str
+
+
+class Household:
+    def __init__(self, sources: Iterable[tuple[str, str | None]]) -> None:
+        """Each resident, paired with each tag or person entity that tells of them, or with None."""
+        self._sources: dict[str, list[str]] = defaultdict(list)
+        for resident, source in sources:
+            self._sources[spelt_as(resident, self._sources)] += [source] if source else []
+        self._heard: dict[str, tuple[float, bool | None]] = {}
+        self._suspect: set[str] = set()
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        listed = config.walks.residents if config.walks else {}
+        owners = [(tag.owner, name) for name, tag in config.tags.items() if tag.owner]
+        return cls([*((name, resident.entity) for name, resident in listed.items()), *owners])
+
+    @property
+    def residents(self) -> list[str]:
+        return list(self._sources)
+
+    def hear(self, source: str, time: float, home: bool | None, *, suspect: bool = False) -> None:
+        """A `suspect` tag seems to be carried by someone else."""
+        self._heard[source] = time, home
+        self._suspect = self._suspect | {source} if suspect else self._suspect - {source}
+
+    def lesson(self, now: float, *, stranger: bool) -> Lesson:
+        fresh = {source: home for source, (time, home) in self._heard.items() if now - time < _STALE_SECONDS}
+        if self._suspect & fresh.keys():
+            return Lesson(False, None, "a tag seems to be carried by someone else")
+        found = {name: _agreed(sources, fresh) for name, sources in self._sources.items()}
+        home = [name for name, there in found.items() if there]
+        unknown = [name for name, there in found.items() if there is None]
+        if stranger:  # with a resident at home it is a guest or a new habit, and worth knowing next time
+            return Lesson(bool(home), None, "the walks are unlike the household's")
+        if not found:
+            return Lesson(True, None, "no resident is configured, so walks are kept without a name")
+        if unknown:
+            return Lesson(True, None, f"it is not known whether {' or '.join(unknown)} is home")
+        if len(home) == 1:
+            return Lesson(True, home[0], f"only {home[0]} is home")
+        return Lesson(bool(home), None, "several residents are home" if home else "no resident is home")
+
+
+def spelt_as(name: str, known: Iterable[str]) -> str:
+    """`Ann` and `ann` are one person."""
+    return next((other for other in known if other.casefold() == name.casefold()), name)
+
+
+def person_is_home(state: str) -> bool | None:
+    """Home Assistant's state of a person: `home`, `not_home` or the name of a zone."""
+    word = state.strip().lower()
+    return None if word in ("", "unknown", "unavailable") else word == "home"
+
+
+def _agreed(sources: Iterable[str], heard: Mapping[str, bool | None]) -> bool | None:
+    """Keys on the hook and a phone at work leave it open."""
+    said = {heard.get(source) for source in sources} - {None}
+    return said.pop() if len(said) == 1 else None

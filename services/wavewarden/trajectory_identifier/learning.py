@@ -1,0 +1,142 @@
+"""Learning a model from recordings, and deciding whether it is better than the one in use."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavewarden.runtime.errors import DeclinedError, WavewardenError
+from wavewarden.trajectory_identifier.features import Context
+from wavewarden.trajectory_identifier.habits import MIN_DAYS, Habits
+from wavewarden.trajectory_identifier.identifier import Identifier
+from wavewarden.trajectory_identifier.model import MAX_SENSORS, WalkModel
+from wavewarden.trajectory_identifier.residents import Examples, Residents
+from wavewarden.trajectory_identifier.som import LabelledMap
+from wavewarden.trajectory_identifier.walks import Event, Point, Recording, WalkCutter, hour_and_day
+from wavewarden_schemas.messages.walks import MAX_PEOPLE, WalkMethod
+
+_MAX_EXAMPLES = 40_000
+_UNFORESEEN = 12.0  # the surprise at a sensor that a model does not know
+_UNNAMED = 0.02  # the chance given to a person whom it rules out
+
+_Labelled = list[tuple[Point, int, str | None]]
+
+
+@dataclass(frozen=True)
+class Learner:
+    method: WalkMethod
+    zone: tzinfo | None
+    places: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """Where sensors are, for those that have a place."""
+
+    def learn(self, recordings: Sequence[Recording]) -> WalkModel:
+        sensors = sorted({event.sensor for recording in recordings for event in recording.events})
+        _require_few(sensors, MAX_SENSORS, "sensors")
+        numbers = {name: number for number, name in enumerate(sensors)}
+        streams = [self._cut(recording, numbers) for recording in recordings]
+        people = sorted({person for stream in streams for _, _, person in stream if person})
+        _require_few(people, MAX_PEOPLE, "people")
+        if all(len({number for _, number, _ in stream}) < 2 for stream in streams):
+            raise DeclinedError(
+                "there is no walk to learn from; a recording needs events of two sensors or more"
+            )
+        lived = [stream for stream, recording in zip(streams, recordings, strict=True) if not recording.drawn]
+        days = len({point.day for stream in lived for point, _, _ in stream})
+        paper = residents = habits = None
+        if self.method == "paper":
+            if not people:
+                raise DeclinedError("the paper's method needs labels, and no event has a person")
+            examples = _examples(streams, len(sensors), lambda context: context.trace.values)
+            paper = LabelledMap.learn(examples.features.astype(float), examples.people.tolist())
+        elif people or days >= MIN_DAYS:
+            residents = (
+                Residents.learn(_examples(streams, len(sensors), Context.features)) if people else None
+            )
+            habits = self._habits(lived, sensors) if days >= MIN_DAYS else None
+        else:
+            raise DeclinedError(f"no event has a person, and habits need {MIN_DAYS} days or more, not {days}")
+        return WalkModel(
+            method=self.method,
+            sensors=sensors,
+            events=sum(map(len, streams)),
+            days=days,
+            until=max((stream[-1][0].time for stream in lived if stream), default=0),
+            paper=paper,
+            residents=residents,
+            habits=habits,
+        )
+
+    def challenge(
+        self, old: WalkModel, lived: Sequence[Event], drawn: Sequence[Recording]
+    ) -> WalkModel | None:
+        """A model of everything, if one learnt without the last days beats the old one on those days."""
+        days = [hour_and_day(event.time, self.zone)[1] for event in lived]
+        new_days = sorted({day for day, event in zip(days, lived, strict=True) if event.time > old.until})
+        if len(new_days) < MIN_DAYS:
+            return None
+        split = days.index(new_days[-max(len(new_days) // 3, 2)])
+        rival = self.learn([Recording(lived[:split]), *drawn])
+        if self._loss(rival, lived[split:]) >= self._loss(old, lived[split:]):
+            return None
+        return self.learn([Recording(lived), *drawn])
+
+    def _loss(self, model: WalkModel, events: Sequence[Event]) -> float:
+        """Its mean surprise at where and when things happened, and at who did them."""
+        identifier = Identifier(model, self.zone)
+        places, people = [], defaultdict(list)
+        for event in events:
+            if point := identifier.see(event.time, event.sensor):
+                number = identifier.number(event.sensor)
+                known = model.habits and number is not None and model.habits.odds.surprise(point.hour, number)
+                places.append(min(known or _UNFORESEEN, _UNFORESEEN))
+                if event.person:
+                    chance = identifier.chances.get(event.person, 0)
+                    people[event.person].append(-math.log(max(chance, _UNNAMED)))
+        return fmean(places) + (fmean(map(fmean, people.values())) if people else 0)
+
+    def _cut(self, recording: Recording, numbers: Mapping[str, int]) -> _Labelled:
+        cutter = WalkCutter(self.zone)
+        return [
+            (point, numbers[sensor], person)
+            for time, sensor, person in recording.events
+            if (point := cutter.take(time, sensor))
+        ]
+
+    def _habits(self, streams: Sequence[_Labelled], sensors: Sequence[str]) -> Habits:
+        placed = {name.casefold(): place for name, place in self.places.items()}
+        places = {
+            number: placed[key] for number, name in enumerate(sensors) if (key := name.casefold()) in placed
+        }
+        return Habits.learn([[row[:2] for row in stream] for stream in streams], len(sensors), places)
+
+
+def _require_few(names: Sequence[str], most: int, what: str) -> None:
+    if len(names) > most:
+        raise WavewardenError(f"there are {len(names)} different {what}, and the most is {most}")
+
+
+def _examples(
+    streams: Sequence[_Labelled], sensors: int, describe: Callable[[Context], NDArray[np.float64]]
+) -> Examples:
+    """The labelled points. Past a limit, those of the people with most are thinned out evenly."""
+    names, counts = np.unique([row[2] for stream in streams for row in stream if row[2]], return_counts=True)
+    rates = dict(zip(names.tolist(), (_MAX_EXAMPLES / len(names) / counts).tolist(), strict=True))
+    random = np.random.default_rng(0)
+    features, people, spread, days, walks = [], [], [], [], []
+    for index, stream in enumerate(streams):
+        context = Context(sensors)
+        for point, sensor, person in stream:
+            context.add(point, sensor)
+            if person and random.random() < rates[person]:
+                features.append(describe(context).astype(np.float32))
+                people.append(person)
+                spread.append(context.spread)
+                days.append(point.day)
+                walks.append(index + point.walk)
+    groups = days if len(set(days)) >= MIN_DAYS else walks
+    return Examples(np.array(features), np.array(people), np.array(spread), np.array(groups))

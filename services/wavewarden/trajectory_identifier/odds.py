@@ -1,0 +1,76 @@
+"""How much likelier a clue is from a stranger than from the household.
+
+No burglar is needed to learn it. A stranger is taken to be someone in the same building with weaker
+habits: their chances are the square roots of the household's, scaled to sum to 1.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavewarden.trajectory_identifier.clues import PACES, Clue
+
+Array = NDArray[np.float64]
+
+# Route, pace and company overlap with the place and with each other, so each counts for less.
+_PLACE_LIMIT, _MANNER_LIMIT, _MANNER_WEIGHT = 1.5, 3.0, 0.4
+_HOURS_APART = np.abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
+_NEARBY_HOURS = np.exp(-(_HOURS_APART**2) / 4)
+
+
+class Odds:
+    def __init__(self, counts: Mapping[Clue, int], neighbours: Sequence[Sequence[int]]) -> None:
+        self._neighbours = neighbours
+        places, company = np.zeros((24, len(neighbours))), np.zeros((len(neighbours), len(neighbours)))
+        # What came next, in a full context and in shorter ones to fall back on.
+        self._next: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
+        for (kind, key), count in counts.items():
+            if kind in ("place", "company"):
+                (places if kind == "place" else company)[key] += count
+            else:
+                self._next[kind, *key[:2]][key[2]] += count
+                self._next[(kind, key[1]) if kind == "route" else (kind,)][key[2]] += count
+        at_any_hour = _shares(places.sum(axis=0) + 0.5)
+        self._places = _shares(_NEARBY_HOURS @ places + places.sum() / 100 * at_any_hour + 1e-3)
+        self._tables = {
+            "place": _log_ratios(self._places),
+            "company": _log_ratios(_shares(company + company.T + 0.3)),
+        }
+        self._known: dict[Clue, float] = {}
+
+    def weigh(self, clue: Clue) -> float:
+        """The logarithm of the ratio, bounded so that no one clue decides."""
+        if (weight := self._known.get(clue)) is None:
+            ratio = self._log_ratio(clue)
+            weight = self._known[clue] = (
+                min(ratio, _PLACE_LIMIT)
+                if clue.kind == "place"
+                else _MANNER_WEIGHT * min(ratio, _MANNER_LIMIT)
+            )
+        return weight
+
+    def surprise(self, hour: float, sensor: int) -> float:
+        """How unexpected the place and hour are of the household."""
+        return -math.log(self._places[int(hour), sensor])
+
+    def _log_ratio(self, clue: Clue) -> float:
+        kind, key = clue
+        if kind in self._tables:
+            return float(self._tables[kind][key])
+        outcomes = list(self._neighbours[key[1]] if kind == "route" else range(PACES))
+        chances = _shares(np.ones(len(outcomes)))
+        for context in ((kind, key[1]) if kind == "route" else (kind,), (kind, *key[:2])):
+            seen = self._next.get(context, Counter())
+            chances = _shares(np.array([seen[outcome] for outcome in outcomes]) + 5 * chances)
+        return float(_log_ratios(chances)[outcomes.index(key[2])])
+
+
+def _shares(counts: Array) -> Array:
+    return counts / float(counts.sum())
+
+
+def _log_ratios(chances: Array) -> Array:
+    return np.log(_shares(np.sqrt(chances)) / chances)

@@ -1,0 +1,94 @@
+"""The paper's classifier: a self-organising map, and a Widrow-Hoff layer that labels its units."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import model_validator
+
+from wavewarden.runtime.storage import Stored
+
+SIDE = 10
+_EPOCHS = 40
+_LAST_RADIUS = 0.2
+_LMS_PASSES, _LMS_RATE = 50, 0.2
+
+Array = NDArray[np.float64]
+
+
+class LabelledMap(Stored):
+    labels: list[str]
+    units: list[list[float]]
+    """The trace that each unit stands for. Units that never won are left out."""
+    outputs: list[list[float]]
+    """The Widrow-Hoff weights, from each unit to each label."""
+
+    @model_validator(mode="after")
+    def _rectangular(self) -> Self:
+        if self._units.ndim != 2 or np.shape(self.outputs) != (len(self.units), len(self.labels)):
+            raise ValueError("the map's tables do not match")
+        return self
+
+    @cached_property
+    def _units(self) -> Array:
+        return np.array(self.units)
+
+    @classmethod
+    def learn(cls, traces: Array, labels: Sequence[str]) -> Self:
+        names, targets = np.unique(labels, return_inverse=True)
+        units = _organise(traces)
+        used, winners = np.unique(_winners(units, traces), return_inverse=True)
+        outputs = _widrow_hoff(winners, np.eye(len(names))[targets])
+        return cls(
+            labels=names.tolist(), units=units[used].round(4).tolist(), outputs=outputs.round(4).tolist()
+        )
+
+    def guess(self, trace: Array) -> tuple[str | None, float]:
+        """The label of the winning unit, and the layer's output for it."""
+        outputs = self.outputs[self._winner(trace)]
+        if (best := max(outputs, default=0)) <= 0:
+            return None, 0
+        return self.labels[outputs.index(best)], min(best, 1)
+
+    def likeness(self, trace: Array) -> float:
+        """The cosine between a trace and its winning unit."""
+        unit = self._units[self._winner(trace)]
+        return float(unit @ trace / max(float(np.linalg.norm(unit) * np.linalg.norm(trace)), 1e-9))
+
+    def without(self, label: str) -> Self:
+        kept = [index for index, name in enumerate(self.labels) if name != label]
+        outputs = [[row[index] for index in kept] for row in self.outputs]
+        return self.model_copy(update={"labels": [self.labels[index] for index in kept], "outputs": outputs})
+
+    def _winner(self, trace: Array) -> int:
+        return int(_winners(self._units, trace[None])[0])
+
+
+def _winners(units: Array, traces: Array) -> NDArray[np.intp]:
+    distances: Array = (units**2).sum(axis=1) - 2 * traces @ units.T
+    winners: NDArray[np.intp] = distances.argmin(axis=1)
+    return winners
+
+
+def _organise(traces: Array) -> Array:
+    """Kohonen's batch rule: each unit moves to the mean of the traces won in its shrinking neighbourhood."""
+    grid = np.indices((SIDE, SIDE)).reshape(2, -1).T
+    apart = ((grid[:, None] - grid) ** 2).sum(axis=2)
+    units = traces[np.random.default_rng(0).integers(len(traces), size=len(grid))]
+    for radius in np.geomspace(SIDE / 2, _LAST_RADIUS, _EPOCHS):
+        won = np.eye(len(grid))[_winners(units, traces)]
+        pull = np.exp(-apart / (2 * radius**2))
+        mass = (pull @ won.sum(axis=0))[:, None]
+        units = np.divide(pull @ (won.T @ traces), mass, out=units.copy(), where=mass > 1e-12)
+    return units
+
+
+def _widrow_hoff(winners: NDArray[np.intp], targets: Array) -> Array:
+    """The delta rule on the map's one-hot output, with each unit's step scaled by how often it wins."""
+    inputs = np.eye(winners.max() + 1)[winners]
+    weights = np.zeros((inputs.shape[1], targets.shape[1]))
+    for _ in range(_LMS_PASSES):
+        weights += _LMS_RATE * inputs.T @ (targets - weights[winners]) / inputs.sum(axis=0)[:, None]
+    return weights

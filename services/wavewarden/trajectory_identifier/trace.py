@@ -1,0 +1,31 @@
+"""The paper's trajectory generator."""
+
+import math
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+FADING = 0.8
+
+
+class FadingTrace:
+    """The matrix T, with one entry for each sensor or cell."""
+
+    def __init__(self, cells: int) -> None:
+        self.values: NDArray[np.float64] = np.zeros(cells)
+
+    def step(self, cell: int | None) -> NDArray[np.float64]:
+        """Fade, and mark where the walker is, unless that is outside the known cells."""
+        self.values = self.values * FADING
+        if cell is not None:
+            self.values[cell] = math.tanh(self.values[cell] + 1)
+        return self.values
+
+
+def strengths(places: Sequence[Hashable]) -> list[float]:
+    """What is left of each point's mark when the last one is made."""
+    cells = {place: cell for cell, place in enumerate(dict.fromkeys(places))}
+    trace = FadingTrace(len(cells))
+    marks = [float(trace.step(cells[place])[cells[place]]) for place in places]
+    return [round(mark * FADING ** (len(marks) - number), 3) for number, mark in enumerate(marks, 1)]
