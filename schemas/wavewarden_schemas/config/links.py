@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from wavewarden_schemas.config.base import Section, from_config_folder
+from wavewarden_schemas.config.base import LocalPath, Section, from_config_folder
 from wavewarden_schemas.names import Name
 
 Sensitivity = Annotated[int, Field(ge=-3, le=3)]
@@ -110,6 +110,8 @@ class Link(Section):
     """The speed of a serial port."""
     sensitivity: Sensitivity = 0
     """From -3 (only strong motion) to 3 (the faintest). Home Assistant can override it."""
+    model: LocalPath | None = None
+    """A file from `wavewarden motion learn`, to use in place of the built-in model."""
 
     @property
     def endpoint(self) -> Source:
