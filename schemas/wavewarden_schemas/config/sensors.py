@@ -57,3 +57,8 @@ class Sensor(Section):
         if (self.active is None) != (self.inactive is None) or (self.active and self.active == self.inactive):
             raise ValueError("give both active and inactive, with different values, or neither")
         return self
+
+    @property
+    def wiring(self) -> str:
+        """All that decides how it is read. A state remembered under other wiring means nothing."""
+        return self.model_dump_json(exclude={"zone", "availability_topic"})

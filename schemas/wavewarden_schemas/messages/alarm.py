@@ -224,6 +224,8 @@ class PanelDetail(Message):
     """When the lock-out after wrong codes ends, in Unix seconds."""
     walk_test: bool
     """Whether a walk test is running."""
+    walk_test_result: Text = ""
+    """Which sources saw the user in the running or last one."""
 
 
 class SourceStatus(Part):

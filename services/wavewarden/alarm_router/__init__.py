@@ -1,0 +1,1 @@
+"""alarm-router: the panel. It weighs evidence, supervises its sources, and tells people."""

@@ -1,0 +1,86 @@
+"""What Home Assistant sees of the alarm."""
+
+from wavewarden.runtime.discovery import Device, Entity, entity, sending, showing_flag
+from wavewarden_schemas.config.alarm import Alarm
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.alarm import Action, EventType
+from wavewarden_schemas.topics.alarm import ALARM_COMMAND, ALARM_DETAIL, ALARM_EVENT, ALARM_SIREN
+from wavewarden_schemas.topics.service import ALARM_STATE
+
+_PANEL_ATTRIBUTES = ("mode", "user", "delay_ends", "cause", "confirmed", "incident", "zones", "bypassed")
+
+
+def devices(config: Config, *, keyboard: bool = False) -> list[Device]:
+    """`keyboard` asks for a text field in place of the keypad, for codes with letters."""
+    prefix = config.mqtt.prefix
+    detail, command = ALARM_DETAIL.path(prefix), ALARM_COMMAND.request.path(prefix)
+
+    def attributes(*fields: str) -> dict[str, str]:
+        pairs = ", ".join(f"'{field}': value_json.{field}" for field in fields)
+        return {
+            "json_attributes_topic": detail,
+            "json_attributes_template": f"{{{{ {{{pairs}}} | to_json }}}}",
+        }
+
+    def text(name: str, expression: str, icon: str) -> Entity:
+        template = f"{{{{ ({expression} or 'Nothing') | truncate(250) }}}}"
+        return entity("sensor", name, state_topic=detail, value_template=template, icon=icon)
+
+    entities = {
+        "panel": _panel(config, keyboard) | attributes(*_PANEL_ATTRIBUTES, "open_sensors", "locked_until"),
+        "ready": entity(
+            "binary_sensor",
+            "Ready to arm",
+            icon="mdi:shield-check",
+            **showing_flag(detail, "ready"),
+            **attributes("not_ready", "open_sensors", "unknown_sensors"),
+        ),
+        "trouble": entity(
+            "binary_sensor",
+            "Trouble",
+            device_class="problem",
+            **showing_flag(detail, "troubles"),
+            **attributes("troubles"),
+        ),
+        "siren": entity("binary_sensor", "Siren", device_class="sound", state_topic=ALARM_SIREN.path(prefix)),
+        "cause": text("Cause", "value_json.cause", "mdi:shield-alert"),
+        "event": entity(
+            "event",
+            "Event",
+            state_topic=ALARM_EVENT.path(prefix),
+            event_types=[kind for kind in EventType if kind is not EventType.DURESS],
+        ),
+        "walk_test": entity(
+            "switch",
+            "Walk test",
+            icon="mdi:walk",
+            **showing_flag(detail, "walk_test"),
+            **sending(command, {"action": "value"}),
+            payload_on=Action.START_WALK_TEST,
+            payload_off=Action.STOP_WALK_TEST,
+            state_on="ON",
+            state_off="OFF",
+        ),
+        "walk_test_result": text("Walk test result", "value_json.walk_test_result", "mdi:walk"),
+    }
+    return [Device("alarm", "alarm", "Alarm panel", entities)]
+
+
+def _panel(config: Config, keyboard: bool) -> Entity:
+    settings, prefix = config.alarm or Alarm(), config.mqtt.prefix
+    features = [f"arm_{mode}" for mode in settings.modes.offered]
+    return entity(
+        "alarm_control_panel",
+        "Panel",
+        state_topic=ALARM_STATE.path(prefix),
+        **sending(ALARM_COMMAND.request.path(prefix), {"action": "action", "code": "code"}),
+        code="REMOTE_CODE_TEXT" if keyboard else "REMOTE_CODE",
+        code_arm_required=settings.code_arm_required,
+        code_disarm_required=True,
+        code_trigger_required=True,
+        supported_features=[
+            *features,
+            *(["arm_custom_bypass"] if settings.modes.away.enabled else []),
+            "trigger",
+        ],
+    )

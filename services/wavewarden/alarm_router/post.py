@@ -1,0 +1,93 @@
+"""Delivering notifications: each recipient has its own queue, which survives restarts and retries."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from wavewarden.alarm_router.courier import Outcome, deliver
+from wavewarden.alarm_router.letters import Letter, is_wanted, letter_for
+from wavewarden.alarm_router.memory import Memory
+from wavewarden.runtime.actor import Actor
+from wavewarden.runtime.inbox import Timer
+from wavewarden_schemas.config.alarm import Recipient
+from wavewarden_schemas.messages.alarm import Event
+
+MAX_LETTERS = 200
+LONGEST_WAIT_SECONDS = 60
+
+_TRIES_IN_A_ROW = 3
+
+
+class Mailbox:
+    """One recipient's letters. Build it in `start`."""
+
+    def __init__(
+        self,
+        actor: Actor,
+        name: str,
+        recipient: Recipient,
+        memory: Memory,
+        report: Callable[[str, str | None], object],
+    ) -> None:
+        self._actor, self._name, self._recipient, self._memory = actor, name, recipient, memory
+        self._report = partial(report, f"notify:{name}")
+        self._url = recipient.url.get_secret_value()
+        self._tries: Counter[str] = Counter()
+        self._failures = 0
+        self._retry: Timer | None = None
+        self._sending = False
+        actor.offload(deliver(self._url), self._checked)
+        actor.inbox.post(self._send)
+
+    def offer(self, event: Event) -> None:
+        if not is_wanted(event, self._recipient):
+            return
+        letter = letter_for(event, self._name, self._actor.config.zone_info)
+        self._memory.note_letter(f"{self._name}/{event.id}", letter)
+        if len(waiting := self._waiting()) > MAX_LETTERS:
+            self._discard(min(waiting, key=lambda key: waiting[key].urgent))
+            self._actor.health.count("unsent")
+        if letter.urgent or not self._retry:
+            self._actor.after(0, self._send)  # once the event is saved and published
+
+    def _waiting(self) -> dict[str, Letter]:
+        return {key: it for key, it in self._memory.letters.items() if it.recipient == self._name}
+
+    def _send(self) -> None:
+        if self._retry:
+            self._retry.cancel()
+            self._retry = None
+        if self._sending or not (waiting := self._waiting()):
+            return
+        # A letter that the server will never take must not hold up the rest.
+        key = min(waiting, key=lambda key: (self._tries[key] // _TRIES_IN_A_ROW, not waiting[key].urgent))
+        letter, self._sending = waiting[key], True
+        delivery = deliver(self._url, letter.title, letter.body, urgent=letter.urgent)
+        self._actor.offload(delivery, partial(self._sent, key, letter))
+
+    def _sent(self, key: str, letter: Letter, delivery: asyncio.Future[Outcome]) -> None:
+        self._sending = False
+        if delivery.result() is Outcome.DONE:
+            self._discard(key)
+            self._failures = 0
+            self._report(None)
+            self._send()
+            return
+        self._tries[key] += 1
+        self._failures += 1
+        if self._failures >= _TRIES_IN_A_ROW and delivery.result() is Outcome.FAILED and not letter.secret:
+            self._report(f"notifications to {self._name} are not getting through; they are kept and retried")
+        untried = any(it.urgent and not self._tries[other] for other, it in self._waiting().items())
+        wait = 0 if untried else min(2 ** (self._failures - 1), LONGEST_WAIT_SECONDS)
+        self._retry = self._actor.after(wait, self._send)
+
+    def _checked(self, check: asyncio.Future[Outcome]) -> None:
+        if check.result() is Outcome.BAD_URL:
+            self._report(
+                f"alarm.notify.{self._name}.url is not an Apprise URL, so nothing reaches it; correct it"
+            )
+
+    def _discard(self, key: str) -> None:
+        self._memory.forget_letter(key)
+        del self._tries[key]

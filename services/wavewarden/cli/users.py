@@ -1,0 +1,85 @@
+"""`wavewarden user`. A running router follows these changes at once."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.runtime.errors import UsageError
+
+commands = typer.Typer(help="Add, list and remove the people who have a code.", no_args_is_help=True)
+
+CodeFromStdin = Annotated[
+    bool, typer.Option("--code-stdin", help="Read the code from standard input, in place of a prompt.")
+]
+
+
+def read_code(from_stdin: bool, *, new: bool = False) -> str:
+    """Never an argument, which the shell's history and the process list would show."""
+    if not from_stdin:
+        return str(typer.prompt("Code", hide_input=True, confirmation_prompt=new)).strip()
+    if code := sys.stdin.buffer.readline(1000).decode("utf-8-sig", errors="replace").strip():
+        return code
+    raise UsageError("--code-stdin: standard input holds no code")
+
+
+@commands.command()
+def add(
+    name: str,
+    config: ConfigFile = DEFAULT_CONFIG,
+    code_stdin: CodeFromStdin = False,
+    arm: Annotated[bool, typer.Option(help="The right to arm.")] = True,
+    disarm: Annotated[bool, typer.Option(help="The right to disarm, and to change an armed panel.")] = True,
+    duress: Annotated[
+        bool,
+        typer.Option("--duress", help="Give an existing user a second code, which sends a silent alert."),
+    ] = False,
+) -> None:
+    """Add a user."""
+    from wavewarden.alarm_router.letters import wants_duress
+    from wavewarden.alarm_router.users import change_users
+    from wavewarden.runtime.config_file import load_config
+
+    settings = load_config(config)
+    alarm = settings.alarm
+    if duress and not (alarm and (alarm.duress_topic or any(map(wants_duress, alarm.notify.values())))):
+        raise UsageError("a duress alert would reach nobody; first set alarm.notify or alarm.duress_topic")
+    code = read_code(code_stdin, new=True)
+    if duress:
+        change_users(settings.data_dir, lambda users: users.set_duress_code(name, code))
+        typer.echo(f"Gave {name} a duress code.")
+    else:
+        change_users(settings.data_dir, lambda users: users.add(name, code, may_arm=arm, may_disarm=disarm))
+        typer.echo(f"Added {name}.")
+
+
+@commands.command("list")
+def list_users(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
+    """List the users and their rights."""
+    import json
+
+    from wavewarden.alarm_router.users import read_users
+    from wavewarden.runtime.config_file import load_config
+
+    users = read_users(load_config(config).data_dir).users
+    width = max((len(user.name) for user in users), default=0)
+    for user in users:
+        has = {"arm": user.may_arm, "disarm": user.may_disarm, "duress": user.duress_hash is not None}
+        line = f"{user.name:{width}}  {', '.join(right for right in has if has[right])}"
+        typer.echo(json.dumps({"name": user.name, **has}) if as_json else line)
+    if not users and not as_json:
+        typer.echo("There are no users. Add one with `wavewarden user add NAME`.")
+
+
+@commands.command()
+def remove(name: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Remove a user and their codes."""
+    from wavewarden.alarm_router.users import change_users, read_users
+    from wavewarden.runtime.config_file import load_config
+
+    data_dir = load_config(config).data_dir
+    change_users(data_dir, lambda users: users.users.remove(users.find(name)))
+    typer.echo(f"Removed {name}.")
+    if not read_users(data_dir).can_disarm:
+        typer.echo("Nobody can disarm now, and the panel will not arm, until you add a user.", err=True)

@@ -1,0 +1,73 @@
+"""A running router as its users see it: through the broker."""
+
+from wavewarden_schemas.messages.base import new_id
+
+STATE, EVENT, DETAIL = "wavewarden/alarm/state", "wavewarden/alarm/event", "wavewarden/alarm/detail"
+COMMAND, SIREN = "wavewarden/alarm/command", "wavewarden/alarm/siren"
+CODE = "0123"
+
+SENSORS = {
+    "front_door": {"topic": "zigbee2mqtt/front_door", "kind": "door", "zone": "hall"},
+    "window": {"topic": "zigbee2mqtt/window", "kind": "window", "zone": "study"},
+    "pir": {"topic": "zigbee2mqtt/pir", "kind": "motion", "zone": "study"},
+}
+
+
+def alarm(exit_delay=0, entry_delay=0, siren_time=180, **settings):
+    """Sections for `house.configure`."""
+    delays = {"exit_delay": exit_delay, "entry_delay": entry_delay, "siren_time": siren_time}
+    return {"sensors": SENSORS, "alarm": {"modes": {"away": delays}, **settings}}
+
+
+class Remote:
+    def __init__(self, house, probe):
+        self.house, self.probe = house, probe
+        self.process = None
+
+    async def start(self, **options):
+        """Start the router as a process, and return a mark from before it said anything."""
+        mark = self.probe.mark()
+        self.process = self.house.start("alarm-router", **options)
+        await self.probe.online("alarm-router", since=mark)
+        return mark
+
+    async def kill(self):
+        mark = self.probe.mark()
+        self.process.kill()
+        self.process.wait()
+        await self.probe.wait_for(
+            "wavewarden/service/alarm-router/+/status", {"state": "offline"}, since=mark
+        )
+
+    async def send(self, action, code=CODE, **options):
+        """Give a command, and return the router's answer."""
+        command = {"id": new_id(), "action": action, "code": code, **options}
+        await self.probe.publish(COMMAND, command)
+        return await self.probe.wait_for("wavewarden/alarm/response", {"id": command["id"]})
+
+    async def do(self, action, code=CODE, **options):
+        answer = await self.send(action, code, **options)
+        assert answer["status"] == "done", answer
+
+    async def catch_up(self):
+        """Return once the router has dealt with all that was published before."""
+        await self.do("STOP_WALK_TEST", None)
+
+    async def open(self, name="front_door", **options):
+        await self.probe.publish(f"zigbee2mqtt/{name}", {"contact": False}, **options)
+
+    async def close(self, name="front_door", **options):
+        await self.probe.publish(f"zigbee2mqtt/{name}", {"contact": True}, **options)
+
+    async def motion(self, on=True, **options):
+        await self.probe.publish("zigbee2mqtt/pir", {"occupancy": on}, **options)
+
+    async def event(self, event_type, since=0, **fields):
+        return await self.probe.wait_for(EVENT, {"event_type": event_type, **fields}, since=since)
+
+    def events(self, event_type, since=0):
+        return [event for event in self.probe.values(EVENT, since) if event["event_type"] == event_type]
+
+    @property
+    def state(self):
+        return self.probe.last(STATE)

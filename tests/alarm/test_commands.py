@@ -1,0 +1,102 @@
+"""The command line, against a router in a process of its own."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.alarm.remote import DETAIL, STATE, Remote, alarm
+from tests.support.house import COMMAND, House
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A configuration with no broker behind it."""
+    house = House(tmp_path, 1)
+    house.configure(alarm=None)
+    return house
+
+
+def typed(house, *arguments, code="0123"):
+    return house.command(*arguments, "--code-stdin", stdin=f"{code}\n")
+
+
+async def test_from_the_first_user_to_an_explained_incident(house, probe):
+    house.configure(**alarm())
+    remote = Remote(house, probe)
+    await remote.start()
+    refused = typed(house, "arm")
+    assert (refused.returncode, "wavewarden user add NAME" in refused.stderr) == (1, True)
+
+    house.add_user("ann", "0123")
+    await remote.open("window")
+    assert "window is open" in typed(house, "arm").stderr
+    armed = typed(house, "arm", "Away", "--bypass", "window")
+    assert "armed_away; bypassed: sensor:window; not yet heard from: front_door, pir" in armed.stdout
+
+    await remote.motion()
+    await remote.open()
+    await remote.event("confirmed")
+    status = house.command("status").stdout
+    assert all(word in status for word in ("triggered", "pir saw motion (confirmed)", "study, hall"))
+    assert "the code is wrong" in typed(house, "disarm", code="9999").stderr
+    assert typed(house, "disarm").stdout == "The panel is disarmed.\n"
+
+    await remote.kill()
+    assert "not running" in house.command("status").stderr
+    incident = json.loads(house.command("incidents", "--json").stdout)
+    assert (incident["outcome"], incident["disarmed_by"]) == ("confirmed", "ann")
+    story = house.command("incidents", incident["id"][:4]).stdout
+    assert story == house.command("incidents", "last").stdout
+    assert story.index("pir saw motion") < story.index("front_door opened") < story.index("code is wrong")
+    kept = b"".join(path.read_bytes() for path in house.folder.rglob("*") if path.is_file())
+    assert b'"0123"' not in kept + b"".join(
+        seen.payload for seen in probe.seen if "command" not in seen.topic
+    )
+
+
+async def test_a_walk_test_shows_who_saw_the_user(remote):
+    """Field report 7."""
+    remote.house.configure(**alarm())
+    await remote.start()
+    command = [*COMMAND, "walk-test", "--config", remote.house.file]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as walk:
+        await remote.probe.wait_for(DETAIL, {"walk_test": True})
+        await remote.motion()
+        assert "Ctrl-C" in walk.stdout.readline()
+        assert walk.stdout.readline() == "  pir saw you\n"
+        walk.send_signal(signal.SIGINT)
+        assert walk.stdout.read() == "Seen by: pir. Not seen by: front_door, window.\n"
+    await remote.probe.wait_for(
+        DETAIL, {"walk_test": False, "walk_test_result": "Seen by: pir. Not seen by: front_door, window."}
+    )
+    assert set(remote.probe.values(STATE)) == {"disarmed"}
+
+
+def test_users_are_added_listed_and_removed(home):
+    home.add_user("Ann Öst", "0123")
+    home.add_user("cleaner", "letters too", "--no-disarm")
+    assert home.command("user", "list").stdout == "Ann Öst  arm, disarm\ncleaner  arm\n"
+    stored = home.folder / "data/alarm/users.json"
+    assert stored.read_text().count("$argon2id$") == 2
+    assert "letters too" not in stored.read_text()
+    assert stored.stat().st_mode & 0o077 == 0
+    assert "Nobody can disarm" in home.command("user", "remove", "ann öst").stderr
+    assert json.loads(home.command("user", "list", "--json").stdout)["name"] == "cleaner"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "complaint"),
+    [
+        (["user", "add", "ANN"], "4567", "already a user"),
+        (["user", "add", "bob"], "0123", "code is taken"),
+        (["user", "add", "bob"], "12", "4 to 64"),
+        (["user", "add", "ann", "--duress"], "4567", "would reach nobody"),
+        (["arm", "holiday"], "0123", "away, home, night, vacation"),
+    ],
+)
+def test_wrong_usage_names_the_mend(home, arguments, code, complaint):
+    home.add_user("ann", "0123")
+    done = typed(home, *arguments, code=code)
+    assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
