@@ -161,9 +161,13 @@ class Client(aiomqtt.Client):
     async def send(self, message: Outgoing) -> str | None:
         """Publish, and return the broker's reason if it refused. Send one QoS 1 message at a time."""
         qos, retain, expiry = message.terms
-        await self.publish(
-            message.topic, message.payload, qos, retain, _expiring(PacketTypes.PUBLISH, expiry)
-        )
+        packet = (message.topic, message.payload, qos, retain, _expiring(PacketTypes.PUBLISH, expiry))
+        # Waiting for a write costs more than the write, so a stream waits only when the socket is full.
+        if qos or self._client.want_write() or not self._client.is_connected():
+            await self.publish(*packet)
+        else:
+            self._client.publish(*packet)
+            self._client.loop_write()
         if not qos:
             return None
         refusal, self._refusal = self._refusal, None
