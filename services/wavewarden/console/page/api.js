@@ -1,0 +1,43 @@
+// Calls to the console's server.
+
+const TOKEN = "wavewarden-token";
+const ANSWER_MS = 15_000; // longer than the server waits for a service
+
+export class Refusal extends Error {
+  constructor(status, text) {
+    super(text);
+    this.status = status;
+  }
+}
+
+export async function post(path, body = {}, patience = ANSWER_MS) {
+  const response = await fetch(`api/${path}`, {
+    method: "POST",
+    headers: {
+      "Content-Type": "application/json",
+      "X-Wavewarden-Token": localStorage.getItem(TOKEN) ?? "none",
+    },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(patience),
+  });
+  if (!response.ok) throw new Refusal(response.status, await response.text());
+  return response.json();
+}
+
+export const explain = (error) => (error instanceof Refusal ? error.message : "The console does not answer.");
+
+/** A service's answer to a request. A failure on the way is a refusal too. */
+export const ask = (what, request) =>
+  post(`ask/${what}`, request).catch((error) => ({ status: "refused", detail: explain(error) }));
+
+export async function signIn(password) {
+  localStorage.setItem(TOKEN, (await post("sign-in", { password })).token);
+}
+
+export async function signOut() {
+  try {
+    await post("sign-out");
+  } finally {
+    localStorage.removeItem(TOKEN);
+  }
+}

@@ -1,0 +1,33 @@
+// Building elements. Strings become text nodes, so users' text can never become markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+export const find = (selector, within = document) => within.querySelector(selector);
+
+/** Replace what an element holds. Children that are false, null or empty are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, children);
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  build(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS(SVG, tag), attributes, children);
+
+/** Tones are `good`, `active`, `warn`, `bad` and `unknown`. */
+export const chip = (text, tone) => html("span", { class: "chip", "data-tone": tone }, text);
+
+/** Set text only if it differs, so that screen readers do not repeat it and a selection survives. */
+export function say(element, text, tone) {
+  if (element.textContent !== text) element.textContent = text;
+  if (tone) element.dataset.tone = tone;
+}
+
+export const polyline = (points) => points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");

@@ -1,0 +1,113 @@
+// What the page knows, kept fresh by polling. Whatever is not fresh is dropped, so it cannot be shown.
+
+import { post } from "./api.js";
+
+const POLL_MS = 200;
+const RETRY_MS = 1000;
+const STALE_MS = 5000;
+const TRAIL_SECONDS = 32;
+const HISTORY = ["alarm/incidents", "events"];
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export class Feed {
+  /** The latest answer, or null while the page is cut off. */
+  news = null;
+  #states = new Map();
+  #trails = new Map();
+  #views = [];
+  #tickers = [];
+  #wishes = [];
+  #watchdog;
+
+  constructor(run) {
+    this.run = run;
+  }
+
+  /** Call `view` with these states, or null for each that is unknown: now, and on every change. */
+  show(keys, view) {
+    const draw = () => view(...keys.map((key) => this.state(key)));
+    this.#views.push({ keys, draw });
+    draw();
+  }
+
+  /** Call `ticker` after every poll. */
+  tick(ticker) {
+    this.#tickers.push(ticker);
+  }
+
+  /** `wish` returns the names of the trails to ask for. */
+  want(wish) {
+    this.#wishes.push(wish);
+  }
+
+  state(key) {
+    return this.#states.get(key) ?? null;
+  }
+
+  /** A stream's samples, oldest first, each with its `age` in seconds. */
+  trail(name) {
+    return (this.#trails.get(name) ?? []).map((sample) => ({ ...sample, age: this.news.now - sample.at }));
+  }
+
+  /** Returns when the page must be loaded anew: the server has restarted, or wants the password. */
+  async follow() {
+    // A hidden page asks for nothing, and must not come back showing what it knew before.
+    document.addEventListener("visibilitychange", () => document.hidden && this.#lose());
+    for (;;) {
+      if (!document.hidden && !(await this.#poll())) return;
+      await pause(this.news || document.hidden ? POLL_MS : RETRY_MS);
+    }
+  }
+
+  async #poll() {
+    const [asked, since] = [Date.now(), this.news?.cursor ?? 0];
+    let news;
+    try {
+      news = await post("news", { since, trails: this.#wishes.flatMap((wish) => wish()) }, STALE_MS);
+    } catch (error) {
+      this.#lose();
+      return error.status !== 401;
+    }
+    if (news.run !== this.run) return false;
+    // Counted from the asking, so that an answer that was held up on the way is not taken as new.
+    const left = asked + STALE_MS - Date.now();
+    if (left <= 0 || since !== (this.news?.cursor ?? 0)) this.#lose();
+    else this.#take(news, left);
+    return true;
+  }
+
+  #take(news, freshFor) {
+    clearTimeout(this.#watchdog);
+    this.#watchdog = setTimeout(() => this.#lose(), freshFor);
+    this.news = news;
+    for (const name of new Set([...this.#trails.keys(), ...Object.keys(news.trails)])) {
+      const samples = [...(this.#trails.get(name) ?? []), ...(news.trails[name] ?? [])];
+      this.#trails.set(
+        name,
+        samples.filter((sample) => news.now - sample.at < TRAIL_SECONDS),
+      );
+    }
+    this.#change(Object.entries(news.states));
+  }
+
+  #lose() {
+    this.news = null;
+    this.#trails.clear();
+    const known = [...this.#states.keys()].filter((key) => this.state(key) && !HISTORY.includes(key));
+    this.#change(known.map((key) => [key, null]));
+  }
+
+  #change(entries) {
+    const changed = new Map(entries);
+    for (const [key, state] of changed) this.#states.set(key, state);
+    const due = this.#views.filter(({ keys }) => keys.some((key) => changed.has(key)));
+    for (const draw of [...due.map((view) => view.draw), ...this.#tickers]) {
+      try {
+        draw();
+      } catch (error) {
+        reportError(error); // and go on, or one broken view would freeze the others
+      }
+    }
+  }
+}

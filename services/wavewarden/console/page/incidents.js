@@ -1,0 +1,98 @@
+// Incidents as timelines with their evidence, and the panel's events outside them.
+
+import { chip, fill, find, html } from "./dom.js";
+import { capital, clock, day, title } from "./words.js";
+
+const OUTCOMES = {
+  entry: ["Entry", "active"],
+  unconfirmed: ["Unconfirmed alarm", "warn"],
+  confirmed: ["Confirmed alarm", "bad"],
+};
+const EVENTS = {
+  bad: ["triggered", "confirmed", "jamming", "locked_out", "storage_failed", "broker_lost"],
+  warn: ["pending", "suspicion", "trouble", "wrong_code", "refused", "bypassed", "would_have_triggered"],
+  good: ["armed", "disarmed", "trouble_cleared", "broker_restored"],
+};
+const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag", walk: "Walk" };
+
+function entry(event) {
+  const tone = Object.keys(EVENTS).find((it) => EVENTS[it].includes(event.event_type)) ?? "active";
+  const evidence = event.origins.length ? event.origins : [event.source].filter(Boolean);
+  return html(
+    "li",
+    { "data-tone": tone },
+    html(
+      "div",
+      { class: "row" },
+      html("strong", {}, title(event.event_type)),
+      html("time", {}, clock(event.time)),
+    ),
+    html("p", {}, capital(event.detail)),
+    evidence.map((it) =>
+      html("span", { class: "origin" }, html("b", {}, KINDS[it.split(":")[0]]), " ", title(it)),
+    ),
+  );
+}
+
+const timeline = (events) => html("ol", { class: "timeline" }, events.map(entry));
+
+function story(incident, open) {
+  const [word, tone] = OUTCOMES[incident.outcome];
+  const ending = !incident.ended
+    ? "open"
+    : incident.disarmed_by
+      ? `disarmed by ${incident.disarmed_by}`
+      : "ended";
+  const summary = html(
+    "summary",
+    {},
+    html(
+      "span",
+      { class: "row" },
+      chip(word, tone),
+      html("time", {}, `${day(incident.started)}, ${clock(incident.started)}`),
+    ),
+    html("span", { class: "route" }, incident.zones.map(title).join(" → ") || capital(incident.cause)),
+    html(
+      "span",
+      { class: "note" },
+      [incident.mode && `Armed ${incident.mode}`, ending].filter(Boolean).join(" · "),
+    ),
+  );
+  const omitted =
+    incident.omitted &&
+    html("p", { class: "note" }, `${incident.omitted} events in the middle are left out.`);
+  return Object.assign(
+    html("details", { "data-id": incident.id }, summary, timeline(incident.timeline), omitted),
+    { open },
+  );
+}
+
+export function showIncidents(feed) {
+  const list = find("#incidents .list");
+  const chosen = new Map(); // what the user has opened or closed; otherwise only the newest is open
+  list.addEventListener("click", ({ target }) => {
+    const details = target.closest("summary")?.parentElement;
+    if (details) chosen.set(details.dataset.id, !details.open);
+  });
+  feed.show(["alarm/incidents"], (latest) => {
+    const focused = document.activeElement.closest("details")?.dataset.id;
+    const stories = latest?.incidents.map((it, index) => story(it, chosen.get(it.id) ?? index === 0));
+    fill(
+      list,
+      stories?.length ? stories : html("p", { class: "note" }, latest ? "None on record." : "Not known."),
+    );
+    stories?.find((it) => it.dataset.id === focused)?.firstChild.focus({ preventScroll: true });
+  });
+  feed.show(["alarm/detail"], (panel) =>
+    fill(find("#incidents .chips"), !panel && chip("Not up to date", "unknown")),
+  );
+}
+
+export function showActivity(feed) {
+  feed.show(["events"], (events) => {
+    const others = (events ?? []).filter((event) => !event.incident);
+    const nothing = html("p", { class: "note" }, "Nothing heard since the console started.");
+    fill(find("#activity .list"), others.length ? timeline(others) : nothing);
+  });
+}

@@ -1,0 +1,62 @@
+// A tag against its mold, with one upright axis per receiver. A cell of the mold is a band across them.
+
+import { fill, html, polyline, svg } from "./dom.js";
+import { title } from "./words.js";
+
+const MOST_RECEIVERS = 8;
+const FRESH_SECONDS = 4;
+const [WEAKEST, STRONGEST] = [-105, -30];
+
+const yOf = (dBm) => 100 * Math.min(1, Math.max(0, (STRONGEST - dBm) / (STRONGEST - WEAKEST)));
+
+export class MoldChart {
+  #bands = svg("g", { class: "bands" });
+  #lines = svg("g");
+  #axes = html("div", { class: "axes" });
+  #drawn = {};
+  element = html(
+    "div",
+    { class: "mold" },
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
+      this.#bands,
+      this.#lines,
+    ),
+    this.#axes,
+  );
+
+  draw(mold, tuples) {
+    const latest = tuples.at(-1)?.age < FRESH_SECONDS ? tuples.at(-1) : null;
+    const all = mold?.receivers.length ? mold.receivers : Object.keys(tuples.at(-1)?.levels ?? {}).sort();
+    const strength = (name) => latest?.levels[name] ?? WEAKEST;
+    const loudest = [...all].sort((a, b) => strength(b) - strength(a)).slice(0, MOST_RECEIVERS);
+    const receivers = all.filter((name) => loudest.includes(name));
+    // Each axis has a short level stretch, so that a single receiver shows too.
+    const across = (levelAt) =>
+      receivers.flatMap((name, index) =>
+        [0.42, 0.58].map((x) => [(100 * (index + x)) / receivers.length, yOf(levelAt(name))]),
+      );
+
+    if (this.#drawn.mold !== mold || this.#drawn.receivers !== String(receivers)) {
+      this.#drawn = { mold, receivers: String(receivers) };
+      const side = (bounds) => across((name) => bounds[mold.receivers.indexOf(name)]);
+      const band = ({ low, high, share }) =>
+        svg("polygon", {
+          points: polyline([...side(high), ...side(low).reverse()]),
+          "fill-opacity": 0.015 + 0.3 * share ** 0.7,
+        });
+      fill(this.#bands, mold?.cells.map(band));
+    }
+    const line = (tuple) =>
+      svg("polyline", {
+        points: polyline(across((name) => tuple.levels[name] ?? WEAKEST)),
+        class: tuple === latest ? "now" : "",
+        opacity: tuple === latest ? 1 : Math.max(0, 0.35 * (1 - tuple.age / 12)),
+      });
+    fill(this.#lines, tuples.slice(-12).map(line));
+    const level = (name) => (latest?.levels[name] ? `${Math.round(latest.levels[name])} dBm` : "–");
+    const axes = receivers.map((name) => html("span", {}, title(name), html("b", {}, level(name))));
+    fill(this.#axes, axes.length ? axes : html("span", {}, "No receiver reports."));
+  }
+}

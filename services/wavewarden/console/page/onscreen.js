@@ -1,0 +1,20 @@
+// With many links or tags, charts are fed and drawn only for those on the screen.
+
+const FEW_CARDS = 8;
+const MOST_CARDS = 24;
+
+/** Each card has an `element`, the names of its `trails`, and `draw`. */
+export function animate(feed, cards) {
+  const onScreen = new Set();
+  const observer = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      const card = cards.find((it) => it.element === target);
+      onScreen[isIntersecting ? "add" : "delete"](card);
+      card.draw();
+    }
+  });
+  for (const card of cards) observer.observe(card.element);
+  const followed = () => (cards.length <= FEW_CARDS ? cards : [...onScreen].slice(0, MOST_CARDS));
+  feed.want(() => followed().flatMap((card) => card.trails));
+  feed.tick(() => onScreen.forEach((card) => card.draw()));
+}

@@ -1,0 +1,145 @@
+// The floor plan with its sensors. It is drawn in pixels, so that text keeps its size on a phone.
+
+import { fill, polyline, svg } from "./dom.js";
+import { traceShapes } from "./trace.js";
+import { title } from "./words.js";
+
+const MARGIN = 14;
+const TALLEST = 470;
+const LETTER_WIDTH = 6.5;
+
+export class Plan {
+  #layers = { rooms: svg("g"), spots: svg("g"), traces: svg("g") };
+  #conditions = new Map();
+  #live = [];
+  #sketch = null;
+  #scale = 1;
+  #origin = [0, 0];
+  #size = [0, 0];
+
+  constructor(element, layout) {
+    this.element = fill(element, Object.values(this.#layers));
+    this.layout = layout;
+    const points = [
+      ...layout.rooms.flatMap((it) => it.corners),
+      ...layout.spots.flatMap((it) => it.ends ?? [it.at]),
+    ];
+    /** The least and the greatest x, and the same of y, in metres. */
+    this.bounds = [0, 1].map((axis) => {
+      const values = points.map((point) => point[axis]);
+      const [least, most] = [Math.min(...values), Math.max(...values)];
+      return most - least < 2 ? [least - 1, most + 1] : [least, most];
+    });
+    new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(element);
+  }
+
+  /** By source: `active`, `clear`, or anything else for not known. */
+  showConditions(conditions) {
+    this.#conditions = conditions;
+    this.#drawSpots();
+  }
+
+  /** Tracks are lists of `{at, strength, guess, stranger}`. */
+  showLive(track) {
+    this.#live = track;
+    this.#drawTraces();
+  }
+
+  /** `{tracks, pen}` to show in place of the live trace, or null. */
+  showSketch(sketch) {
+    this.#sketch = sketch;
+    this.#drawTraces();
+  }
+
+  /** Where a pointer event is, in metres. */
+  pointAt({ clientX, clientY }) {
+    const { left, top } = this.element.getBoundingClientRect();
+    return this.within(
+      [clientX - left, clientY - top].map((pixels, axis) => (pixels - this.#origin[axis]) / this.#scale),
+    );
+  }
+
+  within(point) {
+    return this.bounds.map(([least, most], axis) => Math.min(most, Math.max(least, point[axis])));
+  }
+
+  #pixels = (point) => point.map((metres, axis) => this.#origin[axis] + metres * this.#scale);
+
+  #fit() {
+    const width = this.element.clientWidth;
+    const spans = this.bounds.map(([least, most]) => most - least);
+    this.#scale = Math.max(
+      0.01,
+      Math.min((width - 2 * MARGIN) / spans[0], (TALLEST - 2 * MARGIN) / spans[1]),
+    );
+    this.#size = [width, spans[1] * this.#scale + 2 * MARGIN];
+    this.#origin = this.bounds.map(
+      ([least, most], axis) => (this.#size[axis] - (least + most) * this.#scale) / 2,
+    );
+    this.element.setAttribute("height", this.#size[1]);
+    fill(
+      this.#layers.rooms,
+      this.layout.rooms.map((room) => this.#room(room)),
+    );
+    this.#drawSpots();
+    this.#drawTraces();
+  }
+
+  #room({ name, corners, sketched }) {
+    const points = corners.map(this.#pixels);
+    const [x, y] = points.reduce((best, it) => (it[0] + it[1] < best[0] + best[1] ? it : best));
+    const fits = name.length * LETTER_WIDTH < Math.max(...points.map((it) => it[0])) - x - 8;
+    return svg(
+      "g",
+      { class: sketched ? "room sketched" : "room" },
+      svg("polygon", { points: polyline(points) }, svg("title", {}, title(name))),
+      fits && svg("text", { x: x + 8, y: y + 17 }, title(name)),
+    );
+  }
+
+  #drawSpots() {
+    fill(
+      this.#layers.spots,
+      this.layout.spots.map((spot) => this.#spot(spot)),
+    );
+  }
+
+  #spot({ source, kind, at, ends }) {
+    const given = this.#conditions.get(source);
+    const condition = ["active", "clear"].includes(given) ? given : "unknown";
+    const about = { class: `spot ${kind}`, "data-source": source, "data-condition": condition };
+    return svg(
+      "g",
+      about,
+      svg("title", {}, `${title(source)} (${kind}): ${condition}`),
+      this.#symbol(kind, at, ends),
+    );
+  }
+
+  #symbol(kind, at, ends) {
+    const [x, y] = this.#pixels(at);
+    if (kind === "motion")
+      return [16, 5].map((r) => svg("circle", { cx: x, cy: y, r, class: r > 5 ? "glow" : "" }));
+    if (kind !== "link") return svg("rect", { x: x - 5, y: y - 9, width: 10, height: 18, rx: 3 });
+    const radios = ends?.map(this.#pixels) ?? [
+      [x - 12, y],
+      [x + 12, y],
+    ];
+    return [
+      ["glow", "beam"].map((name) => svg("polyline", { points: polyline(radios), class: name })),
+      radios.map(([left, top]) => svg("path", { d: `M${left} ${top - 6}l6 6-6 6-6-6z` })),
+    ];
+  }
+
+  #drawTraces() {
+    const tracks = (this.#sketch?.tracks ?? [this.#live]).map((track) =>
+      track.map((it) => ({ ...it, at: this.#pixels(it.at) })),
+    );
+    const [cx, cy] = this.#pixels(this.#sketch?.pen ?? [0, 0]);
+    fill(
+      this.#layers.traces,
+      traceShapes(tracks, this.#size),
+      this.#sketch && svg("circle", { class: "pen", cx, cy, r: 11 }),
+    );
+  }
+}

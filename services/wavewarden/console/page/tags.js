@@ -1,0 +1,52 @@
+// Each tag: where it is, whether its owner seems to carry it, and its mold.
+
+import { fill, find, html, say } from "./dom.js";
+import { MoldChart } from "./mold.js";
+import { animate } from "./onscreen.js";
+import { capital, percent, title } from "./words.js";
+
+function verdictOf(state) {
+  if (state?.intruder) return ["Unusual carrier", "bad"];
+  if (state?.present === false) return ["Away", "active"];
+  if (!state?.present) return ["No data", "unknown"];
+  if (state.intruder === false) return ["As usual", "good"];
+  return state.learning === "learning"
+    ? [`Learning, ${percent(state.progress)}`, "active"]
+    : ["No verdict", "unknown"];
+}
+
+function card(feed, tag) {
+  const [verdict, facts, reason] = ["chip", "note", "note reason"].map((name) =>
+    html("span", { class: name }),
+  );
+  const chart = new MoldChart();
+  const element = html(
+    "article",
+    { "data-tag": tag },
+    html("div", { class: "row" }, html("h3", {}, title(tag)), facts, verdict),
+    chart.element,
+    reason,
+  );
+  feed.show([`tag/${tag}/state`], (state) => {
+    say(verdict, ...verdictOf(state));
+    element.dataset.tone = verdict.dataset.tone;
+    const anomaly = Number.isFinite(state?.anomaly) && `anomaly ${state.anomaly.toFixed(1)}, threshold 1`;
+    say(facts, [state?.owner, state?.room && title(state.room), anomaly].filter(Boolean).join(" · "));
+    say(reason, capital(state?.reason ?? ""));
+  });
+  const trail = `tuple/${tag}`;
+  return {
+    element,
+    trails: [trail],
+    draw: () => chart.draw(feed.state(`tag/${tag}/mold`), feed.trail(trail)),
+  };
+}
+
+export function showTags(feed, tags) {
+  const cards = tags.map((tag) => card(feed, tag));
+  fill(
+    find("#tags .list"),
+    cards.map((it) => it.element),
+  );
+  animate(feed, cards);
+}

@@ -1,0 +1,70 @@
+"""Passing a page's requests to the services, and their answers back."""
+
+import asyncio
+from typing import Any
+
+from wavewarden.runtime.actor import Actor
+from wavewarden.runtime.routes import describe
+from wavewarden_schemas.messages.alarm import Action, Command
+from wavewarden_schemas.messages.base import Request, Response, new_id
+from wavewarden_schemas.messages.service import SILENCE_SECONDS
+from wavewarden_schemas.messages.walks import DrawnTrace
+from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+from wavewarden_schemas.topics.base import Exchange
+from wavewarden_schemas.topics.walks import DRAWN_TRACE, IDENTIFY_DRAWING, TEACH_SITUATION, TEACH_WALK
+
+EXCHANGES: dict[str, Exchange[Any]] = {
+    "alarm": ALARM_COMMAND,
+    "identify_drawing": IDENTIFY_DRAWING,
+    "teach_walk": TEACH_WALK,
+    "teach_situation": TEACH_SITUATION,
+}
+MAX_WAITING = 50
+
+_ACTIONS = (Action.DISARM, Action.ARM_AWAY, Action.ARM_HOME, Action.ARM_NIGHT, Action.ARM_VACATION)
+
+
+class Relay:
+    """Build it in `start`."""
+
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+        self._waiting: dict[str, asyncio.Future[Response | DrawnTrace]] = {}
+        for exchange in EXCHANGES.values():
+            actor.subscribe(exchange.response, self._on_response)
+        actor.subscribe(DRAWN_TRACE, self._answer)
+
+    async def ask(self, exchange: Exchange[Any], body: bytes, *, connected: bool) -> Response | DrawnTrace:
+        """The service's last word, or a refusal of our own."""
+        ticket = new_id()
+
+        def refused(detail: str) -> Response:
+            return Response(id=ticket, status="refused", detail=detail)
+
+        try:
+            request: Request = exchange.request.decode(body).model_copy(update={"id": ticket})
+        except ValueError as error:
+            return refused(describe(error))
+        if isinstance(request, Command) and request.action not in _ACTIONS:
+            return refused("the console can only arm and disarm")
+        if not connected:  # queued, it could be carried out after the page has given up
+            return refused("the console has no connection to the broker")
+        if len(self._waiting) >= MAX_WAITING:
+            return refused("too many requests are waiting; try again")
+        self._waiting[ticket] = asyncio.get_running_loop().create_future()
+        try:
+            self._actor.publish(exchange.request, request)
+            return await asyncio.wait_for(self._waiting[ticket], SILENCE_SECONDS)
+        except TimeoutError:
+            return refused(f"{exchange.request.subscribers[0]} has not answered; is it running?")
+        finally:
+            del self._waiting[ticket]
+
+    def _on_response(self, response: Response) -> None:
+        if response.status != "working":
+            self._answer(response)
+
+    def _answer(self, answer: Response | DrawnTrace) -> None:
+        """A drawing's guesses are published before its `done`, and stand for it."""
+        if (waiting := self._waiting.get(answer.id)) and not waiting.done():
+            waiting.set_result(answer)
