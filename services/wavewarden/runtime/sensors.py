@@ -15,11 +15,11 @@ from wavewarden_schemas.topics.alarm import FORWARDED
 
 MAX_SENSOR_BYTES = 64_000
 
-_WORDS = {
+STATE_WORDS = {
     **dict.fromkeys(("on", "true", "1", "open", "opened", "detected", "motion", "active"), True),
     **dict.fromkeys(("off", "false", "0", "closed", "close", "clear", "inactive"), False),
 }
-_NO_STATE = ("unavailable", "unknown", "offline", "none")
+NO_STATE = ("unavailable", "unknown", "offline", "none")
 _ZIGBEE_FIELDS = {
     "door": ("contact",),
     "window": ("contact",),
@@ -113,7 +113,7 @@ class SensorReader:
     def _take(self, value: object, state: SensorState, *, replayed: bool, warning: str = "") -> Change | None:
         word = str(value).strip().lower()
         sensor = self._sensor
-        words = _WORDS if sensor.active is None else {sensor.active: True, str(sensor.inactive): False}
+        words = STATE_WORDS if sensor.active is None else {sensor.active: True, str(sensor.inactive): False}
         if word in words:
             self._outages.pop("", None)
             if not replayed and sensor.format in ("statestream", "forwarded"):
@@ -122,7 +122,7 @@ class SensorReader:
         if word == "unknown" and state.active is None:  # not yet heard from, which is no fault
             self._outages.pop("", None)
             return self._become(state)
-        if word in _NO_STATE:
+        if word in NO_STATE:
             self._outages[""] = "it reports no state"
             return self._become(state)
         raise ValueError("its state is not a known word; set the sensor's value_path, or active and inactive")
