@@ -134,6 +134,10 @@ class Link(Section):
             raise ValueError("anyone on the network could feed this link; add `sender:` with the device's IP")
         if self.sender and not source.port:
             raise ValueError("sender is for udp and tcp sources; remove it")
+        if self.node is not None and (
+            source.kind in ("serial", "tcp") or self.format not in (None, Format.RUVIEW)
+        ):
+            raise ValueError("only RuView nodes have an id; remove node")
         if self.transmitter and (source.kind == "tcp" or self.format in (Format.RUVIEW, Format.ESPECTRE)):
             raise ValueError("this format does not name its transmitter; filter on the device instead")
         return self

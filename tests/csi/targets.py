@@ -1,0 +1,73 @@
+"""What must hold whatever bytes a parser is given, with good inputs to mutate."""
+
+import io
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from tests.csi import wire
+from wavewarden.csi_collector.clock import DeviceClock
+from wavewarden.csi_collector.feed import Feed
+from wavewarden.csi_collector.formats.intel import RecordReader
+from wavewarden.csi_collector.formats.lines import LineReader
+from wavewarden.csi_collector.recording import Recording
+from wavewarden.runtime.errors import WavewardenError
+from wavewarden_schemas.config.links import Link
+
+LINKS = {"hall": Link(source="udp://127.0.0.1:5005")}
+BETWEEN = b"<next>"
+
+
+def check(window):
+    assert np.isfinite(wire.amplitudes(window)).all()
+    assert wire.offsets(window)[-1] == 0 <= np.diff(wire.offsets(window)).min(initial=0)
+
+
+def datagrams(data):
+    feed = Feed(LINKS, check, lambda *_: None)
+    for number, datagram in enumerate(data.split(BETWEEN)):
+        feed.take_datagram(datagram, number / 5, "127.0.0.1")
+
+
+def stream(reader_type):
+    def read(data):
+        feed, clock, reader = Feed(LINKS, check, lambda *_: None), DeviceClock(), reader_type(Counter())
+        for chunk in data.split(BETWEEN):
+            for packet in clock.timed(reader.feed(chunk)):
+                feed.take(packet)
+
+    return read
+
+
+def file(data):
+    with tempfile.NamedTemporaryFile() as saved, suppress(WavewardenError):
+        Path(saved.name).write_bytes(data)
+        for window in Recording(Path(saved.name)).windows():
+            check(window)
+
+
+def npz():
+    np.savez(archive := io.BytesIO(), csi_data=np.ones((2, 128), np.int8), duration_ms=20.0, chip="c6")
+    return archive.getvalue()
+
+
+VALUES = wire.buffer()
+DATAGRAMS = [wire.ruview(VALUES), wire.espectre(VALUES), wire.nexmon(VALUES), wire.nexmon(VALUES, chip=0x6A)]
+LINES = [
+    wire.esp_csi(VALUES),
+    wire.csi_tool(VALUES),
+    wire.esp_c5(VALUES[:114]),
+    wire.radar(VALUES, encoded=True),
+]
+RECORDS = wire.intel([1, 2, 3]) + wire.intel([4], 300_000)
+TARGETS = {
+    "datagrams": (datagrams, [BETWEEN.join([datagram] * 2) for datagram in DATAGRAMS]),
+    "lines": (stream(LineReader), [line * 2 for line in LINES]),
+    "intel": (stream(RecordReader), [RECORDS]),
+    "pcap": (file, [wire.pcap(DATAGRAMS), wire.pcapng(DATAGRAMS[:2])]),
+    "npz": (file, [npz()]),
+    "text": (file, [wire.table(rows=5), b'{"timestamp":1,"node_id":1,"iq_hex":"' + b"01" * 128 + b'"}\n']),
+}

@@ -1,0 +1,61 @@
+"""A link's health, on a made-up clock."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from tests.csi import wire
+from wavewarden.csi_collector.feed import Feed
+from wavewarden.csi_collector.monitor import Monitor
+from wavewarden.runtime.pacing import Pacer
+from wavewarden_schemas.config.links import Link
+
+VALUES = wire.buffer()
+
+
+def published(rates, make=lambda n: wire.ruview(VALUES, n), **settings):
+    """The health messages, by second, of a link that gets so many datagrams in each second."""
+    feed = Feed({"hall": Link(source="udp://127.0.0.1:5005", **settings)}, lambda _: None, lambda *_: None)
+    monitor, pacer, numbers, said = Monitor("hall", feed, 0), Pacer(), itertools.count(), {}
+    for second, rate in enumerate(rates, start=1):
+        for step in range(rate):
+            feed.take_datagram(make(next(numbers)), second - 1 + step / rate, "127.0.0.1")
+        health = monitor.check(second)
+        if pacer.due("hall", second, monitor.gist(health)):
+            said[second] = health
+    return said
+
+
+def test_a_quiet_hour_with_a_wavering_rate_and_pauses_writes_at_most_60_states():
+    """Field reports 20 and 32."""
+    rates = np.random.default_rng(0).integers(2, 12, 3600)
+    rates[np.arange(3600) % 100 > 93] = 0
+    said = published(rates.tolist())
+    assert 40 < len(said) <= 60
+    assert not any(health.problem for health in said.values())
+
+
+def test_silence_and_recovery_are_told_at_once():
+    """Field report 21."""
+    said = published([100] * 10 + [0] * 20 + [50] * 10)
+    assert (said[18].rate, "nothing arrives" in said[18].problem) == (0, True)
+    assert said[31].problem is None
+    assert said[max(said)].rate == pytest.approx(50)
+
+
+@pytest.mark.parametrize(
+    ("make", "settings", "mend"),
+    [
+        (lambda n: wire.ruview(VALUES, n)[:-2], {}, "all that arrives is dropped (wrong length)"),
+        (lambda n: wire.ruview([0] * 128, n), {}, "all that arrives is dropped (empty or garbled)"),
+        (lambda n: wire.ruview(VALUES, n), {"format": "nexmon"}, "check `format`"),
+        (lambda n: wire.ruview(VALUES, n), {"node": 2}, "`node`"),
+        (lambda n: wire.nexmon(VALUES, n), {"transmitter": wire.STRAY}, "`transmitter`"),
+        (lambda n: wire.nexmon(VALUES, n), {"antenna": 1}, "`antenna`"),
+    ],
+)
+def test_dropping_every_packet_is_a_problem_that_names_its_mend(make, settings, mend):
+    """Field report 17."""
+    *_, last = published([20] * 10, make, **settings).values()
+    assert mend in last.problem
