@@ -1,5 +1,177 @@
 """`wavewarden walk`."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-commands = typer.Typer(no_args_is_help=True)
+from wavewarden.cli.motion import Method
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.runtime.errors import WavewardenError
+
+if TYPE_CHECKING:
+    from wavewarden.offline.walks.evaluate import Result
+
+commands = typer.Typer(no_args_is_help=True, help="Who is walking: learn, detect and evaluate.")
+
+Files = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="FILE...", help="CSV files of time,sensor,state,person, or Home Assistant's history download."
+    ),
+]
+TimeZone = Annotated[
+    str | None,
+    typer.Option(metavar="ZONE", help="The home's, such as Europe/Paris. By default the system's."),
+]
+ReportFile = Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")]
+
+
+@commands.command()
+def learn(
+    files: Files,
+    model: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the model.")],
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="`paper` is the self-organising map as published.")
+    ] = Method.DEFAULT,
+    positions: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV of sensor,x,y.")] = None,
+    timezone: TimeZone = None,
+) -> None:
+    """Learn the residents and the household's habits. Each file is a recording of its own."""
+    from wavewarden.offline.walks.files import EventReader, read_positions
+    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.runtime.storage import save
+    from wavewarden.trajectory_identifier.habits import MIN_DAYS
+    from wavewarden.trajectory_identifier.learning import Learner
+    from wavewarden.trajectory_identifier.walks import Recording
+
+    reader = EventReader(zone := time_zone(timezone))
+    learner = Learner(method.value, zone, read_positions(positions) if positions else {})
+    learnt = learner.learn([Recording(reader.read(Path(file))) for file in files])
+    save(model, learnt)
+    typer.echo(f"{model}: {learnt.summary}")
+    if method is Method.DEFAULT and not learnt.habits:
+        typer.echo(f"Note: it cannot tell strangers, which takes events on {MIN_DAYS} days or more", err=True)
+
+
+@commands.command()
+def detect(
+    files: Files,
+    model: Annotated[Path, typer.Option(metavar="FILE", help="A model from `walk learn`.")],
+    timezone: TimeZone = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say who is walking at each event, and whether it is a stranger."""
+    import sys
+
+    from wavewarden.offline.walks import detect as offline
+    from wavewarden.offline.walks.files import EventReader
+    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.trajectory_identifier.model import load_model
+
+    chosen, zone = load_model(model), time_zone(timezone)
+    for file in files:
+        events = EventReader(zone).read(Path(file))
+        unknown = offline.unknown_sensors(events, chosen)
+        if unknown and len(unknown) == len({event.sensor for event in events}) > 1:
+            raise WavewardenError(f"{model} knows none of the sensors in {file}, such as {unknown[0]}")
+        rows = offline.detect(events, chosen, zone)
+        lines = offline.json_lines(file, rows) if as_json else offline.summary(file, rows, zone)
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        if unknown:
+            typer.echo(f"Note: {file}: not learnt, and so not judged: {', '.join(unknown[:10])}", err=True)
+
+
+@commands.command()
+def evaluate(
+    files: Files,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score this model on all the days, and learn none.")
+    ] = None,
+    stranger: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="A stranger's visit, or a folder of them.")
+    ] = None,
+    report: ReportFile = Path("walk-report.html"),
+    timezone: TimeZone = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn both methods from the first two thirds of the days, and measure their errors on the rest."""
+    from wavewarden.offline.walks.evaluate import compare_methods, score
+    from wavewarden.offline.walks.files import EventReader, csv_files
+    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.trajectory_identifier.model import load_model
+
+    reader = EventReader(zone := time_zone(timezone))
+    recordings = [reader.read(Path(file)) for file in files]
+    visits = [reader.read(file) for path in stranger or () for file in csv_files(path)]
+    if model:
+        results, how = (
+            {str(model): score(load_model(model), recordings, visits, zone)},
+            "Scored on all the days.",
+        )
+    else:
+        results = compare_methods(recordings, visits, zone)
+        how = "Learnt from the first two thirds of the days, and scored on the rest."
+    _show(results, report, "Who is walking", f"{how} A walk is ten moves by one person.", as_json=as_json)
+
+
+@commands.command()
+def reproduce(
+    report: ReportFile = Path("walk-report.html"),
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other simulated volunteers.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Run the paper's burglar and baby-sitter experiments on simulated walkers."""
+    from wavewarden.offline.walks.experiments import identify_people, identify_situations
+    from wavewarden.simulation.paper_walks import TRAINING_VOLUNTEERS, Volunteers
+
+    drawn = Volunteers(seed)
+    results = {
+        "Five people (simulated)": identify_people(drawn.walks(TRAINING_VOLUNTEERS), drawn.walks(6)),
+        "Four situations (simulated)": identify_situations(
+            drawn.scenes(TRAINING_VOLUNTEERS), drawn.scenes(7)
+        ),
+    }
+    how = (
+        "Every walker here is simulated. The figures show the method at work, and say nothing of a real home."
+    )
+    _show(results, report, "The paper's experiments, simulated", how, as_json=as_json)
+
+
+@commands.command("import")
+def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Add past events to the running service's history, and have it learn from them."""
+    from wavewarden.cli.tuning import ask
+    from wavewarden.offline.walks.files import EventReader
+    from wavewarden.offline.walks.importing import batches
+    from wavewarden.runtime.config_file import load_config
+    from wavewarden_schemas.topics.walks import IMPORT_WALKS
+
+    settings = load_config(config)
+    reader = EventReader(settings.zone_info)
+    requests, skipped = batches([event for file in files for event in reader.read(Path(file))], settings)
+    if skipped:
+        typer.echo(f"Note: not configured, and so left out: {', '.join(skipped[:10])}", err=True)
+    for request in requests:
+        ask(settings.mqtt, IMPORT_WALKS, request)
+
+
+@commands.command()
+def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Delete a person's walks from the running service, and take them out of its model."""
+    from wavewarden.cli.tuning import ask
+    from wavewarden.offline.walks.importing import require_name
+    from wavewarden.runtime.config_file import load_config
+    from wavewarden_schemas.messages.walks import ForgetPerson
+    from wavewarden_schemas.topics.walks import FORGET_PERSON
+
+    ask(load_config(config).mqtt, FORGET_PERSON, ForgetPerson(person=require_name(person)))
+
+
+def _show(results: Mapping[str, "Result"], report: Path, title: str, how: str, *, as_json: bool) -> None:
+    from wavewarden.offline.walks import pages
+
+    typer.echo("\n".join(pages.json_lines(results)) if as_json else pages.table(results))
+    pages.write_report(report, title, how, results)
+    typer.echo(f"The figures are in {report}", err=True)

@@ -46,6 +46,11 @@ class WalkModel(Stored):
         classifier = self.paper or self.residents
         return classifier.labels if classifier else []
 
+    @property
+    def summary(self) -> str:
+        who = ", ".join(self.people) or "the household"
+        return f"learnt {who} from {self.events} events of {len(self.sensors)} sensors on {self.days} days"
+
     def without(self, person: str) -> Self:
         paper = self.paper.without(person) if self.paper else None
         residents = self.residents.without(person) if self.residents else None

@@ -45,8 +45,7 @@ def retrain(
         return Outcome(False, None, "kept the model in use, since no new one has done better on later days")
     if not old and not asked and new.days < MIN_DAYS:
         return Outcome(False, None, f"{new.days} of {MIN_DAYS} days are collected")
-    detail = f"learnt {', '.join(new.people) or 'the household'} from {new.events} events on {new.days} days"
-    return Outcome(True, new.model_copy(update={"from_history": True}), detail)
+    return Outcome(True, new.model_copy(update={"from_history": True}), new.summary)
 
 
 class Switches(Stored):

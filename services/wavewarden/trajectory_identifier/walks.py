@@ -12,7 +12,6 @@ WALK_GAP_SECONDS = 120.0
 _BOUNCE_SECONDS = 1.0
 _CHATTER_EVENTS, _CHATTER_SECONDS = 20, 60.0
 _DAY_STARTS = timedelta(hours=4)  # a late evening belongs to one day
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Event(NamedTuple):
@@ -71,6 +70,10 @@ class WalkCutter:
         return 0 <= now - self._newest <= WALK_GAP_SECONDS
 
 
+def local_time(time: float, zone: tzinfo | None) -> datetime:
+    return datetime.fromtimestamp(max(time, 0), UTC).astimezone(zone)
+
+
 def hour_and_day(time: float, zone: tzinfo | None) -> tuple[float, int]:
-    clock = (_EPOCH + timedelta(seconds=max(time, 0))).astimezone(zone)
+    clock = local_time(time, zone)
     return clock.hour + clock.minute / 60, (clock - _DAY_STARTS).toordinal()

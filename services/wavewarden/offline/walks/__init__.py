@@ -1,0 +1,1 @@
+"""The cores of trajectory-identifier, chained over files."""

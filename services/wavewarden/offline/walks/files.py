@@ -1,0 +1,95 @@
+"""Users' files of sensor events, Home Assistant's history download, and sensor positions."""
+
+from collections.abc import Iterator
+from datetime import tzinfo
+from operator import itemgetter
+from pathlib import Path
+
+from wavewarden.runtime.errors import WavewardenError
+from wavewarden.runtime.sensors import NO_STATE, STATE_WORDS
+from wavewarden.runtime.tables import TIME_ALIASES, Block, read_table
+from wavewarden.trajectory_identifier.household import person_is_home
+from wavewarden.trajectory_identifier.walks import Event
+
+MAX_EVENTS = 5_000_000
+
+_SENSOR_ALIASES = ("entity_id", "entity", "sensor_id", "sensor_name")
+_EVENT_COLUMNS = {"time": TIME_ALIASES, "sensor": _SENSOR_ALIASES, "state": ("value", "status")}
+_PERSON_COLUMN = {"person": ("resident", "who", "label")}
+_WORDS = STATE_WORDS | {"yes": True, "no": False, "1.0": True, "0.0": False}
+_NOBODY = ("", "-", "?", "n/a", "#n/a", "na", "nan", "null", *NO_STATE)
+_MAX_NAME = 255
+
+
+class EventReader:
+    """Names that differ only in letter case are one name, in all the files that it reads."""
+
+    def __init__(self, zone: tzinfo | None) -> None:
+        self._zone = zone
+        self._spellings: dict[tuple[str, str], str] = {}
+
+    def read(self, path: Path) -> list[Event]:
+        """The file's `on` rows, in order of time."""
+        events: list[Event] = []
+        presence: list[tuple[float, str, bool | None]] = []
+        for block in read_table(path, _EVENT_COLUMNS, _PERSON_COLUMN, zone=self._zone):
+            events += self._events(block, presence)
+            if len(events) + len(presence) > MAX_EVENTS:
+                raise WavewardenError(f"{path} has over {MAX_EVENTS:,} events; split it")
+        events.sort(key=itemgetter(0))
+        return list(_labelled_by_presence(events, presence)) if presence else events
+
+    def _events(self, block: Block, presence: list[tuple[float, str, bool | None]]) -> Iterator[Event]:
+        entities = block.header.names[block.header.places["sensor"]] == "entity_id"
+        columns = block.times("time").tolist(), self._names(block, "sensor"), self._names(block, "person")
+        for row, (time, sensor, person, state) in enumerate(zip(*columns, block.text("state"), strict=True)):
+            domain, dot, name = sensor.casefold().partition(".") if entities else ("", "", "")
+            if dot and domain != "binary_sensor":
+                if domain == "person":
+                    presence.append((time, name, person_is_home(state)))
+            elif not sensor:
+                raise block.error(row, "sensor", "is empty; name the sensor or delete the row")
+            elif _WORDS.get(word := state.lower()):
+                yield Event(time, sensor, None if person.lower() in _NOBODY else person)
+            elif word not in _WORDS and word not in NO_STATE:
+                raise block.error(row, "state", "is not a state; write on or off")
+
+    def _names(self, block: Block, column: str) -> list[str]:
+        names, codes = block.labels(column)
+        for code, name in enumerate(names):
+            if len(name) > _MAX_NAME:
+                raise block.error(int((codes == code).argmax()), column, f"is over {_MAX_NAME} characters")
+        spelt = [self._spellings.setdefault((column, name.casefold()), name) for name in names]
+        return [spelt[code] for code in codes.tolist()]
+
+
+def _labelled_by_presence(
+    events: list[Event], presence: list[tuple[float, str, bool | None]]
+) -> Iterator[Event]:
+    """As in the live service, an event is theirs who is home alone."""
+    changes = sorted(presence, key=itemgetter(0), reverse=True)
+    home: dict[str, bool | None] = dict.fromkeys(name for _, name, _ in presence)
+    for event in events:
+        while changes and changes[-1][0] <= event.time:
+            _, name, home[name] = changes.pop()
+        maybe = [name for name, there in home.items() if there is not False]
+        alone = maybe[0] if len(maybe) == 1 and home[maybe[0]] else None
+        yield event._replace(person=event.person or alone)
+
+
+def read_positions(path: Path) -> dict[str, tuple[float, float]]:
+    return {
+        sensor: (x, y)
+        for block in read_table(path, {"x": (), "y": (), "sensor": (*_SENSOR_ALIASES, "name")})
+        for sensor, x, y in zip(
+            block.text("sensor"), block.numbers("x").tolist(), block.numbers("y").tolist(), strict=True
+        )
+    }
+
+
+def csv_files(path: Path) -> list[Path]:
+    """The file, or those in the folder."""
+    files = sorted(path.glob("*.[cC][sS][vV]")) if path.is_dir() else [path]
+    if not files:
+        raise WavewardenError(f"{path} holds no CSV file")
+    return files
