@@ -54,7 +54,7 @@ class Paper(Section):
     """How far each cell is grown, in dB."""
     kappa: Annotated[int, Field(ge=1, le=100)] = 10
     """How many of the commonest tuples the transition table holds."""
-    mu: Annotated[float, Field(gt=0, le=100)] = 70
+    mu: Annotated[float, Field(gt=0, lt=100)] = 70
     """An intruder is reported when under this percentage of tuples lies in the mold."""
     tau: Annotated[float, Field(gt=0)] = 6
     """An intruder is reported when the two tables differ by more than this."""

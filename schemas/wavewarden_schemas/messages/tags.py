@@ -37,12 +37,19 @@ class TagTuple(Message):
     """The dBm at each working receiver. Null where it does not hear the tag."""
     offline: Annotated[list[Name], Field(max_length=MAX_RECEIVERS)] = []
     """Receivers that have stopped working."""
-    restarted: Annotated[list[Name], Field(max_length=MAX_RECEIVERS)] = []
-    """Receivers that came back in the last minute, perhaps in another place."""
     present: bool | None
     """Whether the tag is at home. Null when no scanner could tell."""
     room: Name | None = None
     """The room of the receiver that steadily hears it best."""
+
+
+class TagReceivers(Message):
+    """The receivers that listen for a tag."""
+
+    working: Annotated[int, Field(ge=0)]
+    """How many are working."""
+    offline: list[Name]
+    """Those that have stopped."""
 
 
 class TagState(Message):

@@ -1,6 +1,6 @@
 """Topics of rssi-collector and mold-detector."""
 
-from wavewarden_schemas.messages.tags import Learn, Reading, TagMold, TagState, TagTuple
+from wavewarden_schemas.messages.tags import Learn, Reading, TagMold, TagReceivers, TagState, TagTuple
 from wavewarden_schemas.names import Outsider, Service
 from wavewarden_schemas.topics.base import Delivery, Topic, exchange
 
@@ -20,6 +20,15 @@ TAG_TUPLE = Topic(
     publishers=(Service.RSSI_COLLECTOR,),
     subscribers=(Service.MOLD_DETECTOR, Outsider.USER, Outsider.CONSOLE),
     summary="A tag's signal strength at every receiver, once a second.",
+)
+
+TAG_RECEIVERS = Topic(
+    "tag/{tag}/receivers",
+    TagReceivers,
+    Delivery.STATE,
+    publishers=(Service.RSSI_COLLECTOR,),
+    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    summary="How many receivers are working, and which are offline.",
 )
 
 TAG_STATE = Topic(

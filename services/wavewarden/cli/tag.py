@@ -1,5 +1,248 @@
 """`wavewarden tag`."""
 
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from datetime import tzinfo
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-commands = typer.Typer(no_args_is_help=True)
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.runtime.errors import UsageError
+
+if TYPE_CHECKING:
+    from wavewarden.offline.tags.learn import Models
+    from wavewarden.rssi_collector.recording import Recording
+    from wavewarden_schemas.config.tags import Paper
+    from wavewarden_schemas.messages.tags import Action
+
+commands = typer.Typer(
+    no_args_is_help=True, help="BLE tags: learn an owner's places, and notice other carriers."
+)
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV files of time,tag,receiver,rssi.")]
+Tags = Annotated[
+    list[str] | None, typer.Option("--tag", metavar="TAG", help="Use only this tag of the files.")
+]
+Zone = Annotated[
+    str | None, typer.Option(metavar="ZONE", help="The home's time zone, if it is not the system's.")
+]
+ReportFile = Annotated[
+    Path | None, typer.Option(metavar="OUT", help="Write an HTML report with the mold and the tables.")
+]
+LiveTag = Annotated[str, typer.Argument(help="A tag of the running system.")]
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+@commands.command()
+def learn(
+    files: Files,
+    model: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the model.")],
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="`paper` is the method as published.")
+    ] = Method.DEFAULT,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="The paper's psi, epsilon, delta, zeta, kappa, mu, tau or window.",
+        ),
+    ] = None,
+    base: Annotated[Path | None, typer.Option(metavar="FILE", help="A model to add the files to.")] = None,
+    tags: Tags = None,
+    timezone: Zone = None,
+    report: ReportFile = None,
+) -> None:
+    """Learn where each tag's owner goes, from three minutes of readings or more."""
+    from wavewarden.offline.tags import learn as offline
+    from wavewarden.runtime.spellings import time_zone
+
+    if settings and (base or method is not Method.PAPER):
+        raise UsageError(
+            "--set gives a new model the paper's parameters; use it with --method paper and no --base"
+        )
+    if model.exists() and any(model.resolve() == Path(file).resolve() for file in files):
+        raise UsageError(f"--model would write over the recording {model}; name another file")
+    zone, parameters = time_zone(timezone), _parameters(settings or [])
+    start = offline.load_models(base, zone) if base else {}
+    models, faults = offline.learn(_recordings(files, zone, tags), start, method.value, parameters, zone)
+    offline.save_models(model, models)
+    for fault in faults:
+        typer.echo(f"Left out: {fault}", err=True)
+    for tag, learnt in models.items():
+        typer.echo(offline.summary(tag, learnt))
+    if report:
+        _report(report, models, [], zone)
+
+
+@commands.command()
+def detect(
+    files: Files,
+    model: Annotated[Path | None, typer.Option(metavar="FILE", help="A model from `tag learn`.")] = None,
+    tags: Tags = None,
+    timezone: Zone = None,
+    report: ReportFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find unusual carriers in recordings."""
+    from wavewarden.offline.tags import detect as offline
+    from wavewarden.offline.tags.learn import load_models
+    from wavewarden.runtime.spellings import time_zone
+
+    if report and not model:
+        raise UsageError("--report draws a model; give one with --model")
+    zone = time_zone(timezone)
+    models = load_models(model, zone) if model else {}
+    judged: Models = {}
+    for file, recording in zip(files, _recordings(files, zone, tags), strict=True):
+        ours = {tag: models[tag] for tag in recording.names if tag in models}
+        if not ours:
+            mend = f"the model knows {', '.join(models)}" if models else "give a --model from `tag learn`"
+            typer.echo(f"{file}: no tag in it can be judged; {mend}", err=True)
+        lines = (
+            offline.json_lines(file, recording, ours)
+            if as_json
+            else offline.summary(file, recording, ours, zone)
+        )
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        judged |= ours
+    if report:
+        _report(report, judged, files, zone)
+
+
+@commands.command()
+def evaluate(
+    model: Annotated[Path, typer.Option(metavar="FILE", help="A model from `tag learn`.")],
+    owner: Annotated[
+        list[str], typer.Option(metavar="FILE", help="A recording of the owner; may be repeated.")
+    ],
+    other: Annotated[list[str], typer.Option(metavar="FILE", help="One of someone else; may be repeated.")],
+    tag: Annotated[str | None, typer.Option(help="Which of the model's tags, if it has several.")] = None,
+    timezone: Zone = None,
+    report: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")] = Path(
+        "tag-report.html"
+    ),
+    as_json: AsJson = False,
+) -> None:
+    """Measure error rates on recordings that the model has not seen, and plot them."""
+    import json
+
+    from wavewarden.offline.report import Report, text_table
+    from wavewarden.offline.tags import evaluate as offline
+    from wavewarden.offline.tags.learn import load_models
+    from wavewarden.offline.tags.pages import draw
+    from wavewarden.runtime.spellings import time_zone
+    from wavewarden_schemas.config.tags import identity
+
+    zone = time_zone(timezone)
+    models = load_models(model, zone)
+    if (chosen := identity(tag) if tag else next(iter(models))) not in models or (
+        not tag and len(models) > 1
+    ):
+        raise UsageError(f"choose a --tag from {', '.join(models)}")
+    outcomes = {
+        name: offline.observe(_recordings(files, zone, [chosen]), chosen, models[chosen])
+        for name, files in (("the owner", owner), ("others", other))
+    }
+    figures = offline.figures(*outcomes.values())
+    table = (
+        ("Measure", "%"),
+        [(name.replace("_", " ").capitalize(), value) for name, value in figures.items()],
+    )
+    page = Report(f"Tag model {model.name}")
+    page.table(*table)
+    draw(page, chosen, models[chosen], outcomes)
+    page.save(report)
+    typer.echo(json.dumps({"tag": chosen, **figures}) if as_json else text_table(*table))
+    typer.echo(f"The report is in {report}", err=True)
+
+
+@commands.command()
+def start(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Start a live enrolment, on top of what is already learnt."""
+    _ask(tag, "start", config_file)
+
+
+@commands.command()
+def stop(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+    """End a live enrolment early, and start judging."""
+    _ask(tag, "stop", config_file)
+
+
+@commands.command()
+def that_was_me(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Add a tag's last unusual spell to what is usual."""
+    _ask(tag, "that_was_me", config_file)
+
+
+@commands.command()
+def forget(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Forget all that is learnt of a tag, and enrol it anew."""
+    _ask(tag, "forget", config_file)
+
+
+@commands.command()
+def status(config_file: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
+    """Show where each live tag is, its verdict, and how far its learning is."""
+    import asyncio
+
+    from wavewarden.cli.tag_status import describe, fetch_states
+    from wavewarden.runtime.config_file import load_config
+
+    for state in asyncio.run(fetch_states(load_config(config_file))):
+        typer.echo(state.model_dump_json() if as_json else describe(state))
+
+
+def _ask(tag: str, action: "Action", config_file: Path) -> None:
+    from wavewarden.cli.tuning import ask
+    from wavewarden.runtime.config_file import load_config
+    from wavewarden_schemas.messages.tags import Learn
+    from wavewarden_schemas.topics.tags import LEARN_TAG
+
+    config = load_config(config_file)
+    if tag not in config.tags:
+        raise UsageError(f"no tag is named {tag}; {config_file} has {', '.join(config.tags) or 'none'}")
+    ask(config.mqtt, LEARN_TAG, Learn(tag=tag, action=action))
+
+
+def _recordings(
+    files: Iterable[str], zone: tzinfo | None, tags: Collection[str] | None
+) -> "Iterator[Recording]":
+    from wavewarden.rssi_collector.recording import Recording
+    from wavewarden_schemas.config.tags import identity
+
+    for file in files:
+        recording = Recording(Path(file), zone, set(map(identity, tags)) if tags else None)
+        if recording.note:
+            typer.echo(recording.note, err=True)
+        yield recording
+
+
+def _parameters(settings: list[str]) -> "Paper":
+    from wavewarden.runtime.routes import describe
+    from wavewarden_schemas.config.tags import Paper
+
+    pairs = (setting.partition("=") for setting in settings)
+    try:
+        return Paper.model_validate({name.strip().lower(): value for name, _, value in pairs})
+    except ValueError as error:
+        raise UsageError(f"--set: {describe(error)}") from None
+
+
+def _report(path: Path, models: "Models", files: list[str], zone: tzinfo | None) -> None:
+    from wavewarden.offline.report import Report
+    from wavewarden.offline.tags.evaluate import observe
+    from wavewarden.offline.tags.pages import draw
+
+    page = Report("Tags")
+    for tag, model in models.items():
+        recordings = (recording for recording in _recordings(files, zone, [tag]) if recording.names)
+        draw(page, tag, model, {"the recordings": observe(recordings, tag, model)} if files else {})
+    page.save(path)

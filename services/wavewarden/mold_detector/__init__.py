@@ -1,0 +1,1 @@
+"""mold-detector: is each tag where, and on the way, its owner would be?"""

@@ -1,0 +1,71 @@
+"""What Home Assistant sees of each tag."""
+
+from typing import get_args
+
+from wavewarden.runtime.discovery import Device, entity, sending, showing, showing_flag
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.tags import Learning
+from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_STATE
+
+_EXPLANATION = "{{ {'reason': value_json.reason, 'owner': value_json.owner} | to_json }}"
+
+
+def devices(config: Config) -> list[Device]:
+    return [_device(config.mqtt.prefix, name) for name in config.tags]
+
+
+def _device(prefix: str, name: str) -> Device:
+    state, requests = TAG_STATE.path(prefix, tag=name), LEARN_TAG.request.path(prefix)
+    entities = {
+        "present": entity(
+            "binary_sensor", "Present", device_class="presence", **showing_flag(state, "present")
+        ),
+        "room": entity("sensor", "Room", icon="mdi:floor-plan", **showing(state, "room")),
+        "anomaly": entity(
+            "sensor",
+            "Anomaly",
+            icon="mdi:chart-bell-curve",
+            state_class="measurement",
+            suggested_display_precision=2,
+            **showing(state, "anomaly"),
+        ),
+        "unusual_carrier": entity(
+            "binary_sensor",
+            "Unusual carrier",
+            device_class="problem",
+            json_attributes_topic=state,
+            json_attributes_template=_EXPLANATION,
+            **showing_flag(state, "intruder"),
+        ),
+        "reason": entity("sensor", "Reason", icon="mdi:comment-question-outline", **showing(state, "reason")),
+        "learning": entity(
+            "sensor",
+            "Learning",
+            device_class="enum",
+            options=get_args(Learning),
+            **showing(state, "learning"),
+        ),
+        "progress": entity(
+            "sensor",
+            "Learning progress",
+            icon="mdi:progress-clock",
+            entity_category="diagnostic",
+            unit_of_measurement="%",
+            state_topic=state,
+            value_template="{{ (100 * value_json.progress) | int }}",
+        ),
+    }
+    for action, label in (
+        ("start", "Start learning"),
+        ("stop", "Stop learning"),
+        ("that_was_me", "That was me"),
+    ):
+        key = label.lower().replace(" ", "_")
+        entities[key] = entity("button", label, **sending(requests, tag=name, action=action))
+    entities["forget"] = entity(
+        "button",
+        "Forget and relearn",
+        entity_category="config",
+        **sending(requests, tag=name, action="forget"),
+    )
+    return Device("tag", name, "BLE tag", entities)

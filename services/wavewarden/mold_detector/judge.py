@@ -1,0 +1,122 @@
+"""The default method's verdicts: how far the last minute was from the owner's places, routes and hours."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from wavewarden.mold_detector.default import DefaultModel
+from wavewarden.mold_detector.excuses import Excuses, Minute
+from wavewarden.mold_detector.habits import Surprises, places, utc_offset
+from wavewarden.mold_detector.profiles import SMOOTHING_SECONDS, profiles, smooth, squared_distances
+from wavewarden.mold_detector.stillness import Stillness
+from wavewarden.mold_detector.tracks import (
+    STEP_SECONDS,
+    UNHEARD,
+    Change,
+    Flags,
+    Floats,
+    History,
+    Track,
+    Verdict,
+    heard,
+)
+
+_SPAN_SECONDS = 60 + SMOOTHING_SECONDS - STEP_SECONDS
+_FEWEST_STEPS = 6
+_RELEASE = 0.9
+
+
+class DefaultJudge:
+    def __init__(self, model: DefaultModel, moved: str | None = None) -> None:
+        self.moved = moved
+        """The receiver that seems to have been moved. It is heeded only where it speaks for the owner."""
+        self._receivers, self._zone = list(model.receivers), model.zone
+        self._latecomers = model.latecomers
+        self._centres = model.mold.centres.copy()
+        self._rarity, self._threshold = model.mold.rarity(), model.mold.threshold()
+        self._surprises = Surprises(model.habits)
+        self._cells_by = lru_cache(16)(lambda among: profiles(self._centres[:, np.frombuffer(among, bool)]))
+        self._history = History(_SPAN_SECONDS)
+        self._excuses = Excuses(len(self._receivers))
+        self._stillness = Stillness()
+        self._seen_working = np.zeros(len(self._receivers), bool)
+        self._untrusted_at = np.full(len(self._receivers), -math.inf)
+        self._alarmed = False
+
+    def feed(self, track: Track) -> Iterator[Verdict]:
+        working = track.covers(self._receivers)
+        self._untrusted_at[~working] = track.end
+        self._excuses.last_offline[~working & self._seen_working] = track.end
+        self._seen_working |= working
+        changes: dict[str, Change] = {
+            name: "added" for name in track.receivers if name not in self._receivers
+        }
+        for time, rows in self._history.windows(track, self._receivers):
+            trusted = np.abs(time - self._untrusted_at) > _SPAN_SECONDS
+            verdict = self._verdict(time, np.where(trusted & working, rows, np.nan), trusted & working)
+            self._alarmed = bool(verdict.intruder)
+            yield verdict._replace(changes={**changes, **verdict.changes})
+
+    def _verdict(self, time: int, rows: Floats, trusted: Flags) -> Verdict:
+        if np.count_nonzero(trusted) < min(2, len(trusted)):
+            return Verdict(time, None, None, "too few of the enrolled receivers are working")
+        levels, enough = smooth(rows)
+        if np.count_nonzero(enough) < _FEWEST_STEPS or not heard(rows[-25:]).any():
+            return Verdict(time, None, None, UNHEARD)
+        minute = Minute(time, rows, levels[enough], trusted)
+        place, changes = self._place(minute)
+        parts = {f"in an unusual place, nearest to {self._nearest(minute)}": place}
+        if trusted.all() and not changes and not self._latecomers:  # else places go by other names
+            parts |= self._habits(minute)
+        anomaly = math.hypot(*parts.values())
+        carried = self._stillness.carried(time, rows)
+        unusual = anomaly >= (_RELEASE if self._alarmed else 1)
+        if not unusual:
+            reason = "where its owner usually is"
+        elif carried:
+            reason = f"carried {max(parts, key=parts.__getitem__)}"
+        else:
+            reason = "lying still"
+        return Verdict(time, round(anomaly, 3), unusual and carried, reason, changes)
+
+    def _place(self, minute: Minute) -> tuple[float, dict[str, Change]]:
+        def score(among: Flags) -> float:
+            return float(np.sqrt(self._table(minute, among).min(axis=1)).mean()) / self._threshold
+
+        anomaly = score(minute.trusted)
+        changes: dict[str, Change] = {self.moved: "moved"} if self.moved else {}
+        if doubted := [*self._latecomers, *changes]:
+            others = minute.trusted & ~np.isin(self._receivers, doubted)
+            if others.any():
+                anomaly, minute = min(anomaly, score(others)), minute._replace(trusted=others)
+        if anomaly < _RELEASE:
+            return anomaly, changes
+        nearest = self._centres[self._table(minute, minute.trusted).argmin(axis=1)]
+        excuse = self._excuses.best(minute, np.abs(minute.levels - nearest).mean(axis=0), score)
+        if not excuse or excuse.anomaly >= _RELEASE or (excuse.change == "moved" and self.moved):
+            return anomaly, changes
+        name = self._receivers[excuse.receiver]
+        if excuse.lasting:
+            self.moved = name
+        return excuse.anomaly, changes | {name: excuse.change}
+
+    def _table(self, minute: Minute, among: Flags) -> Floats:
+        cells = self._cells_by(among.tobytes())
+        return squared_distances(profiles(minute.levels[:, among]), cells) + self._rarity
+
+    def _nearest(self, minute: Minute) -> str:
+        return self._receivers[int(minute.levels[-_FEWEST_STEPS:].sum(axis=0).argmax())]
+
+    def _habits(self, minute: Minute) -> dict[str, float]:
+        names, path = self._receivers, places(minute.levels)[1].tolist()
+        hour = (minute.time + utc_offset(minute.time, self._zone)) // 3600 % 24
+        route_weight, moves = self._surprises.route(path)
+        hour_weight, spots = self._surprises.hour(path, hour, len(minute.levels))
+        parts = {}
+        if moves:
+            parts[f"on an unusual route, from {names[moves[-1][0]]} to {names[moves[-1][1]]}"] = route_weight
+        if spots:
+            parts[f"near {names[spots[-1]]} at an unusual hour"] = hour_weight
+        return parts

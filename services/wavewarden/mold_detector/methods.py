@@ -1,0 +1,48 @@
+"""Choosing between the default method and the paper's."""
+
+from datetime import tzinfo
+
+from wavewarden.mold_detector.default import DefaultModel
+from wavewarden.mold_detector.judge import DefaultJudge
+from wavewarden.mold_detector.paper import NOT_HEARD, PaperJudge, PaperModel
+from wavewarden.mold_detector.profiles import FLOOR
+from wavewarden.mold_detector.stored import StoredDefault, StoredPaper
+from wavewarden.mold_detector.tracks import row_shares
+from wavewarden_schemas.config.tags import Method, Paper
+from wavewarden_schemas.messages.tags import Cell, TagMold
+
+Model = DefaultModel | PaperModel
+Judge = DefaultJudge | PaperJudge
+
+_DRAWN_CELLS = 200
+
+
+def blank(method: Method, parameters: Paper, zone: tzinfo | None) -> Model:
+    return PaperModel(parameters) if method == "paper" else DefaultModel(zone)
+
+
+def restore(stored: StoredDefault | StoredPaper, zone: tzinfo | None) -> Model:
+    return PaperModel(stored.parameters, stored) if stored.method == "paper" else DefaultModel(zone, stored)
+
+
+def judge_of(model: Model, moved: str | None = None) -> Judge:
+    """It judges by the model as it is now. The model must be usable."""
+    return PaperJudge(model) if isinstance(model, PaperModel) else DefaultJudge(model, moved)
+
+
+def picture(tag: str, model: Model) -> TagMold:
+    """The mold and the transition table, for drawing."""
+    if isinstance(model, PaperModel):
+        floor = NOT_HEARD
+        boxes = [(box.low, box.high, box.count) for box in model.mold()]
+        states = [" ".join(f"{step * model.parameters.psi:g}" for step in key) for key in model.states()]
+    else:
+        floor, states = FLOOR, model.receivers
+        boxes = list(zip(model.mold.lows, model.mold.highs, model.mold.counts, strict=True))
+    total = sum(count for *_, count in boxes)
+    cells = [
+        Cell(low=low.round(1).tolist(), high=high.round(1).tolist(), share=round(count / total, 5))
+        for low, high, count in sorted(boxes, key=lambda box: -box[2])[:_DRAWN_CELLS]
+    ]
+    table = row_shares(model.transitions()).round(3).tolist()
+    return TagMold(tag=tag, receivers=model.receivers, floor=floor, cells=cells, states=states, table=table)

@@ -1,0 +1,151 @@
+"""The default mold: cells around the places where the owner has been, and a threshold to go with them.
+
+The paper lays its cells on a grid, of which many receivers leave nearly all empty, and asks only
+in or out. These grow around the samples, and say how far out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wavewarden.mold_detector.profiles import FLOOR, profiles, squared_distances
+from wavewarden.mold_detector.stored import MAX_CELLS, SHIFT_BINS, StoredCell, StoredDefault
+from wavewarden.mold_detector.tracks import STEP_SECONDS, Flags, Floats
+
+_FIRST_RADIUS = 0.06
+_NEIGHBOURHOOD = 0.15
+_RARITY = 0.025  # the squared distance added for each factor of e by which a cell is too rare
+
+# The threshold where places differ as much as in a flat with a receiver to a room. It was fitted to
+# owners returning on another day, which an enrolment of minutes cannot show.
+_USUAL_THRESHOLD, _USUAL_SPREAD = 0.41, 0.9
+_SPREAD_POWER = 0.35
+_LEEWAY = (0.8, 1.25)  # how far the enrolment's own spread, or its own days, may move it
+_EARLIER_DAY = 18 * 3600
+_ENOUGH_MINUTES = 600
+_STEPS_PER_MINUTE = 60 // STEP_SECONDS
+
+
+@dataclass
+class Mold:
+    centres: Floats
+    lows: Floats
+    highs: Floats
+    counts: Floats
+    born: Floats
+    radius: float
+    shifts: Floats
+
+    @classmethod
+    def empty(cls) -> "Mold":
+        sides, none = np.empty((0, 0)), np.empty(0)
+        return cls(sides, sides, sides, none, none, _FIRST_RADIUS, np.zeros(SHIFT_BINS))
+
+    @classmethod
+    def restore(cls, stored: StoredDefault) -> "Mold":
+        cells, shape = stored.cells, (len(stored.cells), len(stored.receivers))
+        return cls(
+            np.array([cell.centre for cell in cells]).reshape(shape),
+            np.array([cell.low for cell in cells]).reshape(shape),
+            np.array([cell.high for cell in cells]).reshape(shape),
+            np.array([cell.count for cell in cells]),
+            np.array([cell.born for cell in cells]),
+            stored.radius,
+            np.array(stored.shifts, float),
+        )
+
+    def cells(self) -> list[StoredCell]:
+        sides = (side.round(1).tolist() for side in (self.centres, self.lows, self.highs))
+        return [
+            StoredCell(centre=centre, low=low, high=high, count=count, born=born)
+            for centre, low, high, count, born in zip(*sides, self.counts, self.born, strict=True)
+        ]
+
+    def widen(self, width: int) -> None:
+        """Make room for new receivers, as if they had heard nothing so far."""
+        more = ((0, 0), (0, width - self.centres.shape[1]))
+        self.centres, self.lows, self.highs = (
+            np.pad(side, more, constant_values=FLOOR) for side in (self.centres, self.lows, self.highs)
+        )
+
+    def complete(self, levels: Floats, working: Flags) -> Floats:
+        """Fill in the offline receivers from the nearest cells, so that an outage is not learnt."""
+        if working.all() or not len(self.counts):
+            return levels
+        table = squared_distances(profiles(levels[:, working]), profiles(self.centres[:, working]))
+        return np.where(working, levels, self.centres[table.argmin(axis=1)])
+
+    def note_shifts(self, levels: Floats, time: float) -> None:
+        """Before consecutive steps are absorbed, measure how new they are to the earlier days."""
+        earlier = self.born <= time - _EARLIER_DAY
+        if earlier.any() and (minutes := len(levels) // _STEPS_PER_MINUTE):
+            table = squared_distances(profiles(levels), profiles(self.centres[earlier]))
+            means = (
+                np.sqrt(table.min(axis=1))[: minutes * _STEPS_PER_MINUTE].reshape(minutes, -1).mean(axis=1)
+            )
+            self.shifts += np.histogram(np.minimum(means, 1), SHIFT_BINS, (0, 1))[0]
+
+    def absorb(self, levels: Floats, time: float, weight: float = 1) -> None:
+        steps = len(levels)
+        self._merge(levels, levels, levels, np.full(steps, weight), np.full(steps, time))
+        while len(self.counts) > MAX_CELLS:  # coarser cells keep time and memory bounded
+            self.radius *= 1.15
+            order = np.argsort(-self.counts, kind="stable")
+            old = [part[order] for part in (self.centres, self.lows, self.highs, self.counts, self.born)]
+            self.centres, self.lows, self.highs, self.counts, self.born = (part[:0] for part in old)
+            self._merge(*old)
+
+    @property
+    def usual_count(self) -> float:
+        """A place is fully usual after this many steps there: half a minute, or more in a long enrolment."""
+        return max(6.0, float(self.counts.sum()) / 5000)
+
+    def rarity(self) -> Floats:
+        """What to add to the squared distance from each cell, for places that the owner only brushed."""
+        points = profiles(self.centres)
+        support = (squared_distances(points, points) < _NEIGHBOURHOOD**2) @ self.counts
+        return np.asarray(_RARITY * np.maximum(np.log(self.usual_count / support), 0))
+
+    def threshold(self) -> float:
+        """The mean distance from the mold at which a minute is unusual."""
+        points, weights = profiles(self.centres), np.minimum(self.counts, self.usual_count)
+        spread = np.sqrt(weights @ squared_distances(points, points) @ weights) / weights.sum()
+        level = _USUAL_THRESHOLD * float(np.clip((spread / _USUAL_SPREAD) ** _SPREAD_POWER, *_LEEWAY))
+        if self.shifts.sum() < _ENOUGH_MINUTES:
+            return level
+        rare = (np.searchsorted(self.shifts.cumsum(), 0.995 * self.shifts.sum()) + 1) / SHIFT_BINS
+        return level * float(np.clip(1.2 * rare / level, *_LEEWAY))
+
+    def _merge(self, centres: Floats, lows: Floats, highs: Floats, counts: Floats, born: Floats) -> None:
+        """Each sample joins the nearest cell within the radius, or else founds one."""
+        points, known = profiles(centres), len(self.counts)
+        homes, gaps = np.zeros(len(points), np.intp), np.full(len(points), np.inf)
+        if known:
+            table = squared_distances(points, profiles(self.centres))
+            homes = table.argmin(axis=1)
+            gaps = table[np.arange(len(points)), homes]
+        founders: list[int] = []
+        while (outside := gaps > self.radius**2).any():
+            founder = int(outside.argmax())
+            to_founder = np.square(points - points[founder]).sum(axis=1)
+            homes[to_founder < gaps] = known + len(founders)
+            gaps = np.minimum(gaps, to_founder)
+            founders.append(founder)
+
+        self.centres, self.lows, self.highs, self.born = (
+            np.concatenate([ours, theirs[founders]])
+            for ours, theirs in (
+                (self.centres, centres),
+                (self.lows, lows),
+                (self.highs, highs),
+                (self.born, born),
+            )
+        )
+        before = np.pad(self.counts, (0, len(founders)))
+        self.counts = before + np.bincount(homes, counts, len(before))
+        sums = self.centres * before[:, None]
+        np.add.at(sums, homes, centres * counts[:, None])
+        self.centres = sums / self.counts[:, None]
+        np.minimum.at(self.lows, homes, lows)
+        np.maximum.at(self.highs, homes, highs)
+        np.minimum.at(self.born, homes, born)

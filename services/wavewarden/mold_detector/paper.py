@@ -1,0 +1,203 @@
+"""The method of "Intelligent Security IT System for Detecting Intruders Based on RSSI", as published."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from wavewarden.mold_detector.stored import MAX_KINDS, StoredBox, StoredPaper
+from wavewarden.mold_detector.tracks import UNHEARD, Floats, History, Track, Verdict, heard, row_shares
+from wavewarden_schemas.config.tags import Paper
+from wavewarden_schemas.messages.tags import MAX_RECEIVERS
+
+NOT_HEARD = -100.0
+"""The paper's receivers always hear the tag. Ours may not."""
+
+Key = tuple[int, ...]
+Kind = tuple[Key, Key]
+"""A sample's rounded tuple and its cell."""
+
+
+@dataclass(slots=True)
+class Box:
+    low: Floats
+    high: Floats
+    count: float
+
+    def __or__(self, other: "Box") -> "Box":
+        return Box(
+            np.minimum(self.low, other.low), np.maximum(self.high, other.high), self.count + other.count
+        )
+
+
+def table_difference(learnt: Floats, observed: Floats) -> float:
+    """From two tables of counts. The paper's text says the average, but its figures are the sum."""
+    return float(np.abs(row_shares(learnt) - row_shares(observed)).sum())
+
+
+def _keys(samples: Floats, size: float) -> list[Key]:
+    return list(map(tuple, np.floor(samples / size).astype(int).tolist()))
+
+
+def _samples(rows: Floats) -> Floats:
+    return np.nan_to_num(rows[heard(rows)], nan=NOT_HEARD)
+
+
+def _count_moves(tuples: list[Key], states: Mapping[Key, int]) -> Floats:
+    counts = np.zeros((len(states), len(states)))
+    for before, after in itertools.pairwise(map(states.get, tuples)):
+        if before is not None and after is not None:
+            counts[before, after] += 1
+    return counts
+
+
+class PaperModel:
+    """Keeps counts and bounds in place of the samples, so it can always learn more."""
+
+    def __init__(self, parameters: Paper, stored: StoredPaper | None = None) -> None:
+        self.parameters = parameters
+        self.receivers = list(stored.receivers) if stored else []
+        self.seconds = stored.seconds if stored else 0
+        self._boxes: dict[Kind, Box] = {}
+        self._moves: Counter[tuple[Kind, Kind]] = Counter()
+        self._history = History(1)
+        if stored:
+            boxes = [Box(np.array(box.low), np.array(box.high), box.count) for box in stored.boxes]
+            self._index(boxes, stored.moves)
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.common())
+
+    def admit(self, receivers: list[str]) -> None:
+        """Learn these receivers too from now on, as if they had heard nothing so far."""
+        if new := [name for name in receivers if name not in self.receivers][
+            : MAX_RECEIVERS - len(self.receivers)
+        ]:
+            self.receivers += new
+            more = np.full(len(new), NOT_HEARD)
+            boxes = [
+                Box(np.append(it.low, more), np.append(it.high, more), it.count)
+                for it in self._boxes.values()
+            ]
+            self._index(boxes, self._numbered_moves())
+
+    def learn(self, track: Track, *, vouched: bool = False) -> None:
+        """What the owner has `vouched` for passes the filter, however brief it was."""
+        rows = self._history.extend(track, self.receivers)
+        self.seconds += track.heard_seconds
+        audible, samples = heard(rows), np.nan_to_num(rows, nan=NOT_HEARD).round(1)
+        kinds = self._kinds(samples)
+        for row in np.flatnonzero(audible[1:]).tolist():
+            kind, sample = kinds[row + 1], samples[row + 1].copy()
+            box = Box(sample, sample, self.parameters.epsilon if vouched else 1)
+            self._boxes[kind] = self._boxes[kind] | box if kind in self._boxes else box
+            if audible[row] and kinds[row] in self._boxes:
+                self._moves[kinds[row], kind] += 1
+        if len(self._boxes) > MAX_KINDS:  # the rarest go first, as they would in the filter
+            self._boxes = dict(sorted(self._boxes.items(), key=lambda it: -it[1].count)[: MAX_KINDS * 3 // 4])
+            self._moves = Counter(
+                {move: n for move, n in self._moves.items() if all(it in self._boxes for it in move)}
+            )
+        if len(self._moves) > 10 * MAX_KINDS:
+            self._moves = Counter(dict(self._moves.most_common(5 * MAX_KINDS)))
+
+    def common(self) -> list[Key]:
+        """The rounded tuples that pass the filter, commonest first."""
+        counts: Counter[Key] = Counter()
+        for (rounded, _), box in self._boxes.items():
+            counts[rounded] += int(box.count)
+        passed = (rounded for rounded, count in counts.items() if count >= self.parameters.epsilon)
+        return sorted(passed, key=lambda rounded: (-counts[rounded], rounded))
+
+    def mold(self) -> list[Box]:
+        """Each cell that holds samples, shrunk to their bounds and then grown."""
+        common, zeta = set(self.common()), self.parameters.zeta
+        cells: dict[Key, Box] = {}
+        for (rounded, cell), box in self._boxes.items():
+            if rounded in common:
+                cells[cell] = cells[cell] | box if cell in cells else box
+        return [Box(box.low - zeta, box.high + zeta, box.count) for box in cells.values()]
+
+    def states(self) -> dict[Key, int]:
+        """The tuples of the table, with their rows."""
+        return {rounded: row for row, rounded in enumerate(self.common()[: self.parameters.kappa])}
+
+    def transitions(self) -> Floats:
+        states = self.states()
+        counts = np.zeros((len(states), len(states)))
+        for ((before, _), (after, _)), count in self._moves.items():
+            if before in states and after in states:
+                counts[states[before], states[after]] += count
+        return counts
+
+    def transitions_of(self, tracks: Iterable[Track]) -> Floats:
+        """The same counts for other tracks."""
+        states, psi = self.states(), self.parameters.psi
+        runs = (_keys(_samples(track.among(self.receivers)), psi) for track in tracks)
+        return sum((_count_moves(run, states) for run in runs), _count_moves([], states))
+
+    def stored(self) -> StoredPaper:
+        boxes = [
+            StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.count)
+            for it in self._boxes.values()
+        ]
+        return StoredPaper(
+            receivers=self.receivers,
+            seconds=self.seconds,
+            parameters=self.parameters,
+            boxes=boxes,
+            moves=self._numbered_moves(),
+        )
+
+    def _kinds(self, samples: Floats) -> list[Kind]:
+        return list(
+            zip(_keys(samples, self.parameters.psi), _keys(samples, self.parameters.delta), strict=True)
+        )
+
+    def _numbered_moves(self) -> list[tuple[int, int, int]]:
+        numbers = {kind: number for number, kind in enumerate(self._boxes)}
+        return [(numbers[before], numbers[after], count) for (before, after), count in self._moves.items()]
+
+    def _index(self, boxes: list[Box], moves: list[tuple[int, int, int]]) -> None:
+        kinds = self._kinds(np.array([box.low for box in boxes]))
+        self._boxes = dict(zip(kinds, boxes, strict=True))
+        self._moves = Counter({(kinds[before], kinds[after]): count for before, after, count in moves})
+
+
+class PaperJudge:
+    moved = None
+    """The published method does not look for moved receivers."""
+
+    def __init__(self, model: PaperModel) -> None:
+        self._receivers, self._parameters = list(model.receivers), model.parameters
+        self._common, self._states, self._learnt = set(model.common()), model.states(), model.transitions()
+        mold = model.mold()
+        self._lows, self._highs = np.array([box.low for box in mold]), np.array([box.high for box in mold])
+        self._history = History(model.parameters.window)
+
+    def feed(self, track: Track) -> Iterator[Verdict]:
+        complete = track.covers(self._receivers).all()
+        for time, rows in self._history.windows(track, self._receivers):
+            if not complete:
+                yield Verdict(time, None, None, "the paper's method needs every enrolled receiver")
+            elif np.count_nonzero(heard(rows)) < len(rows) / 2:
+                yield Verdict(time, None, None, UNHEARD)
+            else:
+                yield self._verdict(time, _samples(rows))
+
+    def _verdict(self, time: int, samples: Floats) -> Verdict:
+        psi, mu, tau = self._parameters.psi, self._parameters.mu, self._parameters.tau
+        tuples = _keys(samples, psi)
+        passed = samples[[rounded in self._common for rounded in tuples]]
+        inside = sum(bool(((it >= self._lows) & (it <= self._highs)).all(axis=1).any()) for it in passed)
+        percentage = 100 * inside / len(samples)
+        difference = table_difference(self._learnt, _count_moves(tuples, self._states))
+        anomaly = round(max((100 - percentage) / (100 - mu), difference / tau), 3)
+        if percentage < mu:
+            return Verdict(time, anomaly, True, f"under {mu:g} % of its readings lie in the mold")
+        if difference > tau:
+            return Verdict(time, anomaly, True, f"its transition table differs by more than {tau:g}")
+        return Verdict(time, anomaly, False, "it fits the mold and the transition table")

@@ -1,0 +1,45 @@
+"""Signal strengths in a form that stays the same from day to day.
+
+A tag's level at every receiver moves together with its battery, its pocket and the body in the way,
+and faint levels are mostly noise. So places are compared by each receiver's share of the signal.
+"""
+
+import numpy as np
+
+from wavewarden.mold_detector.tracks import STEP_SECONDS, Flags, Floats, heard
+
+FLOOR = -95.0
+"""Below this many dBm, hearing a tag is chance, so fainter and unheard count alike."""
+
+SMOOTHING_STEPS = 4
+SMOOTHING_SECONDS = SMOOTHING_STEPS * STEP_SECONDS
+
+_DB_PER_FOLD = 14.0  # a receiver this much stronger than another has e times its share
+_NOWHERE = 1.0  # a constant share, which takes over as the tag fades from all receivers
+_LOUDNESS = 0.14  # how much the overall level still counts
+
+
+def smooth(rows: Floats) -> tuple[Floats, Flags]:
+    """Running means, one per step once the first is full, and which of them rest on enough seconds."""
+    audible = heard(rows)
+    values = np.column_stack([np.fmax(rows, FLOOR) - FLOOR, audible])
+    steps = values.reshape(-1, STEP_SECONDS, values.shape[1]).sum(axis=1)
+    count = len(steps) - SMOOTHING_STEPS + 1
+    sums = np.sum([steps[lag : lag + count] for lag in range(SMOOTHING_STEPS)], axis=0)
+    seconds = sums[:, -1]
+    enough = (seconds >= SMOOTHING_SECONDS / 2) & (steps[-count:, -1] > 0)
+    return sums[:, :-1] / np.maximum(seconds, 1)[:, None] + FLOOR, enough
+
+
+def profiles(levels: Floats) -> Floats:
+    """Points about 1.4 apart for places by different receivers, however many receivers there are."""
+    shares = np.expm1((levels - FLOOR) / _DB_PER_FOLD)
+    size = np.sqrt(np.square(shares).sum(axis=1, keepdims=True) + _NOWHERE**2)
+    return np.concatenate([shares / size, _NOWHERE / size, _LOUDNESS * np.log(size)], axis=1)
+
+
+def squared_distances(these: Floats, those: Floats) -> Floats:
+    table = these @ (-2 * those.T)
+    table += np.square(those).sum(axis=1)
+    table += np.square(these).sum(axis=1)[:, None]
+    return np.maximum(table, 0, out=table)

@@ -1,0 +1,1 @@
+"""The tag services' cores, chained over files."""

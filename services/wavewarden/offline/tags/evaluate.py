@@ -1,0 +1,60 @@
+"""`tag evaluate`: error rates on recordings of the owner and of others."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.tracks import Floats
+from wavewarden.offline.tags.detect import verdicts
+from wavewarden.offline.tags.learn import tracks
+from wavewarden.rssi_collector.recording import Recording
+from wavewarden.runtime.errors import WavewardenError
+
+
+@dataclass
+class Outcome:
+    """What a model makes of some recordings of its tag. Moments without a verdict are left out."""
+
+    anomalies: list[float] = field(default_factory=list)
+    flagged: int = 0
+    transitions: Floats = field(default_factory=lambda: np.zeros((1, 1)))
+    samples: list[Floats] = field(default_factory=list)
+    """Some of the tuples, in the model's order of receivers."""
+
+    @property
+    def flagged_percent(self) -> float:
+        return 100 * self.flagged / len(self.anomalies)
+
+
+def observe(recordings: Iterable[Recording], tag: str, model: methods.Model) -> Outcome:
+    outcome = Outcome()
+    for recording in recordings:
+        if tag not in recording.names:
+            raise WavewardenError(f"{recording.path} has no readings of {tag}")
+        for verdict in verdicts(recording, tag, {tag: model}):
+            if verdict.anomaly is not None:
+                outcome.anomalies.append(verdict.anomaly)
+                outcome.flagged += bool(verdict.intruder)
+        outcome.transitions = outcome.transitions + model.transitions_of(tracks(recording, tag))
+        outcome.samples += [track.among(model.receivers)[::5].copy() for track in tracks(recording, tag)]
+    if not outcome.anomalies:
+        raise WavewardenError(f"{tag} is never heard for long enough by the model's receivers to be judged")
+    return outcome
+
+
+def equal_error(owner: Outcome, other: Outcome) -> float:
+    """The least that the larger of the two error rates can be, over all thresholds, in percent."""
+    own, foreign = np.sort(owner.anomalies), np.sort(other.anomalies)
+    cuts = np.concatenate([own, foreign, [np.inf]])
+    false, missed = 1 - np.searchsorted(own, cuts) / len(own), np.searchsorted(foreign, cuts) / len(foreign)
+    return 100 * float(np.maximum(false, missed).min())
+
+
+def figures(owner: Outcome, other: Outcome) -> dict[str, float]:
+    return {
+        "equal_error": round(equal_error(owner, other), 2),
+        "owner_flagged": round(owner.flagged_percent, 2),
+        "others_caught": round(other.flagged_percent, 2),
+    }

@@ -1,0 +1,61 @@
+"""`tag learn`: a model for each tag in some recordings."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import tzinfo
+from pathlib import Path
+
+from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.shelf import read_models
+from wavewarden.mold_detector.stored import ModelFile
+from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, Track
+from wavewarden.rssi_collector.recording import Recording
+from wavewarden.runtime import storage
+from wavewarden.runtime.errors import DeclinedError
+from wavewarden_schemas.config.tags import Method, Paper, identity
+
+Models = dict[str, methods.Model]
+"""By the tag's identity."""
+
+
+def tracks(recording: Recording, tag: str) -> Iterator[Track]:
+    return (Track(start, recording.receivers, levels) for start, levels in recording.tuples(tag))
+
+
+def load_models(path: Path, zone: tzinfo | None) -> Models:
+    return {identity(tag): methods.restore(model, zone) for tag, model in read_models(path).tags.items()}
+
+
+def save_models(path: Path, models: Mapping[str, methods.Model]) -> None:
+    stored = {tag: model.stored() for tag, model in models.items()}
+    storage.save(path, ModelFile(format="wavewarden-tag-model", version=1, tags=stored))
+
+
+def learn(
+    recordings: Iterable[Recording], base: Models, method: Method, parameters: Paper, zone: tzinfo | None
+) -> tuple[Models, list[str]]:
+    """The models, grown from `base`, and why any tag has none."""
+    models = dict(base)
+    for recording in recordings:
+        for tag in recording.names:
+            model = models.get(tag) or models.setdefault(tag, methods.blank(method, parameters, zone))
+            model.admit(recording.receivers)
+            for track in tracks(recording, tag):
+                model.learn(track)
+    faults = {tag: fault for tag, model in models.items() if (fault := _fault(tag, model))}
+    if len(faults) == len(models):
+        raise DeclinedError("; ".join(list(faults.values())[:5]) or "the files name none of the chosen tags")
+    return {tag: model for tag, model in models.items() if tag not in faults}, list(faults.values())
+
+
+def summary(tag: str, model: methods.Model) -> str:
+    return (
+        f"{tag}: learnt {model.seconds / 60:,.0f} minutes at receivers {', '.join(sorted(model.receivers))}"
+    )
+
+
+def _fault(tag: str, model: methods.Model) -> str | None:
+    if model.seconds < SHORTEST_ENROLMENT:
+        return f"{tag} is heard for {model.seconds} s, and learning needs three minutes"
+    return (
+        None if model.usable else f"no reading of {tag} recurs often enough to make a mold; record for longer"
+    )

@@ -1,0 +1,1 @@
+"""rssi-collector: BLE readings from any scanner, aligned into one tuple per tag and second."""

@@ -1,0 +1,109 @@
+"""rssi-collector's subscriptions and wiring."""
+
+import asyncio
+import time
+from functools import partial
+from pathlib import Path
+
+from wavewarden.rssi_collector import sources
+from wavewarden.rssi_collector.entities import devices
+from wavewarden.rssi_collector.recording import Recording
+from wavewarden.rssi_collector.scanners import Decoder, Report, receiver_name, subscriptions
+from wavewarden.rssi_collector.tracker import Tracker
+from wavewarden.runtime.actor import Actor
+from wavewarden.runtime.announcer import Announcer
+from wavewarden.runtime.client import Incoming
+from wavewarden.runtime.errors import WavewardenError
+from wavewarden_schemas.config.tags import identity
+from wavewarden_schemas.messages.tags import TagReceivers
+from wavewarden_schemas.names import Service
+from wavewarden_schemas.topics.base import Delivery
+from wavewarden_schemas.topics.tags import TAG_RECEIVERS, TAG_TUPLE
+
+
+class RssiCollector(Actor):
+    service = Service.RSSI_COLLECTOR
+    scaling = "split"
+
+    def start(self) -> None:
+        scanners = self.config.scanners
+        self._tags = self.claim(self.config.tags)
+        self._tracker = Tracker(self._tags, scanners)
+        self._offline: list[str] = []
+        self._told: TagReceivers | None = None
+        Announcer(self, devices(self.config))
+        if not self._tags:
+            return
+        for pattern, decode in subscriptions(self.config).items():
+            self.subscribe_foreign(pattern, partial(self._on_message, decode), Delivery.STREAM)
+        for name, adapter in scanners.adapters.items():
+            complain = partial(self.health.set_problem, f"adapter {name}")
+            self.spawn(sources.scan(receiver_name(name), adapter, self._offer, complain))
+        if scanners.file:
+            self.spawn(self._play(scanners.file))
+        self._await_second()
+
+    def connection_changed(self, up: bool) -> None:
+        if not up:  # what we miss meanwhile says nothing about tags or receivers
+            self._tracker, self._offline = Tracker(self._tags, self.config.scanners), []
+
+    def _on_message(self, decode: Decoder, message: Incoming) -> None:
+        if message.payload:
+            report = decode(message.topic, message.payload)
+            if not message.retained or report.health in ("online", "offline"):  # a replayed reading is old
+                self._take(report)
+
+    def _take(self, report: Report) -> None:
+        if self._tracker.take(report, time.monotonic()):
+            self.health.count("readings")
+
+    def _offer(self, report: Report) -> None:
+        """Queue a report from beside the inbox, as one from the broker would be."""
+
+        def take() -> None:
+            try:
+                self._take(report)
+            except ValueError as error:
+                self.health.rejected(report.receiver, str(error))
+
+        if not self.inbox.offer_stream(take):
+            self.health.dropped()
+
+    async def _play(self, path: Path) -> None:
+        ids = {identity(it): identity(tag.id) for name, tag in self._tags.items() for it in (name, tag.id)}
+        try:
+            recording = await asyncio.to_thread(Recording, path, self.config.zone_info, ids)
+        except WavewardenError as error:
+            self.health.set_problem("file", str(error))
+            return
+        await sources.play(recording, ids, self._offer)
+        ending = "has been played to its end" if recording.names else "names none of the configured tags"
+        self.health.set_problem("file", f"{path} {ending}")
+
+    def _await_second(self) -> None:
+        # A little past the second, so that a timer that is early does not close the same one twice.
+        self.after(1.01 - time.time() % 1, self._close_second)
+
+    def _close_second(self) -> None:
+        now = time.monotonic()
+        for sample in self._tracker.tuples(int(time.time()), now):
+            self.publish(TAG_TUPLE, sample, tag=sample.tag)
+        self._report_receivers(self._tracker.offline(now))
+        self._await_second()
+
+    def _report_receivers(self, offline: list[str]) -> None:
+        receivers = self._tracker.roster.receivers
+        if (summary := TagReceivers(working=len(receivers) - len(offline), offline=offline)) == self._told:
+            return
+        self._told = summary
+        for tag in self._tags:
+            self.publish(TAG_RECEIVERS, summary, tag=tag)
+        # Scanners that report only our tags fall silent whenever those leave, which is no news.
+        lost = [name for name in offline if receivers[name].offline(time.monotonic())]
+        for name in sorted(set(lost) ^ set(self._offline)):
+            if name in lost:
+                self.notice("receiver_lost", name, "the receiver is offline; tags are judged without it")
+            else:
+                self.notice("receiver_back", name, "the receiver is working again")
+        self._offline = lost
+        self.health.set_problem("receivers", f"receivers are offline: {', '.join(lost)}" if lost else None)

@@ -1,0 +1,22 @@
+"""What Home Assistant sees of rssi-collector."""
+
+from wavewarden.runtime.discovery import Device, entity, showing
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.topics.tags import TAG_RECEIVERS
+
+
+def devices(config: Config) -> list[Device]:
+    return [_device(TAG_RECEIVERS.path(config.mqtt.prefix, tag=name), name) for name in config.tags]
+
+
+def _device(topic: str, name: str) -> Device:
+    receivers = entity(
+        "sensor",
+        "Working receivers",
+        icon="mdi:bluetooth-audio",
+        entity_category="diagnostic",
+        json_attributes_topic=topic,
+        json_attributes_template="{{ {'offline': value_json.offline} | to_json }}",
+        **showing(topic, "working"),
+    )
+    return Device("tag", name, "BLE tag", {"receivers": receivers})

@@ -1,0 +1,102 @@
+"""What BLE scanners publish, and where. Access lists and `doctor` derive from `subscriptions` too."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.config.tags import identity
+from wavewarden_schemas.messages.base import Part
+from wavewarden_schemas.topics.tags import READING
+
+
+class Report(NamedTuple):
+    """One message of a scanner."""
+
+    receiver: str
+    ids: tuple[str, ...] = ()
+    """Every identity of the device heard, if it heard one."""
+    rssi: float | None = None
+    health: Literal["online", "offline", "heartbeat"] | None = None
+    scans: bool = True
+    """False if a device that does no BLE could have sent this too."""
+
+
+Decoder = Callable[[str, bytes], Report]
+"""From a topic and its payload. Raises ValueError for a bad one."""
+
+
+class _Sighting(Part):
+    """The fields that we use of ESPresense's, OpenMQTTGateway's and Theengs' messages."""
+
+    id: str | None = None
+    mac: str | None = None
+    rssi: float | None = None
+    uuid: str | None = None
+    major: int | None = None
+    minor: int | None = None
+
+
+def subscriptions(config: Config) -> dict[str, Decoder]:
+    """Every topic filter that rssi-collector follows, with its decoder."""
+    decoders: dict[str, Decoder] = {READING.filter(config.mqtt.prefix): _plain}
+    for base in config.scanners.espresense:
+        decoders |= {
+            f"{base}/devices/+/+": _espresense,
+            f"{base}/rooms/+": _espresense,
+            f"{base}/rooms/+/status": _will,
+            f"{base}/rooms/+/telemetry": _heartbeat,
+        }
+    for base in config.scanners.gateways:
+        decoders |= {
+            f"{base}/+/BTtoMQTT/+": _gateway,
+            f"{base}/+/LWT": lambda topic, payload: _will(topic, payload)._replace(scans=False),
+            f"{base}/+/SYStoMQTT": lambda topic, _: Report(_level(topic, -2), health="online", scans=False),
+        }
+    return decoders
+
+
+@lru_cache(1000)
+def receiver_name(spelling: str) -> str:
+    """The same in topics, files and the configuration: `Living Room` is `living_room`."""
+    if not (name := re.sub(r"[\W_]+", "_", spelling.casefold()).strip("_")) or len(name) > 64:
+        raise ValueError("a receiver needs a name of 1 to 64 letters or digits")
+    return name
+
+
+def _level(topic: str, place: int) -> str:
+    return receiver_name(topic.split("/")[place])
+
+
+def _sighting(receiver: str, payload: bytes) -> Report:
+    seen = _Sighting.model_validate_json(payload)
+    beacon = seen.uuid and f"{seen.uuid}-{seen.major}-{seen.minor}"
+    return Report(receiver, tuple(identity(text) for text in (seen.id, seen.mac, beacon) if text), seen.rssi)
+
+
+def _espresense(topic: str, payload: bytes) -> Report:
+    return _sighting(_level(topic, -1), payload)
+
+
+def _gateway(topic: str, payload: bytes) -> Report:
+    return _sighting(_level(topic, -3), payload)
+
+
+def _will(topic: str, payload: bytes) -> Report:
+    return Report(_level(topic, -2), health="online" if payload.strip().lower() == b"online" else "offline")
+
+
+def _heartbeat(topic: str, _: bytes) -> Report:
+    return Report(_level(topic, -2), health="heartbeat")
+
+
+def _plain(topic: str, payload: bytes) -> Report:
+    reading, receiver = READING.decode(payload), _level(topic, -2)
+    if not reading.online:
+        return Report(receiver, health="offline")
+    if reading.id is None and reading.rssi is None:
+        return Report(receiver, health="heartbeat")
+    if reading.id is None or reading.rssi is None:
+        raise ValueError("a reading needs both id and rssi")
+    return Report(receiver, (identity(reading.id),), reading.rssi)
