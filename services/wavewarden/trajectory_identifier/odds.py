@@ -16,7 +16,8 @@ from wavewarden.trajectory_identifier.clues import PACES, Clue
 Array = NDArray[np.float64]
 
 # Route, pace and company overlap with the place and with each other, so each counts for less.
-_PLACE_LIMIT, _MANNER_LIMIT, _MANNER_WEIGHT = 1.5, 3.0, 0.4
+_MANNER_WEIGHT = 0.25
+_CLUE_LIMIT = 3.0
 _HOURS_APART = np.abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
 _NEARBY_HOURS = np.exp(-(_HOURS_APART**2) / 4)
 
@@ -44,12 +45,8 @@ class Odds:
     def weigh(self, clue: Clue) -> float:
         """The logarithm of the ratio, bounded so that no one clue decides."""
         if (weight := self._known.get(clue)) is None:
-            ratio = self._log_ratio(clue)
-            weight = self._known[clue] = (
-                min(ratio, _PLACE_LIMIT)
-                if clue.kind == "place"
-                else _MANNER_WEIGHT * min(ratio, _MANNER_LIMIT)
-            )
+            ratio = min(self._log_ratio(clue), _CLUE_LIMIT)
+            weight = self._known[clue] = ratio if clue.kind == "place" else _MANNER_WEIGHT * ratio
         return weight
 
     def surprise(self, hour: float, sensor: int) -> float:

@@ -11,7 +11,7 @@ SENSOR_LIMIT = 4.0
 
 _VISIT_GAP_SECONDS = 600.0
 _FADING_SECONDS = 1800.0
-_MOST_CREDIT = -5.0  # someone familiar was about just now, so the next walker is probably them
+_MOST_CREDIT = -2.0  # someone familiar was about just now, so the next walker is probably them
 
 
 class Visit:
