@@ -1,5 +1,24 @@
 """`wavewarden demo`."""
 
+import sys
+from typing import Annotated
+
 import typer
 
 commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    browser: Annotated[
+        bool | None,
+        typer.Option(
+            "--browser/--no-browser",
+            help="Open the console, and stay until Ctrl-C. By default, when run from a terminal.",
+        ),
+    ] = None,
+) -> None:
+    """Show everything at work, on a simulated flat and an embedded broker."""
+    from wavewarden.cli.stage import put_on
+
+    put_on(browser=sys.stdout.isatty() if browser is None else browser)

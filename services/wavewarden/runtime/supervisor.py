@@ -102,7 +102,12 @@ async def until_signal(work: Iterable[Coroutine[Any, Any, object]]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows: Ctrl-C cancels the main task instead
             loop.add_signal_handler(number, signalled.set)
-    tasks = [asyncio.create_task(part) for part in (*work, signalled.wait())]
+    await until_first([*work, signalled.wait()])
+
+
+async def until_first(work: Iterable[Coroutine[Any, Any, object]]) -> None:
+    """Run everything until one part returns or raises, and then cancel the rest."""
+    tasks = [asyncio.create_task(part) for part in work]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in done:

@@ -12,11 +12,10 @@ import numpy as np
 from wavewarden.runtime.caller import Caller
 from wavewarden.runtime.client import Outgoing
 from wavewarden.simulation.broker import LOOPBACK
-from wavewarden.simulation.scene import DOOR, TAG_ADDRESS, Scene
+from wavewarden.simulation.scene import DOOR, READINGS_PER_SECOND, TAG_ADDRESS, Scene
 from wavewarden_schemas.topics.base import Delivery
 
 PACKETS_PER_SECOND = 100
-READINGS_PER_SECOND = 2
 
 
 async def send_csi(scene: Scene, port: int) -> NoReturn:

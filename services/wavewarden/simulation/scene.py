@@ -14,6 +14,7 @@ from wavewarden.simulation.radio import WifiLink, ble_strength
 DOOR = "front_door"
 TAG = "ann_keys"
 TAG_ADDRESS = "c0ffee112233"
+READINGS_PER_SECOND = 2
 _PIR_HOLD_SECONDS = 1.0
 
 

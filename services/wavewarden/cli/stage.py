@@ -1,0 +1,81 @@
+"""Staging the demo: the real services and commands, around a simulated flat, in a temporary folder."""
+
+import asyncio
+import logging
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import webbrowser
+from functools import partial
+from pathlib import Path
+
+import typer
+import yaml
+
+from wavewarden.cli import incidents
+from wavewarden.cli.services import plan
+from wavewarden.console.actor import Console
+from wavewarden.runtime.caller import call
+from wavewarden.runtime.config_file import load_config
+from wavewarden.runtime.errors import WavewardenError
+from wavewarden.runtime.supervisor import supervise_all, until_first, until_signal
+from wavewarden.simulation import habits
+from wavewarden.simulation.broker import embedded_broker, free_port
+from wavewarden.simulation.house import send_csi, send_reports
+from wavewarden.simulation.narrator import Narrator
+from wavewarden.simulation.scene import Scene
+from wavewarden.simulation.settings import TAG_MODEL, WALK_MODEL, settings
+from wavewarden.simulation.story import CODE, Story
+from wavewarden_schemas.config.root import Config
+
+_COLOURS = {"scene": "cyan", "alarm": "yellow", "sense": None}
+
+
+def put_on(*, browser: bool) -> None:
+    logging.basicConfig(level=logging.ERROR)
+    narrator = Narrator(lambda line, kind: typer.secho(line, fg=_COLOURS[kind], dim=kind == "sense"))
+    narrator.scene("The flat and its people are SIMULATED; the services are real. Learning their habits...")
+    with tempfile.TemporaryDirectory(prefix="wavewarden-demo-") as folder, embedded_broker() as broker_port:
+        csi_port, file = free_port(socket.SOCK_DGRAM), Path(folder, "wavewarden.yaml")
+        file.write_text(yaml.safe_dump(settings(broker_port, csi_port, free_port())), encoding="utf-8")
+        _enrol(file)
+        config, scene = load_config(file, {}), Scene()  # no variable may lead the demo to a real broker
+        narrator.scene(f"The console is at {config.console.url} and the code is {CODE}.")
+        if browser:  # some browsers do not return until they are closed
+            threading.Timer(1, webbrowser.open, [config.console.url]).start()
+        console = partial(Console, config, banner=lambda: f"Simulated flat, code {CODE}. {narrator.caption}")
+        flat = [send_csi(scene, csi_port), _perform(config, scene, narrator, stay=browser)]
+        asyncio.run(until_signal([*plan(config), *supervise_all([console]), *flat]))
+
+
+def _enrol(file: Path) -> None:
+    """Run the commands that a user would."""
+    folder = file.parent
+    habits.write_walks(folder / "walks.csv", time.time())
+    habits.write_enrolment(folder / "keys.csv", time.time())
+    for words in (
+        ["walk", "learn", "walks.csv", "--model", WALK_MODEL],
+        ["tag", "learn", "keys.csv", "--model", TAG_MODEL],
+        ["user", "add", "ann", "--code-stdin", "--config", file.name],
+    ):
+        command = [sys.executable, "-m", "wavewarden", *words]
+        done = subprocess.run(command, cwd=folder, input=CODE, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise WavewardenError(f"the demo's `{' '.join(words[:2])}` failed: {done.stderr.strip()}")
+
+
+async def _perform(config: Config, scene: Scene, narrator: Narrator, *, stay: bool) -> None:
+    async with call(config.mqtt) as caller:
+
+        async def tell() -> None:
+            await Story(scene, narrator, caller).play()
+            narrator.scene("`wavewarden incidents last` explains what happened:")
+            incidents.show(config, "last", 1, as_json=False)
+            if stay:
+                narrator.scene("The end. Look around, arm the panel or draw a walk; Ctrl-C stops the demo.")
+                await asyncio.Event().wait()
+
+        await until_first([narrator.listen(caller), send_reports(scene, caller), tell()])

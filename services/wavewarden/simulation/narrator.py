@@ -1,0 +1,77 @@
+"""The demo's commentary: the story's captions, and between them what the services say on the broker."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+
+from wavewarden.runtime.caller import Caller
+from wavewarden_schemas.messages.alarm import Event, PanelDetail
+from wavewarden_schemas.messages.motion import Motion
+from wavewarden_schemas.messages.tags import TagState
+from wavewarden_schemas.messages.walks import WalkerState
+from wavewarden_schemas.names import AlarmState
+from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT
+from wavewarden_schemas.topics.motion import MOTION
+from wavewarden_schemas.topics.tags import TAG_STATE
+from wavewarden_schemas.topics.walks import WALKER_STATE
+
+Printer = Callable[[str, str], object]
+"""Takes a line and its kind: `scene`, `alarm` or `sense`."""
+
+
+class Narrator:
+    def __init__(self, show: Printer) -> None:
+        self._show = show
+        self._began = time.monotonic()
+        self._said: dict[str, object] = {}
+        self._heard = asyncio.Event()
+        self.caption = ""
+        self.state: AlarmState | None = None
+        self.tag_unusual = self.stranger = False
+
+    def scene(self, caption: str) -> None:
+        self.caption = caption
+        self._line(caption, "scene")
+
+    def ready(self, links: Iterable[str]) -> bool:
+        return self.state is not None and all(f"link {link}" in self._said for link in links)
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            self._heard.clear()
+            await self._heard.wait()
+
+    async def listen(self, caller: Caller) -> NoReturn:
+        for topic in (ALARM_DETAIL, ALARM_EVENT, MOTION, TAG_STATE, WALKER_STATE):
+            await caller.subscribe(topic)
+        while True:
+            self._hear(await caller.receive())
+            self._heard.set()
+
+    def _hear(self, message: object) -> None:
+        match message:
+            case Event():
+                self._line(f"    {message.event_type.upper()}: {message.detail}", "alarm")
+            case PanelDetail():
+                self.state = message.state
+                self._news("panel", f"{message.state}{', siren on' if message.siren else ''}", "alarm")
+            case Motion(motion=bool(moving)):
+                self._news(f"link {message.link}", "motion" if moving else "quiet")
+            case TagState(intruder=True):
+                self.tag_unusual = True
+                self._news(f"tag {message.tag}", "unusual carrier")
+            case WalkerState(stranger=True):
+                self.stranger = True
+                self._news("walker", "a stranger")
+            case WalkerState(person=str(person)):
+                self._news("walker", f"looks like {person}")
+
+    def _news(self, subject: str, news: str, kind: str = "sense") -> None:
+        if self._said.get(subject) != news:
+            self._said[subject] = news
+            self._line(f"    {subject}: {news}", kind)
+
+    def _line(self, text: str, kind: str) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+        self._show(f"{minutes}:{seconds:02}  {text}", kind)

@@ -1,0 +1,97 @@
+"""The demo's script. It moves people and presses the keypad; what the system makes of that is its own."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+
+from wavewarden.runtime.caller import Caller
+from wavewarden.runtime.errors import WavewardenError
+from wavewarden.simulation.habits import HABITS
+from wavewarden.simulation.narrator import Narrator
+from wavewarden.simulation.person import Person
+from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, STUDY_WINDOW, Point
+from wavewarden.simulation.scene import Scene
+from wavewarden_schemas.messages.alarm import Action, Command
+from wavewarden_schemas.names import AlarmState
+from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+
+CODE = "0123"
+_KEYPAD: Point = (1.0, 3.7)
+_PATIENCE_SECONDS = 30
+_PROWL_SECONDS = 80
+_KITCHEN = ROOMS["kitchen"].centre
+
+
+class Story:
+    def __init__(self, scene: Scene, narrator: Narrator, caller: Caller) -> None:
+        self._scene, self._narrator, self._caller = scene, narrator, caller
+        self._say = narrator.scene
+        self._ann = Person(HABITS["ann"].speed, ROOMS["living_room"].centre)
+        self._burglar = Person(0.75)
+        scene.people, scene.tag = [self._ann, self._burglar], self._ann
+
+    async def play(self) -> None:
+        await self._until(lambda: self._narrator.ready(LINKS), "the services to start")
+        await self._comings_and_goings()
+        await self._break_in()
+        await self._theft()
+        self._say("The burglar has gone. Ann comes home and disarms.")
+        await self._come_home()
+
+    async def _comings_and_goings(self) -> None:
+        self._say("Ann arms the alarm and leaves.")
+        await self._leave()
+        self._say("She is back for her coat, and disarms in time.")
+        await self._come_home()
+        await self._walk(self._ann, _KITCHEN)
+        self._scene.tag = _KITCHEN
+        self._say("She arms and leaves again, but her keys stay in the kitchen.")
+        await self._leave()
+
+    async def _break_in(self) -> None:
+        self._say("A burglar climbs in at the study window. Only Wi-Fi watches that room.")
+        self._burglar.appear(time.monotonic(), STUDY_WINDOW)
+        self._burglar.walk(time.monotonic(), *[(5.6, 5.0), (7.4, 5.2), (5.8, 6.6), STUDY_WINDOW] * 10)
+        await self._reach(AlarmState.TRIGGERED)
+
+    async def _theft(self) -> None:
+        self._say("He makes for the kitchen.")
+        await self._walk(self._burglar, _KITCHEN)
+        self._say("He pockets Ann's keys and searches the rooms.")
+        self._scene.tag = self._burglar
+        deadline = time.monotonic() + _PROWL_SECONDS
+        for room in itertools.cycle(("study", "bathroom", "bedroom", "bathroom")):
+            if (self._narrator.tag_unusual and self._narrator.stranger) or time.monotonic() > deadline:
+                break
+            await self._walk(self._burglar, ROOMS[room].centre)
+        await self._walk(self._burglar, STUDY_WINDOW)
+        self._burglar.appear(time.monotonic(), PORCH)
+
+    async def _leave(self) -> None:
+        await self._walk(self._ann, _KEYPAD)
+        await self._press(Action.ARM_AWAY)
+        await self._walk(self._ann, PORCH)
+        await self._reach(AlarmState.ARMED_AWAY)
+
+    async def _come_home(self) -> None:
+        await self._walk(self._ann, _KEYPAD)
+        await self._press(Action.DISARM)
+        await self._reach(AlarmState.DISARMED)
+
+    async def _walk(self, person: Person, place: Point) -> None:
+        person.walk(time.monotonic(), place)
+        await asyncio.sleep(person.arrival - time.monotonic())
+
+    async def _press(self, action: Action) -> None:
+        await self._caller.publish(ALARM_COMMAND.request, Command(action=action, code=CODE))
+
+    async def _reach(self, state: AlarmState) -> None:
+        await self._until(lambda: self._narrator.state is state, f"the panel to be {state}")
+
+    async def _until(self, condition: Callable[[], object], what: str) -> None:
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await self._narrator.until(condition)
+        except TimeoutError:
+            raise WavewardenError(f"the demo gave up waiting for {what}") from None
