@@ -80,7 +80,9 @@ def measure(folder, links, flooded):
         finally:
             collector.terminate()
             collector.wait()
-    print(f"{links} links{', flooded' * flooded}: {share:.1%} of a core, {kept:.1%} of the packets kept")
+    print(
+        f"{links} links{', flooded' * flooded}: {share:.1%} of a core, {kept:.1%} of the packets in windows"
+    )
 
 
 if __name__ == "__main__":

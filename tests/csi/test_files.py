@@ -76,8 +76,9 @@ def reordered(line):
         b"\xef\xbb\xbfHall, empty\r\n\r\n" + TABLE.upper().replace(b"\n", b"\r\n\r\n"),
         b"\n".join(b"row 1," + line + b",battery" for line in TABLE.splitlines()),
         b"\n".join(map(reordered, TABLE.splitlines())),
+        TABLE.replace(b"\n", b",0,\n").replace(b"a3,0,", b"a3,a4,a5"),
     ],
-    ids=["decimal commas", "title and empty rows", "own columns", "column order"],
+    ids=["decimal commas", "title and empty rows", "own columns", "column order", "null tones"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(saved, variant):
     assert contents(saved(variant)) == contents(saved(TABLE))

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 
 from wavewarden.csi_collector.entities import devices
 from wavewarden.csi_collector.feed import Feed, by_source
@@ -57,5 +58,7 @@ class CsiCollector(Actor):
             self.health.set_problem(f"link {name}", health.problem and f"{name}: {health.problem}")
             if self._pacer.due(name, now, monitor.gist(health)):
                 self.publish(LINK_HEALTH, health, link=name)
-        self.health.totals["packets"] = sum(feed.packets for feed in self._feeds)
-        self.health.totals["packets_rejected"] = sum(feed.dropped for feed in self._feeds)
+        self.health.totals |= Counter(  # keeps the greater of each, as a total must never fall
+            packets=sum(feed.packets for feed in self._feeds),
+            packets_rejected=sum(feed.dropped for feed in self._feeds),
+        )

@@ -52,7 +52,7 @@ class Feed:
 
     @property
     def packets(self) -> int:
-        return sum(windower.packets + windower.waiting for windower in self.windowers.values())
+        return sum(windower.packets for windower in self.windowers.values())
 
     @property
     def dropped(self) -> int:

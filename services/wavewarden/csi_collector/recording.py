@@ -86,7 +86,7 @@ class Recording:
             return pcap.read_pcap(file, self.rejected)
         if head.startswith(b"PK\3\4"):
             return espectre.read_npz(file)
-        if intel.starts_with_record(head):
+        if intel.holds_record(head):
             return _clocked(file, intel.RecordReader(self.rejected))
         if lines.MARK in head:
             return _clocked(file, lines.LineReader(self.rejected))

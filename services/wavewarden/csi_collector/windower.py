@@ -101,6 +101,7 @@ class Windower:
             return False
         self._begin_stream()
         self._waiting = backlog[:-1]
+        self.rejected -= Counter({_difference(packet.origin, old): len(self._waiting)})  # not lost after all
         if old and settled:
             self._on_change(Change(old, packet.origin))
         return True

@@ -17,7 +17,7 @@ from wavewarden.csi_collector.packet import (
     Packet,
     stack,
 )
-from wavewarden.runtime.tables import TIME_ALIASES, Header, read_table
+from wavewarden.runtime.tables import TIME_ALIASES, Block, Header, read_table
 
 MAX_ANTENNAS, MAX_TONES = 16, 1024
 
@@ -46,8 +46,9 @@ def column_names(antennas: int, tones: int) -> list[str]:
 
 def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
     latest, number, cut = -np.inf, 0, None
+    columns: list[list[int]] = []
     for block in read_table(path, {"time": _TIMES}):
-        columns = _tone_columns(block.header)
+        columns = columns or _live_columns(block)
         origin = Origin(_layout(len(columns), len(columns[0])))
         cells = [block.numbers(place, lenient=True) for antenna in columns for place in antenna]
         rows = np.clip(np.array(cells).T, -1e30, 1e30).astype(np.float32, order="C")
@@ -64,7 +65,18 @@ def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
             latest = max(latest, time)
             yield Packet(time, origin, rows[at].tobytes(), number)
     if cut:
-        raise CutOffError(f"its last row, on line {cut}, is cut off")
+        raise CutOffError(f"its last row, on line {cut}, is cut off or garbled")
+
+
+def _live_columns(block: Block) -> list[list[int]]:
+    """Null tones are exported as zeros or as empty cells. The first rows show which they are."""
+    columns = np.array(_tone_columns(block.header))
+    alive = [
+        [(block.numbers(int(place), lenient=True) > 0).any() for place in antenna] for antenna in columns
+    ]
+    live = np.any(alive, axis=0)
+    chosen: list[list[int]] = (columns[:, live] if live.any() else columns).tolist()
+    return chosen
 
 
 def _tone_columns(header: Header) -> list[list[int]]:

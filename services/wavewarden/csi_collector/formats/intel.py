@@ -19,7 +19,6 @@ from wavewarden.csi_collector.packet import (
 )
 
 _CSI = 0xBB
-_CODES = (_CSI, 0xC1)  # the other holds the frame that was measured
 _TONES = 30
 _PREFIX = 3  # length and code
 _HEADER = struct.Struct("<I4xBB5xBHH")
@@ -70,9 +69,9 @@ def _origin(chains: int, streams: int, order: int, wide: bool) -> Origin:
     return Origin(_layout(tuple(antennas if len(antennas) == chains else range(chains)), streams, wide))
 
 
-def starts_with_record(head: bytes) -> bool:
+def holds_record(head: bytes) -> bool:
     """The format has no magic, so look for one good packet."""
-    return len(head) > _PREFIX and head[2] in _CODES and any(RecordReader(Counter()).feed(head))
+    return any(RecordReader(Counter()).feed(head))
 
 
 class RecordReader:
