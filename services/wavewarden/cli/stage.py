@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import tempfile
 import threading
 import time
 import webbrowser
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from wavewarden.cli import incidents
 from wavewarden.cli.services import plan
 from wavewarden.console.actor import Console
 from wavewarden.runtime.caller import call
-from wavewarden.runtime.config_file import load_config
+from wavewarden.runtime.config_file import VARIABLE_PREFIX, load_config
 from wavewarden.runtime.errors import WavewardenError
 from wavewarden.runtime.supervisor import supervise_all, until_first, until_signal
 from wavewarden.simulation import habits
@@ -36,13 +38,15 @@ _COLOURS = {"scene": "cyan", "alarm": "yellow", "sense": None}
 
 def put_on(*, browser: bool) -> None:
     logging.basicConfig(level=logging.ERROR)
+    for variable in [name for name in os.environ if name.startswith(VARIABLE_PREFIX)]:
+        del os.environ[variable]  # they would lead the demo to the user's real broker and data
     narrator = Narrator(lambda line, kind: typer.secho(line, fg=_COLOURS[kind], dim=kind == "sense"))
     narrator.scene("The flat and its people are SIMULATED; the services are real. Learning their habits...")
     with tempfile.TemporaryDirectory(prefix="wavewarden-demo-") as folder, embedded_broker() as broker_port:
         csi_port, file = free_port(socket.SOCK_DGRAM), Path(folder, "wavewarden.yaml")
         file.write_text(yaml.safe_dump(settings(broker_port, csi_port, free_port())), encoding="utf-8")
         _enrol(file)
-        config, scene = load_config(file, {}), Scene()  # no variable may lead the demo to a real broker
+        config, scene = load_config(file), Scene()
         narrator.scene(f"The console is at {config.console.url} and the code is {CODE}.")
         if browser:  # some browsers do not return until they are closed
             threading.Timer(1, webbrowser.open, [config.console.url]).start()
@@ -56,15 +60,20 @@ def _enrol(file: Path) -> None:
     folder = file.parent
     habits.write_walks(folder / "walks.csv", time.time())
     habits.write_enrolment(folder / "keys.csv", time.time())
-    for words in (
+    commands = (
         ["walk", "learn", "walks.csv", "--model", WALK_MODEL],
         ["tag", "learn", "keys.csv", "--model", TAG_MODEL],
         ["user", "add", "ann", "--code-stdin", "--config", file.name],
-    ):
-        command = [sys.executable, "-m", "wavewarden", *words]
-        done = subprocess.run(command, cwd=folder, input=CODE, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise WavewardenError(f"the demo's `{' '.join(words[:2])}` failed: {done.stderr.strip()}")
+    )
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(partial(_command, folder), commands))
+
+
+def _command(folder: Path, words: list[str]) -> None:
+    command = [sys.executable, "-m", "wavewarden", *words]
+    done = subprocess.run(command, cwd=folder, input=CODE, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise WavewardenError(f"the demo's `{' '.join(words[:2])}` failed: {done.stderr.strip()}")
 
 
 async def _perform(config: Config, scene: Scene, narrator: Narrator, *, stay: bool) -> None:

@@ -14,7 +14,7 @@ from wavewarden.runtime.errors import UsageError
 from wavewarden_schemas.config.root import Config
 
 MAX_CONFIG_BYTES = 1_000_000
-_VARIABLES = "WAVEWARDEN_"
+VARIABLE_PREFIX = "WAVEWARDEN_"
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 _MENDS = {
     "missing": "is missing; add it",
@@ -86,8 +86,8 @@ def _syntax_mend(problem: str) -> str:
 def _overlay(given: dict[str, Any], environment: Mapping[str, str]) -> None:
     """Let WAVEWARDEN_MQTT__PASSWORD stand for `mqtt.password`, and so on."""
     for variable, value in environment.items():
-        *sections, last = keys = variable.removeprefix(_VARIABLES).lower().split("__")
-        if variable.startswith(_VARIABLES) and value and (sections or keys[0] in Config.model_fields):
+        *sections, last = keys = variable.removeprefix(VARIABLE_PREFIX).lower().split("__")
+        if variable.startswith(VARIABLE_PREFIX) and value and (sections or keys[0] in Config.model_fields):
             section = given
             for key in sections:
                 name = next((name for name in section if str(name).lower() == key), key)

@@ -24,7 +24,7 @@ class Habit(NamedTuple):
 
 HABITS = {
     "ann": Habit(1.4, (ROOMS["living_room"].centre, ROOMS["kitchen"].centre, PORCH)),
-    "ben": Habit(1.1, (ROOMS["bedroom"].centre, ROOMS["bathroom"].centre, ROOMS["living_room"].centre)),
+    "ben": Habit(1.1, (ROOMS["bedroom"].centre, ROOMS["living_room"].centre, PORCH)),
 }
 
 
@@ -45,6 +45,7 @@ def _walks(until: float) -> Iterator[tuple[float, str, str, str]]:
     for start in np.linspace(until - _DAYS * 86_400, until, slots, endpoint=False):
         name, habit = chance.choice(list(HABITS.items()))
         first, *others = chance.sample(habit.haunts, len(habit.haunts)) * 2
+        others += [ROOMS["box_room"].centre] * (chance.random() < 0.02)
         person = Person(habit.speed * chance.uniform(0.9, 1.1), first)
         person.walk(start, *others)
         scene.people = [person]

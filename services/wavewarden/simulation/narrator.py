@@ -25,6 +25,7 @@ class Narrator:
         self._show = show
         self._began = time.monotonic()
         self._said: dict[str, object] = {}
+        self._moving: dict[str, bool] = {}
         self._heard = asyncio.Event()
         self.caption = ""
         self.state: AlarmState | None = None
@@ -35,7 +36,7 @@ class Narrator:
         self._line(caption, "scene")
 
     def ready(self, links: Iterable[str]) -> bool:
-        return self.state is not None and all(f"link {link}" in self._said for link in links)
+        return self.state is not None and all(link in self._moving for link in links)
 
     async def until(self, condition: Callable[[], object]) -> None:
         while not condition():
@@ -57,7 +58,9 @@ class Narrator:
                 self.state = message.state
                 self._news("panel", f"{message.state}{', siren on' if message.siren else ''}", "alarm")
             case Motion(motion=bool(moving)):
-                self._news(f"link {message.link}", "motion" if moving else "quiet")
+                if moving and not self._moving.get(message.link):
+                    self._news("Wi-Fi", f"motion in the {message.link.replace('_', ' ')}")
+                self._moving[message.link] = moving
             case TagState(intruder=True):
                 self.tag_unusual = True
                 self._news(f"tag {message.tag}", "unusual carrier")

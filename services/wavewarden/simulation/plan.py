@@ -15,6 +15,21 @@ class Room(NamedTuple):
     def centre(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
+    @property
+    def corners(self) -> list[Point]:
+        return [
+            (self.left, self.top),
+            (self.right, self.top),
+            (self.right, self.bottom),
+            (self.left, self.bottom),
+        ]
+
+    @property
+    def circuit(self) -> list[Point]:
+        """A way around it, clear of the walls."""
+        middle_x, middle_y = self.centre
+        return [((x + middle_x) / 2, (y + middle_y) / 2) for x, y in self.corners]
+
     def holds(self, point: Point) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
 
@@ -24,7 +39,7 @@ ROOMS = {
     "kitchen": Room(5, 0, 8, 3),
     "hall": Room(0, 3, 8, 4.4),
     "bedroom": Room(0, 4.4, 3, 7),
-    "bathroom": Room(3, 4.4, 5, 7),
+    "box_room": Room(3, 4.4, 5, 7),
     "study": Room(5, 4.4, 8, 7),
 }
 FRONT_DOOR: Point = (0, 3.7)
@@ -42,14 +57,14 @@ PIRS: dict[str, Room] = {
     "living_room_pir": ROOMS["living_room"],
     "kitchen_pir": ROOMS["kitchen"],
     "bedroom_pir": ROOMS["bedroom"],
-    "bathroom_pir": ROOMS["bathroom"],
+    "box_room_pir": ROOMS["box_room"],
     "hall_west_pir": Room(0, 3, 3, 4.4),
     "hall_middle_pir": Room(3, 3, 5, 4.4),
     "hall_east_pir": Room(5, 3, 8, 4.4),
 }
 """What each motion sensor sees. The study has none, so only Wi-Fi watches it."""
 
-SCANNERS: dict[str, Point] = {name: room.centre for name, room in ROOMS.items() if name != "bathroom"}
+SCANNERS: dict[str, Point] = {name: room.centre for name, room in ROOMS.items()}
 
 
 def room_at(point: Point) -> str | None:

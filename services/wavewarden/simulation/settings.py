@@ -14,10 +14,7 @@ WALK_MODEL = "data/walks/model.json"
 def settings(broker_port: int, csi_port: int, console_port: int) -> dict[str, Any]:
     source = f"udp://{LOOPBACK}:{csi_port}"
     places = {DOOR: FRONT_DOOR} | {name: view.centre for name, view in PIRS.items()}
-    outlines = {
-        name: [[left, top], [right, top], [right, bottom], [left, bottom]]
-        for name, (left, top, right, bottom) in ROOMS.items()
-    }
+    outlines = {name: room.corners for name, room in ROOMS.items()}
     return {
         "mqtt": {"host": LOOPBACK, "port": broker_port},
         "console": {"host": LOOPBACK, "port": console_port},

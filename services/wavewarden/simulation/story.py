@@ -52,7 +52,7 @@ class Story:
     async def _break_in(self) -> None:
         self._say("A burglar climbs in at the study window. Only Wi-Fi watches that room.")
         self._burglar.appear(time.monotonic(), STUDY_WINDOW)
-        self._burglar.walk(time.monotonic(), *[(5.6, 5.0), (7.4, 5.2), (5.8, 6.6), STUDY_WINDOW] * 10)
+        self._burglar.walk(time.monotonic(), *ROOMS["study"].circuit * 10)
         await self._reach(AlarmState.TRIGGERED)
 
     async def _theft(self) -> None:
@@ -61,10 +61,10 @@ class Story:
         self._say("He pockets Ann's keys and searches the rooms.")
         self._scene.tag = self._burglar
         deadline = time.monotonic() + _PROWL_SECONDS
-        for room in itertools.cycle(("study", "bathroom", "bedroom", "bathroom")):
+        for room in itertools.cycle(("box_room", "bedroom", "box_room", "study")):
             if (self._narrator.tag_unusual and self._narrator.stranger) or time.monotonic() > deadline:
                 break
-            await self._walk(self._burglar, ROOMS[room].centre)
+            await self._walk(self._burglar, *ROOMS[room].circuit)
         await self._walk(self._burglar, STUDY_WINDOW)
         self._burglar.appear(time.monotonic(), PORCH)
 
@@ -79,8 +79,8 @@ class Story:
         await self._press(Action.DISARM)
         await self._reach(AlarmState.DISARMED)
 
-    async def _walk(self, person: Person, place: Point) -> None:
-        person.walk(time.monotonic(), place)
+    async def _walk(self, person: Person, *places: Point) -> None:
+        person.walk(time.monotonic(), *places)
         await asyncio.sleep(person.arrival - time.monotonic())
 
     async def _press(self, action: Action) -> None:
