@@ -22,6 +22,7 @@ MIN_PACKETS = 20  # what the longest window holds at that rate
 MIN_SECONDS = 0.5
 MIN_TONES = 8
 MAX_PACKETS = 10_000
+MAX_AMPLITUDE = 1e15
 PAPER_SECONDS = 1.0
 
 TOO_SLOW = f"too slow: a verdict needs at least {MIN_RATE} packets a second"
@@ -29,6 +30,7 @@ TOO_SLOW = f"too slow: a verdict needs at least {MIN_RATE} packets a second"
 _STRIDE_SECONDS = 0.09  # a walker changes the channel within this time; breathing and drift hardly do
 _RECENT_PACKETS = 45
 _FLOOR = 1e-7  # far below any receiver's noise
+_USUAL_NOISE = 1e-4  # a good ESP32's; without it a cleaner receiver would magnify harmless tremors
 _TINY = np.float32(1e-12)
 
 
@@ -64,7 +66,10 @@ def unpack(window: Window) -> tuple[Array, Array]:
     offsets = np.frombuffer(window.offsets, "<f4")
     if len(offsets) > MAX_PACKETS:
         raise ValueError(f"a window may hold up to {MAX_PACKETS} packets")
-    return offsets, np.frombuffer(window.amplitudes, "<f4").reshape(-1, window.antennas, window.tones)
+    amplitudes = np.frombuffer(window.amplitudes, "<f4")
+    if not 0 <= amplitudes.min() <= amplitudes.max() < MAX_AMPLITUDE:
+        raise ValueError(f"amplitudes must be numbers from 0 to {MAX_AMPLITUDE:g}")
+    return offsets, amplitudes.reshape(-1, window.antennas, window.tones)
 
 
 def paper_features(amplitudes: Array) -> list[float]:
@@ -72,7 +77,7 @@ def paper_features(amplitudes: Array) -> list[float]:
     raw = amplitudes[:, 0] if amplitudes.shape[1] == 1 else amplitudes.mean(axis=1)
     means = _averager(len(raw)) @ raw
     spread = (raw - means).ravel()
-    return [float(means @ _averager(len(means))), float(spread @ spread) / spread.size]
+    return [_mean(means), float(spread @ spread) / spread.size]
 
 
 def default_features(amplitudes: Array, span: float) -> list[float]:
@@ -99,30 +104,43 @@ def default_features(amplitudes: Array, span: float) -> list[float]:
     smooth = shapes[:rows]
     strides = smooth[:, stride:] - smooth[:, :-stride]
     bends = strides[:, stride:] - strides[:, :-stride]
-    bend_sizes = bands[0, :rows] @ (bends * bends)
-    bend_sizes.sort()
+    small_bend, _ = _quartiles(bands[0, :rows] @ (bends * bends))
     smooth_step, rough_step = ordered[:, count // 4].tolist()
-    strength = math.log10(float(bend_sizes[len(bend_sizes) // 4]) + _FLOOR)
-    smoothness = math.log10((smooth_step + _FLOOR) / (rough_step + _FLOOR))
-    return [strength, smoothness, *_alignments(smooth, steps[:rows], max(3, stride)), math.log10(rate)]
+    strength = math.log10(small_bend + _FLOOR)
+    smoothness = math.log10((smooth_step + _USUAL_NOISE) / (rough_step + _USUAL_NOISE))
+    return [strength, smoothness, *_continuity(smooth, steps[:rows], max(3, stride)), math.log10(rate)]
 
 
-def _alignments(smooth: Array, steps: Array, lag: int) -> tuple[float, float]:
-    """How well neighbouring packets agree on a direction: 0 for noise, and up to 1 for motion.
+def _continuity(smooth: Array, steps: Array, lag: int) -> tuple[float, float, float, float]:
+    """Four measures of whether the change lasts, all free of scale.
 
-    Coherence takes each packet's direction from the window's median, so it answers at once.
-    Persistence takes it from the packet `lag` earlier, so a single step in the channel leaves it at 0.
+    Coherence and persistence say how well neighbouring packets agree on a direction: 0 for noise, and up
+    to 1 for motion. The first looks from the window's median, so it answers at once. The second looks from
+    `lag` packets earlier, so a single step in the channel hardly moves it. Growth says how much larger
+    those lagged changes are than one step's, and unevenness tells a walk from jumps between two profiles.
     """
-    count = smooth.shape[1]
+    shapes, count = smooth.shape
     recent = smooth[:, -_RECENT_PACKETS - lag :]
     departures = smooth - np.sort(smooth)[:, count // 2, None]
-    both = np.concatenate((departures, recent[:, lag:] - recent[:, :-lag]), axis=1)
+    changes = np.concatenate((departures, recent[:, lag:] - recent[:, :-lag]), axis=1)
     # Each shape counts by its own noise, since some receivers jitter in one shape only, such as the tilt.
-    weights = 1 / (np.sort(steps * steps)[:, count // 2] + _TINY)
-    both /= np.sqrt(weights @ (both * both) + _TINY)
-    cosines = weights @ (both[:, 1:] * both[:, :-1])
-    first, second = cosines[: count - 1], cosines[count:]
-    return float(first @ _averager(len(first))), float(second @ _averager(len(second)))
+    weights: Array = 1 / (np.sort(steps * steps)[:, count // 2] + _TINY)
+    sizes = weights @ (changes * changes) + _TINY
+    changes /= np.sqrt(sizes)
+    cosines = weights @ (changes[:, 1:] * changes[:, :-1])
+    coherence, persistence = _mean(cosines[: count - 1]), _mean(cosines[count:])
+    small, large = _quartiles(sizes[count:])
+    return coherence, persistence, math.log10(small / shapes), math.log10(large / small)
+
+
+def _quartiles(values: Array) -> tuple[float, float]:
+    """The lower and the upper. Sorts `values`."""
+    values.sort()
+    return values.item(len(values) // 4), values.item(len(values) * 3 // 4)
+
+
+def _mean(values: Array) -> float:
+    return float(values @ _averager(len(values)))
 
 
 def _shapes(amplitudes: Array) -> Array:

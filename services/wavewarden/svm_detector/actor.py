@@ -52,7 +52,7 @@ class SvmDetector(Actor):
         """A file that cannot be used is trouble, but the link is still watched."""
         base, memory, faults = MotionModel(), Memory(), {}
         try:
-            base = load_model(None)
+            base = load_model(link.model)
         except WavewardenError as error:
             faults["model"] = f"{error}; {name} uses the built-in model"
         try:

@@ -18,7 +18,6 @@ Run = Sequence[Features]
 MIN_WINDOWS = 15
 
 _LEARNT_SHARE = 2 / 3
-_LOWEST_LEARNT = 0.0  # half a minute cannot show how restless a room gets on other days
 _HEADROOM = 0.3
 _MAX_RESTLESS_SHARE = 0.05
 _MAX_TYPICAL_SCORE = 0.0
@@ -98,9 +97,10 @@ def _quiet_scores(model: MotionModel, runs: Sequence[Run]) -> Floats:
 
 
 def _threshold(scores: Floats) -> float:
+    """Never below the usual: half a minute cannot show how restless a room gets on other days."""
     typical, high = np.quantile(scores, (0.5, 0.95))
     return round(
-        float(np.clip(max(typical + CLEARANCE, high + _HEADROOM), _LOWEST_LEARNT, HIGHEST_THRESHOLD)), 2
+        float(np.clip(max(typical + CLEARANCE, high + _HEADROOM), USUAL_THRESHOLD, HIGHEST_THRESHOLD)), 2
     )
 
 

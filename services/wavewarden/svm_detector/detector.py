@@ -29,6 +29,7 @@ _DRIFT_SECONDS = 1800.0
 _RATES = (60.0, 24.0)
 _SMOOTHING_SECONDS = (0.1, 0.6)
 _HOLD_SECONDS = (1.4, 3.0)
+_MARGIN_BIAS = (0.3, -0.5)
 _HOLD_SHARE = 0.5  # of how long the motion has lasted, so that a blip stays a blip
 
 
@@ -95,6 +96,7 @@ class Detector:
         step, self._time = min(now - self._time, _MAX_STEP_SECONDS), now
         slowness = _slowness(features.rate)
         pull = 1 - math.exp(-step / _between(_SMOOTHING_SECONDS, slowness))
+        margin += _between(_MARGIN_BIAS, slowness)
         self._score += pull * (min(max(margin, -_MAX_MARGIN), _MAX_MARGIN) - self._score)
         self._decide(threshold, _between(_HOLD_SECONDS, slowness))
         # Only calm teaches, so motion that goes on, or keeps coming back, is never learnt as quiet.

@@ -134,9 +134,8 @@ class Tuner:
             return
         try:
             model, detail = learning.result()
-            if model:
-                transmitter = job.session.runs()[0][0].transmitter or ""
-                self._keep(watch, watch.memory.with_model(transmitter, model))
+            transmitter = job.session.runs()[0][0].transmitter or ""
+            self._keep(watch, watch.memory.with_model(transmitter, model) if model else watch.memory)
         except WavewardenError as error:
             self._fail(watch, f"{error}{_link_condition(watch)}")
         else:

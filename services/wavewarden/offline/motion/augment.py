@@ -3,7 +3,7 @@
 They are used for training alone, never for scoring.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.random import Generator
@@ -13,7 +13,7 @@ from wavewarden.feature_service.features import UnfitError, default_features
 from wavewarden.offline.motion.corpus import Clip
 from wavewarden.svm_detector.svm import Floats
 
-_WINDOWS_PER_COPY = 4
+_WINDOWS_PER_COPY = 2
 _SLOWEST_RATE = 7
 _FAST_RATE = 45
 
@@ -24,18 +24,12 @@ def altered_features(clip: Clip, moving: bool, chance: Generator) -> Iterator[li
     if len(times) < 2:
         return
     copy = _Copy(times, amplitudes / (amplitudes.mean(axis=2, keepdims=True) + 1e-12), chance)
-    fast = len(times) > _FAST_RATE * times[-1]
-    radios = (copy.weakened, copy.noisy, copy.jittering, copy.flipping)
-    if not moving:
-        changes = (*radios, copy.noisy, copy.stepping, copy.rippling, copy.rippling)
-    else:  # on a slow link, faint motion cannot be told from a ripple, and the ripple is commoner
-        changes = (*radios, copy.weakened, *((copy.faint,) * 3 if fast else (copy.unchanged,) * 3))
-    change = changes[chance.integers(len(changes))]
+    change = copy.choose(moving, fast=len(times) > _FAST_RATE * times[-1])
     changed = change()
     for end in chance.uniform(min(3, 0.7 * times[-1]), times[-1], _WINDOWS_PER_COPY):
         chosen = select(times[: max(1, times.searchsorted(end))])
         window = changed[chosen]
-        if change == copy.faint and chance.random() < 0.5:
+        if change == copy.faint and chance.random() < 0.6:
             window = copy.just_begun(window)
         try:
             yield default_features(np.abs(window).astype(np.float32), float(np.ptp(times[chosen])))
@@ -74,6 +68,17 @@ class _Copy:
         self._change = profiles - self._rest
         self._noise_level = _spread(chance, 0.012, 0.05)
 
+    def choose(self, moving: bool, *, fast: bool) -> Callable[[], Floats]:
+        """On a slow link, faint motion cannot be told from a ripple, and there the ripple wins."""
+        odds: dict[Callable[[], Floats], int] = {self.jittering: 1}
+        if moving:
+            odds |= {self.weakened: 2, self.noisy: 1, self.flipping: 1}
+            odds |= {self.faint: 4} if fast else {self.unchanged: 3}
+        else:
+            odds |= {self.weakened: 1, self.noisy: 2, self.flipping: 2, self.stepping: 1}
+            odds |= {self.rippling: 1 if fast else 5}
+        return list(odds)[self._chance.choice(len(odds), p=np.array([*odds.values()]) / sum(odds.values()))]
+
     def unchanged(self) -> Floats:
         return self._profiles
 
@@ -90,8 +95,8 @@ class _Copy:
     def flipping(self) -> Floats:
         """A transmitter that switches between two antennas or beams."""
         draws = self._chance.random(len(self._times))
-        sticky = np.cumsum(draws < _spread(self._chance, 0.02, 0.5)) % 2
-        other = sticky if self._chance.random() < 0.5 else draws < self._chance.uniform(0.05, 0.5)
+        sticky = np.cumsum(draws < _spread(self._chance, 0.5, 20) * self._times[-1] / len(draws)) % 2
+        other = sticky if self._chance.random() < 0.7 else draws < self._chance.uniform(0.05, 0.5)
         flipped: Floats = self._profiles * (1 + other[:, None, None] * self._curves(1, 0.03, 0.3))
         return flipped
 
@@ -101,17 +106,18 @@ class _Copy:
         return self._profiles * (1 + self._curves(jumps[-1] + 1, 0.03, 0.3).take(jumps, axis=0))
 
     def rippling(self) -> Floats:
-        """A slow sway at the pace of breathing, heard by a receiver that may be far less noisy."""
+        """A sway at the pace of breathing and a slight tremor, heard by a less noisy receiver."""
         turns = 2 * np.pi * self._chance.uniform(0.1, 0.45) * self._times[:, None] + self._chance.uniform(
             0, 6, 2
         )
         ripple: Floats = np.tensordot(np.sin(turns), self._curves(2, 0.008, 0.04), 1)
-        return (self._rest + self._change * _spread(self._chance, 0.1, 1)) * (1 + ripple)
+        tremor = self._curves(len(self._times), 0.002, 0.022)
+        return (self._rest + self._change * _spread(self._chance, 0.1, 0.5)) * (1 + ripple + tremor)
 
     def faint(self) -> Floats:
         """A walker so far off that the change is about as large as the noise."""
         size = np.median(np.sqrt((self._change**2).mean(axis=(1, 2))))
-        share = min(1, self._noise_level * _spread(self._chance, 0.6, 2) / (float(size) + 1e-12))
+        share = min(1, self._noise_level * _spread(self._chance, 0.45, 1.6) / (float(size) + 1e-12))
         return self._rest + self._change * share + self._noise(len(self._times), self._noise_level)
 
     def just_begun(self, window: Floats) -> Floats:

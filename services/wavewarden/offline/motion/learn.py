@@ -21,7 +21,7 @@ MIN_WINDOWS = 20
 MAX_EXAMPLES = 10_000
 """Training time grows with the square of this."""
 
-_REAL, _ALTERED = 250, 500  # windows drawn from each source and label
+_REAL, _ALTERED = 300, 750  # windows drawn from each source and label
 _FULL_SHARE_WINDOWS = 3000  # a source with fewer gets a smaller share,
 _SMALLEST_SHARE = 0.3  # but never less than this
 
