@@ -4,16 +4,18 @@ import json
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.client import Incoming
+from wavewarden.runtime.inbox import Timer
 from wavewarden.runtime.routes import describe
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
 from wavewarden_schemas.topics.alarm import FORWARDED
 
 MAX_SENSOR_BYTES = 64_000
+FORWARDED_SILENCE_SECONDS = 200.0
+"""The forwarding blueprint repeats each state every minute."""
 
 STATE_WORDS = {
     **dict.fromkeys(("on", "true", "1", "open", "opened", "detected", "motion", "active"), True),
@@ -72,6 +74,8 @@ class SensorReader:
             return None
         if self._sensor.format == "forwarded":
             forwarded = FORWARDED.decode(payload)
+            if not retained:  # Home Assistant lives, though its `online` may have been missed
+                self._outages.clear()
             return self._take(forwarded.state, self.state, replayed=retained or forwarded.repeat)
         document = _parse(payload)
         if self._sensor.format != "zigbee2mqtt":
@@ -95,6 +99,13 @@ class SensorReader:
         known = self.state.active is not None
         return None if known else self._become(replace(self.state, warning=f"it cannot be read: {cause}"))
 
+    def no_longer_forwarded(self) -> Change | None:
+        cause = "Home Assistant does not forward it; check the automation"
+        if self.state.active is None:
+            return self.unreadable(cause)
+        self._outages[""] = cause
+        return self._become(self.state)
+
     def _read_zigbee(self, report: dict[str, object], replay: int | None) -> Change | None:
         # Once `retain` is turned off, the last retained report stays on the broker for good.
         if replay is not None and replay == self.state.last_replay:
@@ -116,7 +127,7 @@ class SensorReader:
         words = STATE_WORDS if sensor.active is None else {sensor.active: True, str(sensor.inactive): False}
         if word in words:
             self._outages.pop("", None)
-            if not replayed and sensor.format in ("statestream", "forwarded"):
+            if not replayed and sensor.format == "statestream":
                 self._outages.clear()  # Home Assistant's `online` is not retained, so it can be missed
             return self._become(replace(state, active=words[word], warning=warning), replayed=replayed)
         if word == "unknown" and state.active is None:  # not yet heard from, which is no fault
@@ -152,30 +163,44 @@ def follow_sensors(
     actor: Actor,
     on_change: Callable[[Change], object],
     remembered: Mapping[str, SensorState] | None = None,
-) -> dict[str, SensorReader]:
+) -> None:
     """Call it in `start`. `remembered` holds the states from before a restart."""
-
-    def on_state(reader: SensorReader, message: Incoming) -> None:
-        try:
-            change = reader.read(message.payload, retained=message.retained)
-        except ValueError as error:
-            if change := reader.unreadable(describe(error)):
-                on_change(change)
-            raise
-        if change:
-            on_change(change)
-
-    def on_availability(reader: SensorReader, message: Incoming) -> None:
-        if change := reader.read_availability(message.topic, message.payload):
-            on_change(change)
-
-    readers = {}
     for name, sensor in actor.config.sensors.items():
-        readers[name] = reader = SensorReader(name, sensor, (remembered or {}).get(name))
-        actor.subscribe_foreign(state_topic(sensor, actor.config), partial(on_state, reader))
+        _Follower(actor, sensor, SensorReader(name, sensor, (remembered or {}).get(name)), on_change)
+
+
+class _Follower:
+    def __init__(
+        self, actor: Actor, sensor: Sensor, reader: SensorReader, on_change: Callable[[Change], object]
+    ) -> None:
+        self._actor, self._reader, self._on_change = actor, reader, on_change
+        self._watchdog = self._new_watchdog() if sensor.format == "forwarded" else None
+        actor.subscribe_foreign(state_topic(sensor, actor.config), self._on_state)
         for topic in availability_topics(sensor, actor.config):
-            actor.subscribe_foreign(topic, partial(on_availability, reader))
-    return readers
+            actor.subscribe_foreign(topic, self._on_availability)
+
+    def _on_state(self, message: Incoming) -> None:
+        try:
+            change = self._reader.read(message.payload, retained=message.retained)
+        except ValueError as error:
+            self._tell(self._reader.unreadable(describe(error)))
+            raise
+        if self._watchdog:
+            self._watchdog.cancel()
+            self._watchdog = self._new_watchdog()
+        self._tell(change)
+
+    def _on_availability(self, message: Incoming) -> None:
+        self._tell(self._reader.read_availability(message.topic, message.payload))
+
+    def _new_watchdog(self) -> Timer:
+        return self._actor.after(
+            FORWARDED_SILENCE_SECONDS, lambda: self._tell(self._reader.no_longer_forwarded())
+        )
+
+    def _tell(self, change: Change | None) -> None:
+        if change:
+            self._on_change(change)
 
 
 def _parse(payload: bytes) -> object:

@@ -1,0 +1,213 @@
+"""What raises an alarm, and what confirms it."""
+
+import pytest
+
+from tests.alarm.rig import Rig
+
+
+def armed(**alarm):
+    return Rig(away={"entry_delay": 0, "siren_time": 600}, **alarm).armed()
+
+
+def outcome(rig):
+    return "siren" if rig.panel.siren else "silent alarm" if rig.state == "triggered" else "nothing"
+
+
+def test_one_short_hit_does_nothing_and_sustained_motion_is_unconfirmed():
+    """Field report 11."""
+    rig = armed()
+    for _ in range(20):
+        rig.move("hall", 4)
+        rig.wait(7)
+    assert outcome(rig) == "nothing"
+    rig.move("hall", 3)
+    rig.wait(2)
+    rig.move("hall", 2.5)
+    assert outcome(rig) == "silent alarm"
+    assert rig.said("triggered")[0].source == "link:hall"
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(80, "siren"), (100, "silent alarm")])
+def test_a_second_source_confirms_within_the_window(gap, expected):
+    """Field report 11."""
+    rig = armed()
+    rig.pulse("pir")
+    assert outcome(rig) == "silent alarm"
+    rig.wait(gap)
+    rig.move("study", 6)
+    assert outcome(rig) == expected
+
+
+@pytest.mark.parametrize(("down", "expected"), [(10, "siren"), (3600, "silent alarm")])
+def test_a_restart_forgets_no_evidence_and_revives_none(down, expected):
+    rig = armed()
+    rig.pulse("pir")
+    rig.restart(down)
+    rig.connection(True)
+    rig.pulse("garage_pir")
+    assert outcome(rig) == expected
+
+
+def test_links_with_a_common_origin_do_not_confirm_each_other():
+    rig = armed()
+    rig.move("hall", 6, origins=["radio:a"])
+    rig.move("study", 6, origins=["radio:a"])
+    assert outcome(rig) == "silent alarm"
+
+
+def test_motion_that_goes_on_for_a_minute_confirms_itself():
+    rig = armed()
+    rig.move("hall", 25)
+    rig.wait(10)
+    rig.move("hall", 23)
+    assert outcome(rig) == "silent alarm"
+    rig.move("hall", 4)
+    assert outcome(rig) == "siren"
+
+
+def test_bursts_far_apart_do_not_add_up():
+    rig = armed()
+    for _ in range(10):
+        rig.move("hall", 10)
+        rig.wait(30)
+    assert outcome(rig) == "silent alarm"
+
+
+def test_a_motion_sensors_hold_time_is_not_motion():
+    rig = armed(sources={"pir": {"hold": 90}})
+    rig.sensor("pir", True)
+    rig.wait(149)
+    assert outcome(rig) == "silent alarm"
+    rig.wait(2)
+    assert outcome(rig) == "siren"
+
+
+def test_a_motion_sensor_that_keeps_firing_confirms_itself():
+    rig = armed()
+    for _ in range(5):
+        assert outcome(rig) != "siren"
+        rig.pulse("pir")
+        rig.wait(16)
+    assert outcome(rig) == "siren"
+
+
+def test_a_zone_may_opt_in_to_the_siren():
+    rig = armed(zones={"garage": {"siren_unconfirmed": True}})
+    rig.pulse("garage_pir")
+    assert (outcome(rig), rig.said("triggered")[0].confirmed) == ("siren", False)
+
+
+def test_a_zone_has_its_own_sensitivity_and_may_ask_for_k_of_n():
+    """Field report 10."""
+    rig = armed(zones={"hall": {"require": 3}, "study": {"motion_seconds": 15}})
+    rig.move("study", 14)
+    rig.move("hall", 120)
+    rig.pulse("pir")
+    assert (outcome(rig), len(rig.said("noted"))) == ("nothing", 2)
+    rig.move("landing", 6)
+    assert outcome(rig) == "siren"
+
+
+def test_an_outvoted_source_confirms_nothing_elsewhere():
+    rig = armed(zones={"hall": {"require": 2}})
+    rig.pulse("pir")
+    rig.pulse("garage_pir")
+    assert outcome(rig) == "silent alarm"
+
+
+def test_an_incident_tells_of_each_further_zone_in_order():
+    """Field report 12."""
+    rig = armed()
+    for name in ("back_door", "pir", "back_door", "garage_pir"):
+        rig.pulse(name)
+    assert [event.zones for event in rig.said("evidence")] == [
+        ["kitchen", "hall"],
+        ["kitchen", "hall", "garage"],
+    ]
+    assert len({event.incident for event in rig.said("triggered") + rig.said("evidence")}) == 1
+
+
+def test_weak_verdicts_notify_but_start_nothing():
+    rig = armed()
+    rig.verdict("tag", "keys", True)
+    rig.verdict("walk", "walker", True, origins=["sensor:pir"])
+    rig.wait(120)
+    assert (outcome(rig), len(rig.said("suspicion"))) == ("nothing", 2)
+    rig.pulse("pir")
+    assert outcome(rig) == "siren"
+
+
+@pytest.mark.parametrize(
+    ("origins", "expected"),
+    [
+        (["sensor:pir", "link:study"], "silent alarm"),
+        (["link:landing"], "silent alarm"),
+        (["link:study"], "siren"),
+    ],
+)
+def test_a_walk_verdict_confirms_neither_its_own_sensors_nor_from_a_shadow(origins, expected):
+    rig = armed(sources={"landing": {"shadow": True}})
+    rig.pulse("pir")
+    rig.verdict("walk", "walker", True, origins=origins)
+    assert outcome(rig) == expected
+
+
+def test_a_verdict_from_before_arming_confirms_nothing():
+    rig = Rig(away={"entry_delay": 0})
+    rig.verdict("tag", "keys", True)
+    rig.armed().wait(10)
+    rig.pulse("pir")
+    assert outcome(rig) == "silent alarm"
+
+
+def test_a_residents_tag_suppresses_nothing():
+    rig = armed()
+    rig.verdict("tag", "keys", False)
+    rig.pulse("door")
+    assert outcome(rig) == "siren"
+
+
+def test_a_shadow_source_only_logs():
+    rig = Rig(sources={"window": {"shadow": True}, "hall": {"shadow": True}})
+    rig.sensor("window", True)
+    rig.armed().move("hall", 120)
+    rig.sensor("window", False)
+    rig.sensor("window", True)
+    assert outcome(rig) == "nothing"
+    assert [event.source for event in rig.said("would_have_triggered")] == ["link:hall", "sensor:window"]
+
+
+def test_a_backlog_or_a_detector_that_dies_in_motion_raises_no_alarm():
+    """Field report 29."""
+    rig = armed()
+    for held in range(0, 60, 3):
+        rig.verdict("link", "hall", True, held=held)
+    del rig.verdicts["link", "hall"]
+    rig.wait(30)
+    assert outcome(rig) == "nothing"
+
+
+def test_an_overtaken_verdict_is_ignored():
+    rig = armed()
+    late = rig.verdict("link", "hall", True)
+    rig.verdict("link", "hall", False)
+    for _ in range(30):
+        rig.evidence(late)
+        rig.wait(0.5)
+    assert outcome(rig) == "nothing"
+
+
+def test_a_walk_test_tells_a_glimpse_from_sustained_motion():
+    """Field report 7."""
+    rig = Rig()
+    rig.command("START_WALK_TEST", None)
+    rig.move("hall", 6)
+    rig.move("study", 2)
+    results = rig.guard.walk_test.results
+    assert [results[f"link:{name}"] for name in ("hall", "study", "landing")] == [
+        "seen",
+        "glimpsed",
+        "missed",
+    ]
+    rig.command("ARM_AWAY")
+    assert not rig.guard.walk_test.running

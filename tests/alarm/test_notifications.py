@@ -1,0 +1,140 @@
+"""Notifications through Apprise, to a mock server on loopback."""
+
+import json
+import threading
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.alarm.remote import DETAIL, alarm
+from tests.support.house import running
+from tests.support.waiting import until
+from wavewarden.alarm_router import courier
+from wavewarden.alarm_router.actor import AlarmRouter
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server, name = self.server, self.path.strip("/")
+        letter = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server.tried[name].append(letter)
+        if name in server.hanging:
+            server.closing.wait()
+            return
+        failing = name in server.failing
+        if not failing:
+            server.taken[name].append(letter)
+        self.send_response(500 if failing else 200)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.tried, self.taken = defaultdict(list), defaultdict(list)
+        self.failing, self.hanging, self.closing = set(), set(), threading.Event()
+
+    def recipient(self, name, **settings):
+        return {name: {"url": f"json://127.0.0.1:{self.server_port}/{name}", **settings}}
+
+    def titles(self, name):
+        return [letter["title"].removeprefix("Wavewarden: ") for letter in self.taken[name]]
+
+
+@pytest.fixture
+def server():
+    with Server() as mock:
+        threading.Thread(target=mock.serve_forever, args=(0.05,), daemon=True).start()
+        yield mock
+        mock.closing.set()
+        mock.shutdown()
+
+
+async def test_events_are_routed_by_type_and_a_hanging_server_delays_nothing(
+    remote, probe, server, monkeypatch
+):
+    monkeypatch.setattr(courier, "TIMEOUT_SECONDS", 300)
+    server.hanging.add("stuck")
+    notify = server.recipient("stuck", events=["armed", "triggered"]) | server.recipient("phone")
+    notify |= server.recipient("diary", events=["armed", "disarmed"])
+    async with running(AlarmRouter(remote.house.configure(**alarm(notify=notify)))):
+        await probe.online("alarm-router")
+        await remote.do("ARM_AWAY")
+        await until(lambda: server.tried["stuck"])
+        await remote.motion()
+        await remote.open()
+        await remote.do("DISARM")
+        await until(lambda: len(server.taken["phone"]) == 3 and len(server.taken["diary"]) == 2)
+    assert sorted(server.titles("phone")) == ["ALARM", "evidence", "unconfirmed alarm"]
+    assert server.titles("diary") == ["armed", "disarmed"]
+    assert server.taken["phone"][0]["message"].startswith("pir saw motion; not confirmed")
+
+
+async def test_a_letter_is_retried_until_it_is_taken_also_after_kill_9(remote, server):
+    server.failing.add("phone")
+    remote.house.configure(**alarm(notify=server.recipient("phone", events=["triggered"])))
+    await remote.start()
+    await remote.do("ARM_AWAY")
+    await remote.open()
+    await remote.event("trouble", source="notify:phone")
+    await remote.kill()
+    server.failing.clear()
+    await remote.start()
+    await until(lambda: server.titles("phone") == ["ALARM"])
+    assert str(server.server_port) not in "".join(
+        log.read_text() for log in remote.house.folder.glob("*.log")
+    )
+
+
+async def test_a_delivery_that_hangs_is_given_up(server, monkeypatch):
+    monkeypatch.setattr(courier, "TIMEOUT_SECONDS", 1)
+    server.hanging.add("stuck")
+    assert (
+        await courier.deliver(server.recipient("stuck")["stuck"]["url"], "a", "b") is courier.Outcome.FAILED
+    )
+
+
+async def test_a_url_that_cannot_work_is_trouble_from_the_start(remote, probe):
+    async with running(AlarmRouter(remote.house.configure(**alarm(notify={"phone": {"url": "secret"}})))):
+        detail = (await remote.event("trouble", source="notify:phone"))["detail"]
+    assert ("alarm.notify.phone.url" in detail, "secret" in detail) == (True, False)
+
+
+async def test_a_lost_broker_is_reported(mosquitto, remote, server):
+    remote.house.configure(**alarm(notify=server.recipient("phone")))
+    await remote.start()
+    await remote.do("ARM_AWAY")
+    mosquitto.kill()
+    await until(lambda: server.titles("phone") == ["broker lost"])
+    mosquitto.start()
+    await until(lambda: server.titles("phone") == ["broker lost", "broker restored"])
+    await remote.catch_up()
+    assert remote.probe.last(DETAIL)["state"] == "armed_away"
+
+
+async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe, server):
+    def gist(seen):
+        hidden = ("id", "time")
+        return seen.topic, {k: v for k, v in seen.value.items() if k not in hidden} if isinstance(
+            seen.value, dict
+        ) else seen.value
+
+    remote.house.configure(**alarm(notify=server.recipient("friend"), duress_topic="help"))
+    remote.house.add_user("ann", "9110", "--duress")
+    await remote.start()
+    traces = []
+    for code in ("0123", "9110"):
+        await remote.do("ARM_AWAY")
+        mark = probe.mark()
+        await remote.do("DISARM", code)
+        shown = ("state", "detail", "event", "response", "incidents", "siren")
+        traces.append([gist(seen) for seen in probe.seen[mark:] if seen.topic.rpartition("/")[2] in shown])
+    assert traces[0] == traces[1]
+    await until(lambda: server.titles("friend") == ["duress"])
+    assert [event["user"] for event in probe.values("help")] == ["ann"]
+    public = b"".join(seen.payload for seen in probe.seen if seen.topic != "help")
+    assert b"duress" not in public + remote.process.log.read_bytes()

@@ -1,0 +1,191 @@
+"""Modes, delays, roles and outages, in the core."""
+
+import pytest
+
+from tests.alarm.rig import Rig
+from wavewarden.alarm_router.journal import MAX_TIMELINE
+from wavewarden.alarm_router.keypad import RefusalError
+
+
+def test_leaving_entering_siren_and_rearming():
+    rig = Rig()
+    rig.command("ARM_AWAY")
+    rig.pulse("door")
+    rig.wait(29.5)
+    assert rig.state == "arming"
+    rig.wait(1)
+    assert rig.state == "armed_away"
+    rig.pulse("door")
+    rig.wait(19.5)
+    assert (rig.state, rig.panel.siren) == ("pending", False)
+    rig.wait(1)
+    assert (rig.state, rig.panel.siren) == ("triggered", True)
+    rig.wait(180)
+    assert (rig.state, rig.panel.siren) == ("armed_away", False)
+    rig.pulse("window")
+    rig.command("DISARM")
+    [incident] = rig.incidents.values()
+    assert (incident.zones, incident.outcome, incident.disarmed_by) == (["hall", "study"], "confirmed", "ann")
+
+
+def test_a_resident_leaves_and_comes_home_without_an_alarm():
+    rig = Rig()
+    rig.sensor("pir", True)
+    rig.verdict("link", "hall", True)
+    rig.wait(100)
+    rig.command("ARM_AWAY")
+    rig.pulse("door")
+    rig.wait(32)  # the link lets go a little late
+    rig.verdict("link", "hall", False)
+    rig.sensor("pir", True)
+    rig.wait(600, step=1)
+    rig.sensor("pir", False)
+    assert rig.state == "armed_away"
+
+    rig.sensor("pir", True)  # it sees them before the door's message arrives
+    rig.pulse("door")
+    rig.move("hall", 19)
+    assert rig.state == "pending"
+    rig.command("DISARM")
+    assert [incident.outcome for incident in rig.incidents.values()] == ["entry"]
+    assert not rig.said("triggered")
+
+
+def test_a_window_ends_the_entry_delay_but_motion_never_does():
+    rig = Rig(sources={"pir": {"role": "instant"}, "garage_pir": {"entry_delay": 1}}).armed()
+    rig.pulse("door")
+    rig.pulse("pir")
+    rig.pulse("garage_pir")
+    rig.wait(10)
+    assert rig.state == "pending"
+    rig.pulse("window")
+    assert rig.said("triggered")[0].source == "sensor:window"
+
+
+@pytest.mark.parametrize("mode", ["home", "night"])
+def test_home_and_night_leave_out_motion_but_for_listed_zones(mode):
+    rig = Rig(modes={"night": {"motion_zones": ["garage"]}}).armed(mode)
+    rig.pulse("pir")
+    rig.move("hall", 120)
+    assert rig.state == f"armed_{mode}"
+    rig.pulse("garage_pir")
+    assert (rig.state == "pending") is (mode == "night")
+    rig.pulse("window")
+    assert rig.panel.siren
+
+
+def test_a_mode_watches_only_its_zones_and_the_sources_that_name_it():
+    rig = Rig(modes={"home": {"zones": ["hall"]}}, sources={"back_door": {"modes": ["home"]}})
+    rig.sensor("window", True)
+    rig.armed("home").pulse("window")
+    assert rig.state == "armed_home"
+    rig.pulse("back_door")
+    assert rig.state == "pending"
+
+
+def test_an_always_on_sensor_triggers_a_disarmed_panel():
+    rig = Rig(sources={"box": {"role": "always_on"}})
+    rig.pulse("box")
+    assert rig.panel.siren
+    rig.wait(181)
+    assert rig.state == "disarmed"
+    assert all(incident.ended for incident in rig.incidents.values())
+
+
+def test_a_refusal_names_what_is_open_or_faulty_and_a_bypass_lasts_one_arming():
+    rig = Rig()
+    rig.sensor("window", True)
+    rig.available("pir", False)
+    with pytest.raises(RefusalError, match="window is open; pir is unavailable"):
+        rig.command("ARM_AWAY")
+    rig.command("ARM_AWAY", force=True, skip_delay=True)
+    rig.sensor("window", False)
+    rig.sensor("window", True)
+    assert rig.state == "armed_away"
+    rig.command("DISARM")
+    assert rig.keypad.not_ready("home") == "window is open"
+
+
+def test_a_door_left_open_is_trouble_and_is_watched_once_closed():
+    rig = Rig()
+    rig.command("ARM_AWAY")
+    rig.sensor("door", True)
+    rig.wait(40)
+    assert (rig.state, list(rig.troubles)) == ("armed_away", ["sensor:door"])
+    rig.sensor("door", False)
+    rig.sensor("door", True)
+    assert rig.state == "pending"
+
+
+def test_a_door_may_be_open_at_arming_and_arm_by_closing():
+    rig = Rig(sources={"door": {"allow_open": True, "arm_on_close": True}})
+    rig.sensor("door", True)
+    rig.command("ARM_AWAY")
+    rig.sensor("door", False)
+    rig.wait(5.1)
+    assert rig.state == "armed_away"
+
+
+def test_a_sensor_may_have_to_stay_active():
+    rig = Rig(sources={"window": {"min_active": 2}}).armed()
+    rig.pulse("window")
+    rig.wait(5)
+    rig.sensor("window", True)
+    rig.wait(1.5)
+    assert rig.state == "armed_away"
+    rig.wait(1)
+    assert rig.state == "triggered"
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "state"),
+    [("door", False, "pending"), ("door", None, "armed_away"), ("pir", False, "armed_away")],
+)
+def test_only_a_door_known_to_have_been_closed_counts_when_found_active(name, before, state):
+    rig = Rig()
+    if before is not None:
+        rig.sensor(name, before)
+    rig.armed().restart(down=60)
+    rig.connection(True)
+    rig.sensor(name, True, retained=True)
+    assert rig.state == state
+
+
+def test_an_interrupted_entry_delay_resumes_with_15_s_once():
+    rig = Rig().armed()
+    rig.pulse("door")
+    rig.wait(18)
+    rig.connection(False)
+    rig.wait(300, step=1)
+    assert "door opened" in rig.said("broker_lost")[0].detail
+    rig.connection(True)
+    rig.wait(14)
+    assert rig.state == "pending"
+    rig.restart(down=5)
+    rig.connection(True)
+    rig.wait(1.1)
+    assert rig.state == "triggered"
+
+
+def test_motion_from_the_exit_delay_that_an_outage_held_up_does_not_count():
+    rig = Rig()
+    rig.command("ARM_AWAY")
+    rig.connection(False)
+    rig.wait(50)
+    rig.connection(True)
+    rig.wait(3)
+    rig.pulse("pir")
+    rig.pulse("door")
+    rig.wait(3)
+    assert rig.state == "armed_away"
+
+
+def test_a_long_incident_keeps_its_start_and_its_end():
+    rig = Rig(away={"siren_time": 1}).armed()
+    for _ in range(MAX_TIMELINE):
+        rig.pulse("window")
+        rig.wait(1.2)
+    rig.command("DISARM")
+    [incident] = rig.incidents.values()
+    assert (len(incident.timeline), incident.omitted) == (MAX_TIMELINE, MAX_TIMELINE + 1)
+    assert (incident.timeline[0].event_type, incident.timeline[-1].event_type) == ("triggered", "disarmed")
