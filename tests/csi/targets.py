@@ -55,7 +55,12 @@ def npz():
 
 
 VALUES = wire.buffer()
-DATAGRAMS = [wire.ruview(VALUES), wire.espectre(VALUES), wire.nexmon(VALUES), wire.nexmon(VALUES, chip=0x6A)]
+DATAGRAMS = [
+    wire.ruview(VALUES),
+    wire.espectre(VALUES),
+    wire.nexmon(VALUES),
+    wire.nexmon(VALUES * 2, chip=0x6A),
+]
 LINES = [
     wire.esp_csi(VALUES),
     wire.csi_tool(VALUES),

@@ -57,12 +57,21 @@ def test_micro_espectre(header, ends):
     ids=["43455c0", "4339", "4358", "4366c0"],
 )
 @pytest.mark.parametrize(
-    ("chanspec", "bins", "tones"), [("0610", 64, 52), ("26d8", 128, 113), ("2ae0", 256, 241)]
+    ("chanspec", "bins", "tones"), [("0610", 64, 52), ("26d8", 128, 104), ("2ae0", 256, 200)]
 )
 def test_nexmon(chip, word, amplitude, chanspec, bins, tones):
     packet = parse(NEXMON.format(core="0100", chanspec=chanspec, chip=chip), word * bins)
     assert packet.amplitudes.tolist() == [[amplitude] * tones]
     assert (packet.origin.transmitter, packet.origin.layout.antennas) == ("98:de:d0:48:92:66", (1,))
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "tones"), [(0, 64, 52), (192, 256, 52), (128, 256, 104), (64, 192, 200)]
+)
+def test_nexmon_leaves_out_the_bands_that_a_narrow_frame_does_not_fill(first, last, tones):
+    body = "".join("f4010000" if first <= place < last else "03000400" for place in range(256))
+    amplitudes = parse(NEXMON.format(core="0000", chanspec="2ae0", chip="6500"), body).amplitudes
+    assert (amplitudes.size, amplitudes.max()) == (tones, 500)
 
 
 @pytest.mark.parametrize("build", [wire.nexmon, wire.ruview, wire.espectre])

@@ -45,12 +45,16 @@ def test_intel_files_agree_with_csiread(data, csiread):
         assert packets[-1].time == pytest.approx((theirs.timestamp_low[-1] - theirs.timestamp_low[0]) / 1e6)
 
 
-@pytest.mark.parametrize("chip", ["43455c0", "4358", "4366c0"])
-def test_nexmon_captures_agree_with_csiread(data, csiread, chip):
+@pytest.mark.parametrize(
+    ("chip", "centres"), [("43455c0", [-96, -32]), ("4358", [-96, -32, 32, 96]), ("4366c0", [-96])]
+)
+def test_nexmon_captures_agree_with_csiread(data, csiread, chip, centres):
     path = data / f"formats/nexmon-{chip}.pcap"
     theirs = csiread.Nexmon(str(path), chip, 80, if_report=False)
     theirs.read()
-    expected = np.abs(theirs.csi[:, np.r_[134:255, 3:123]])
+    tones = np.add.outer(centres, np.r_[-26:0, 1:27]).ravel()
+    pilots = [11, 39, 75, 103] if len(centres) == 4 else []
+    expected = np.abs(theirs.csi[:, tones[~np.isin(abs(tones), pilots)]])
     ours = np.array([packet.amplitudes[0] for packet in Recording(path).packets()])
     if chip == "43455c0":
         np.testing.assert_allclose(ours, expected, rtol=1e-6)

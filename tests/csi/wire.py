@@ -73,8 +73,8 @@ def espectre(values, sequence=0, chip=3):
 
 
 def nexmon(values, sequence=0, mac=MAC, chip=0x0065, core=0):
-    source = bytes.fromhex(mac.replace(":", ""))
-    header = struct.pack("<HbB6sHHHH", 0x1111, -50, 0x88, source, sequence, core, 0x1006, chip)
+    source, chanspec = bytes.fromhex(mac.replace(":", "")), {128: 0x1006, 256: 0xD826}[len(values)]
+    header = struct.pack("<HbB6sHHHH", 0x1111, -50, 0x88, source, sequence, core, chanspec, chip)
     return header + np.array(values, "<i2").tobytes()
 
 

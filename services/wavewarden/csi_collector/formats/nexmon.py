@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,8 @@ from wavewarden.csi_collector.packet import (
 
 MAGIC = b"\x11\x11"
 
-_HEADER = struct.Struct("<2xBB6sHBBHH")
-_OLD_HEADER = (0x11, 0x11)  # in place of RSSI and frame control
+_HEADER = struct.Struct("<4x6sHBBHH")
 _TRAILERS = (0, 4)  # the Raspberry Pi's firmware adds a word to some datagrams
-_FRAME_TYPES = ("management", "control", "data", "extension")
 
 
 class _Floats(NamedTuple):
@@ -39,18 +37,25 @@ _CHIPS: dict[int, _Floats | None] = {
     **dict.fromkeys((0x006A, 0xE834, 0x4366), _Floats(part=12, exponent=6)),
 }
 
-# By the chanspec's width. Firmware overwrites three bins with status words: at 20 MHz null ones, else 0-2.
-_LIVE = {
-    2: (64, live_bins(1, 26, centre=0, size=64)),
-    3: (128, live_bins(2, 58, centre=0, size=128, junk=3)),
-    4: (256, live_bins(2, 122, centre=0, size=256, junk=3)),
-}
+_BANDS = {2: 1, 3: 2, 4: 4}
+"""How many bands of 20 MHz a channel has, by the chanspec's width."""
+
+_BAND_BINS = 64
+_WIDE_PILOTS = {tone % 256 for size in (11, 39, 75, 103) for tone in (size, -size)}  # erratic at 80 MHz
+_EMPTY_BAND = 0.1  # of the strongest band's amplitude
 
 
 class NexmonLayout(Layout):
-    def __init__(self, width: int, floats: _Floats | None, core: int, stream: int, frames: str) -> None:
-        self.bins, live = _LIVE[width]
-        self.name = f"{self.bins * 20 // 64} MHz, antenna {core}, spatial stream {stream}{frames}"
+    """The tones that every kind of frame uses in the filled bands. The firmware's status words miss them."""
+
+    def __init__(self, bands: int, filled: range, floats: _Floats | None, chain: int) -> None:
+        core, stream, bins = chain & 7, chain >> 3 & 7, bands * _BAND_BINS
+        centres = ((2 * band + 1 - bands) * _BAND_BINS // 2 for band in filled)
+        live = [place for centre in centres for place in live_bins(1, 26, centre=centre, size=bins)]
+        if len(filled) == 4:
+            live = [place for place in live if place not in _WIDE_PILOTS]
+        part = f" from {20 * filled.start} of {20 * bands}" if len(filled) < bands else ""
+        self.name = f"{20 * len(filled)} MHz{part}, antenna {core}, spatial stream {stream}"
         self.tones, self.antennas = len(live), (core,)
         self._live, self._floats = np.array(live), floats
 
@@ -71,21 +76,26 @@ _layout = cache(NexmonLayout)
 def parse(datagram: bytes, time: float) -> Packet:
     if len(datagram) < _HEADER.size:
         raise BadPacketError("wrong length")
-    rssi, control, mac, sequence, low, high, chanspec, chip = _HEADER.unpack_from(datagram)
-    frame_type = None if (rssi, control) == _OLD_HEADER else control >> 2 & 3
-    origin, size = _origin(mac, low | high, chanspec, chip, frame_type)  # builds differ in byte order
-    if len(datagram) - size not in _TRAILERS:
-        raise BadPacketError("wrong length")
-    return Packet(time, origin, datagram[_HEADER.size : size], sequence)
-
-
-@lru_cache(maxsize=1024)
-def _origin(mac: bytes, chain: int, chanspec: int, chip: int, frame_type: int | None) -> tuple[Origin, int]:
+    mac, sequence, low, high, chanspec, chip = _HEADER.unpack_from(datagram)
     if chip not in _CHIPS:
         raise BadPacketError("unknown chip")
-    if (width := chanspec >> 11 & 7) not in _LIVE:
+    if (bands := _BANDS.get(chanspec >> 11 & 7)) is None:
         raise BadPacketError("unknown bandwidth")
-    # Beacons fill only 20 MHz of a wider channel, so they must not mix with data frames.
-    frames = f", {_FRAME_TYPES[frame_type]} frames" if width > 2 and frame_type is not None else ""
-    layout = _layout(width, _CHIPS[chip], chain & 7, chain >> 3 & 7, frames)
-    return Origin(layout, mac.hex(":"), chanspec & 0xFF), _HEADER.size + 4 * layout.bins
+    end = _HEADER.size + 4 * bands * _BAND_BINS
+    if len(datagram) - end not in _TRAILERS:
+        raise BadPacketError("wrong length")
+    raw, floats = datagram[_HEADER.size : end], _CHIPS[chip]
+    chain = (low | high) & 0o77  # builds differ in byte order
+    layout = _layout(bands, _filled_bands(raw, bands, floats), floats, chain)
+    return Packet(time, Origin(layout, mac.hex(":"), chanspec & 0xFF), raw, sequence)
+
+
+def _filled_bands(raw: bytes, bands: int, floats: _Floats | None) -> range:
+    """A narrow frame, such as a beacon, leaves only noise in the rest of a wide channel."""
+    if bands == 1:
+        return range(1)
+    levels = _layout(bands, range(bands), floats, 0).decode([raw]).reshape(bands, -1).mean(axis=1)
+    strong = np.flatnonzero(levels >= _EMPTY_BAND * levels.max()).tolist()
+    width = next(width for width in (1, 2, 4) if strong[0] // width == strong[-1] // width)
+    first = strong[0] // width * width
+    return range(first, first + width)
