@@ -1,0 +1,1 @@
+"""Broker accounts and access lists, derived from the topic table and the configuration."""
