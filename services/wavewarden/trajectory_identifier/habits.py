@@ -13,20 +13,21 @@ from pydantic import Field, model_validator
 from wavewarden.runtime.storage import Stored
 from wavewarden.trajectory_identifier.clues import NOWHERE, PACES, Clue, ClueFinder, Kind
 from wavewarden.trajectory_identifier.odds import Odds
-from wavewarden.trajectory_identifier.visit import SENSOR_LIMIT, Visit
+from wavewarden.trajectory_identifier.visit import Visit
 from wavewarden.trajectory_identifier.walks import Point
 
 MIN_DAYS = 3
 """With fewer, nothing can be said about what is unusual."""
 
 _DAYS_PER_FALSE_ALERT = 12
-_LOWEST_THRESHOLD = SENSOR_LIMIT + 1
+_LOWEST_THRESHOLD, _LOWEST_SENSOR_LIMIT = 5.0, 4.0
 _FOLDS = 8
 _STEP_SECONDS = 10.0
 _LEAST_STEPS, _LEAST_SHARE = 3, 0.08
 
 Stream = Sequence[tuple[Point, int]]
 """The points of one recording, each with its sensor's number."""
+_Clues = Sequence[list[Clue]]
 
 
 class Habits(Stored):
@@ -35,6 +36,8 @@ class Habits(Stored):
     counts: dict[Kind, list[list[int]]]
     """Each clue's key, and then how often it was seen."""
     threshold: float = Field(ge=_LOWEST_THRESHOLD)
+    sensor_limit: float = Field(ge=_LOWEST_SENSOR_LIMIT)
+    """The most that one sensor can add. It is under the threshold, so a faulty sensor raises no alert."""
 
     @model_validator(mode="after")
     def _in_range(self) -> Self:
@@ -71,8 +74,11 @@ class Habits(Stored):
         counts: dict[Kind, list[list[int]]] = defaultdict(list)
         for (kind, key), count in Counter(clue for part in found for clues in part for clue in clues).items():
             counts[kind].append([*key, count])
-        threshold = _threshold(_daily_peaks(streams, found, neighbours))
-        return cls(neighbours=neighbours, counts=counts, threshold=round(threshold, 3))
+        odds = _odds_without_each_day(streams, found, neighbours)
+        rough = _threshold(streams, found, odds, _LOWEST_SENSOR_LIMIT)
+        limit = max(rough / 2, _LOWEST_SENSOR_LIMIT)
+        threshold = max(_threshold(streams, found, odds, limit), rough)
+        return cls(neighbours=neighbours, counts=counts, threshold=threshold, sensor_limit=limit)
 
 
 def _neighbours(
@@ -94,10 +100,9 @@ def _neighbours(
     return [np.flatnonzero(row).tolist() for row in near | near.T]
 
 
-def _daily_peaks(
-    streams: Sequence[Stream], found: Sequence[Sequence[list[Clue]]], neighbours: list[list[int]]
-) -> list[float]:
-    """The most evidence that each day gives against habits learnt without it."""
+def _odds_without_each_day(
+    streams: Sequence[Stream], found: Sequence[_Clues], neighbours: list[list[int]]
+) -> dict[int, Odds]:
     days = sorted({point.day for stream in streams for point, _ in stream})
     fold = {day: index % _FOLDS for index, day in enumerate(days)}
     counts: list[Counter[Clue]] = [Counter() for _ in days[:_FOLDS]]
@@ -106,19 +111,20 @@ def _daily_peaks(
             counts[fold[point.day]].update(clues)
     total = sum(counts, Counter[Clue]())
     odds = [Odds(total - own, neighbours) for own in counts]
-    peaks = dict.fromkeys(days, 0.0)
+    return {day: odds[fold[day]] for day in days}
+
+
+def _threshold(
+    streams: Sequence[Stream], found: Sequence[_Clues], odds: Mapping[int, Odds], sensor_limit: float
+) -> float:
+    """The evidence that the household itself gives on one day in twelve."""
+    peaks = dict.fromkeys(odds, 0.0)
     for stream, part in zip(streams, found, strict=True):
-        visit = Visit()
+        visit = Visit(sensor_limit)
         for (point, sensor), clues in zip(stream, part, strict=True):
-            evidence = visit.add(point.time, sensor, clues, odds[fold[point.day]])
-            peaks[point.day] = max(peaks[point.day], evidence)
-    return list(peaks.values())
-
-
-def _threshold(peaks: list[float]) -> float:
-    """The level that the household reaches on one day in twelve."""
+            peaks[point.day] = max(peaks[point.day], visit.add(point.time, sensor, clues, odds[point.day]))
     if len(peaks) >= _DAYS_PER_FALSE_ALERT:
-        level = float(np.quantile(peaks, 1 - 1 / _DAYS_PER_FALSE_ALERT))
+        level = float(np.quantile(list(peaks.values()), 1 - 1 / _DAYS_PER_FALSE_ALERT))
     else:  # the highest of n such peaks grows as the logarithm of n
-        level = max(peaks) * math.log1p(_DAYS_PER_FALSE_ALERT) / math.log1p(len(peaks))
+        level = max(peaks.values()) * math.log1p(_DAYS_PER_FALSE_ALERT) / math.log1p(len(peaks))
     return max(level, _LOWEST_THRESHOLD)

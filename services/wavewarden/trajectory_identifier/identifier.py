@@ -34,7 +34,7 @@ class Identifier:
         self._cutter = WalkCutter(zone)
         self._context = Context(len(self._numbers))
         self._finder = ClueFinder(model.habits.neighbours if model and model.habits else ())
-        self._visit = Visit()
+        self._visit = Visit(model.habits.sensor_limit if model and model.habits else 0)
         self._idle = Verdict(anomaly=0, stranger=False) if model and model.habits else Verdict()
         self._verdict, self._judged_walk, self._walk = self._idle, 0, 0
         self.chances: dict[str, float] = {}

@@ -15,8 +15,9 @@ from wavewarden.trajectory_identifier.clues import PACES, Clue
 
 Array = NDArray[np.float64]
 
-# Route, pace and company overlap with the place and with each other, so each counts for less.
-_MANNER_WEIGHT = 0.25
+# Route and pace mostly repeat what the place says. Company is seldom seen, and so stands for more.
+_WEIGHTS = {"place": 1.0, "route": 0.25, "pace": 0.25, "company": 2.0}
+_COMPANY_BIAS = 0.5  # visitors move about together more than residents do
 _CLUE_LIMIT = 3.0
 _HOURS_APART = np.abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
 _NEARBY_HOURS = np.exp(-(_HOURS_APART**2) / 4)
@@ -38,15 +39,14 @@ class Odds:
         self._places = _shares(_NEARBY_HOURS @ places + places.sum() / 100 * at_any_hour + 1e-3)
         self._tables = {
             "place": _log_ratios(self._places),
-            "company": _log_ratios(_shares(company + company.T + 0.3)),
+            "company": _log_ratios(_shares(company + company.T + 0.3)) + _COMPANY_BIAS,
         }
         self._known: dict[Clue, float] = {}
 
     def weigh(self, clue: Clue) -> float:
         """The logarithm of the ratio, bounded so that no one clue decides."""
         if (weight := self._known.get(clue)) is None:
-            ratio = min(self._log_ratio(clue), _CLUE_LIMIT)
-            weight = self._known[clue] = ratio if clue.kind == "place" else _MANNER_WEIGHT * ratio
+            weight = self._known[clue] = min(_WEIGHTS[clue.kind] * self._log_ratio(clue), _CLUE_LIMIT)
         return weight
 
     def surprise(self, hour: float, sensor: int) -> float:

@@ -6,16 +6,14 @@ from collections.abc import Iterable
 from wavewarden.trajectory_identifier.clues import Clue
 from wavewarden.trajectory_identifier.odds import Odds
 
-SENSOR_LIMIT = 4.0
-"""The most that one sensor can add. Every threshold is higher, so a faulty sensor raises no alert."""
-
 _VISIT_GAP_SECONDS = 600.0
 _FADING_SECONDS = 1800.0
 _MOST_CREDIT = -2.0  # someone familiar was about just now, so the next walker is probably them
 
 
 class Visit:
-    def __init__(self) -> None:
+    def __init__(self, sensor_limit: float) -> None:
+        self._sensor_limit = sensor_limit
         self.evidence = 0.0
         self.shares: dict[int, float] = {}
         """What each sensor of this visit has added."""
@@ -31,7 +29,9 @@ class Visit:
         shares.setdefault(sensor, 0)
         for clue in clues:
             sources = clue.key if clue.kind == "company" else (sensor,)
-            weight = min(odds.weigh(clue), *(SENSOR_LIMIT - shares.get(source, 0) for source in sources))
+            weight = min(
+                odds.weigh(clue), *(self._sensor_limit - shares.get(source, 0) for source in sources)
+            )
             for source in sources:
                 shares[source] = max(shares.get(source, 0) + weight, 0)
             self.evidence = max(self.evidence + weight, _MOST_CREDIT)

@@ -1,0 +1,107 @@
+"""Cross-validation on the Kyoto training days alone, in the flat as it is and as poorer homes would see it.
+
+    python benchmarks/walks_validation.py DATA/walks/kyoto
+
+The training days hold no labelled stranger. Their stand-in is a resident's own spell downstairs, moved to
+a random hour and seen in an otherwise empty home. Two such spells at once stand in for a pair.
+"""
+
+import random
+import sys
+from datetime import UTC
+from pathlib import Path
+from statistics import fmean
+
+from wavewarden.offline.report import text_table
+from wavewarden.offline.walks.detect import detect
+from wavewarden.offline.walks.files import EventReader
+from wavewarden.offline.walks.scores import Scores, cut_trials
+from wavewarden.trajectory_identifier.learning import Learner
+from wavewarden.trajectory_identifier.walks import Event, Recording, hour_and_day
+
+FOLDS = 4
+SIX = {"M31", "M45", "M38", "M17", "M09", "M24"}  # both bedrooms, bathroom, kitchen, living room, entrance
+DOWNSTAIRS = {f"M{number:02}" for number in (*range(1, 27), 51)} | {
+    f"D{number:02}" for number in range(7, 16)
+}
+
+
+def same(events):
+    return events
+
+
+def only(wanted):
+    return lambda events: [event for event in events if wanted(event)]
+
+
+def chattering(events):
+    times = range(int(events[0].time), int(events[-1].time), 40)
+    return sorted([*events, *(Event(time + 0.0001, "M04") for time in times)], key=lambda event: event.time)
+
+
+six, first_resident = only(lambda e: e.sensor in SIX), only(lambda e: e.person != "R2")
+without_one = only(lambda e: e.sensor != "M16")
+HOMES = {  # what is done to the days that are learnt, and to those that are scored
+    "as recorded": (same, same),
+    "six sensors": (six, six),
+    "one resident": (first_resident, first_resident),
+    "a busy sensor dies": (same, without_one),
+    "a busy sensor is added": (without_one, same),
+    "a rare sensor fires every 40 s": (same, chattering),
+}
+
+
+def stand_ins(events, chance):
+    spell = []
+    for event in only(lambda e: e.sensor in DOWNSTAIRS)(events):
+        if spell and event.time - spell[-1].time > 600:
+            for shift in (chance.uniform(0, 86_400) for _ in range(5 * (len(spell) >= 100))):
+                yield [step._replace(time=step.time + shift) for step in spell[:150]]
+            spell = []
+        spell.append(event)
+
+
+def together(one, other):
+    moved = (event._replace(time=event.time - other[0].time + one[0].time) for event in other)
+    return sorted([*one, *moved], key=lambda event: event.time)
+
+
+def caught(visit, model):
+    return any(verdict.stranger for _, verdict in detect(visit, model, UTC))
+
+
+def answered(events, verdicts):
+    """All the events, each with the answer at the last sensor that its walker set off in this home."""
+    newest = {}
+    for event in events:
+        if event in verdicts:
+            newest[event.person] = event.time, verdicts[event]
+        time, verdict = newest.get(event.person, (0, None))
+        if event.time - time < 60:
+            yield event, verdict
+
+
+def validate(events, learnt, scored):
+    day = {event: hour_and_day(event.time, UTC)[1] for event in events}
+    days, chance = sorted(set(day.values())), random.Random(0)
+    trials, alerts, alone, pairs = [], set(), [], []
+    for fold in range(FOLDS):
+        out = set(days[fold * len(days) // FOLDS : (fold + 1) * len(days) // FOLDS])
+        model = Learner("default", UTC).learn([Recording(learnt([e for e in events if day[e] not in out]))])
+        held = [event for event in events if day[event] in out]
+        rows = list(detect(scored(held), model, UTC))
+        alerts |= {hour_and_day(event.time, UTC)[1] for event, verdict in rows if verdict.stranger}
+        trials += cut_trials(answered(held, dict(rows)))
+        visits = list(stand_ins(held, chance))
+        alone += (caught(scored(visit), model) for visit in visits)
+        pairs += (caught(scored(together(*two)), model) for two in zip(visits, visits[5:], strict=False))
+    identified = Scores(trials).identified if learnt is not first_resident else None
+    return identified, f"{len(alerts)} of {len(days)}", 100 * fmean(alone), 100 * fmean(pairs)
+
+
+if __name__ == "__main__":
+    recorded = EventReader(UTC).read(Path(sys.argv[1], "train.csv"))
+    table = [(name, *validate(recorded, *changes)) for name, changes in HOMES.items()]
+    print(
+        text_table(("Home", "Identified %", "Days with an alert", "Stand-ins caught %", "In pairs %"), table)
+    )
