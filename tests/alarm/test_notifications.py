@@ -1,5 +1,6 @@
 """Notifications through Apprise, to a mock server on loopback."""
 
+import asyncio
 import json
 import threading
 from collections import defaultdict
@@ -10,8 +11,10 @@ import pytest
 from tests.alarm.remote import DETAIL, alarm
 from tests.support.house import running
 from tests.support.waiting import until
-from wavewarden.alarm_router import courier
 from wavewarden.alarm_router.actor import AlarmRouter
+from wavewarden.alarm_router.courier import Courier, Outcome
+
+TIMEOUT = "wavewarden.alarm_router.courier.TIMEOUT_SECONDS"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -57,7 +60,7 @@ def server():
 async def test_events_are_routed_by_type_and_a_hanging_server_delays_nothing(
     remote, probe, server, monkeypatch
 ):
-    monkeypatch.setattr(courier, "TIMEOUT_SECONDS", 300)
+    monkeypatch.setattr(TIMEOUT, 300)
     server.hanging.add("stuck")
     notify = server.recipient("stuck", events=["armed", "triggered"]) | server.recipient("phone")
     notify |= server.recipient("diary", events=["armed", "disarmed"])
@@ -90,12 +93,18 @@ async def test_a_letter_is_retried_until_it_is_taken_also_after_kill_9(remote, s
     )
 
 
-async def test_a_delivery_that_hangs_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(courier, "TIMEOUT_SECONDS", 1)
+async def test_a_delivery_that_hangs_is_given_up_and_the_next_goes_through(server, monkeypatch):
     server.hanging.add("stuck")
-    assert (
-        await courier.deliver(server.recipient("stuck")["stuck"]["url"], "a", "b") is courier.Outcome.FAILED
-    )
+    stuck, phone = (server.recipient(name)[name]["url"] for name in ("stuck", "phone"))
+    courier = Courier()
+    task = asyncio.create_task(courier.run())
+    with monkeypatch.context() as patch:
+        patch.setattr(TIMEOUT, 0.5)
+        assert await courier.deliver(stuck, "a", "b") is Outcome.FAILED
+    assert await courier.deliver(phone, "a", "<b>{{ text }}</b>") is Outcome.DONE
+    assert server.taken["phone"][0]["message"] == "<b>{{ text }}</b>"
+    task.cancel()
+    await asyncio.wait([task])
 
 
 async def test_a_url_that_cannot_work_is_trouble_from_the_start(remote, probe):

@@ -5,6 +5,7 @@ from collections import deque
 from contextlib import ExitStack
 from typing import Any
 
+from wavewarden.alarm_router.courier import Courier
 from wavewarden.alarm_router.desk import Desk
 from wavewarden.alarm_router.directory import Directory
 from wavewarden.alarm_router.entities import devices
@@ -62,8 +63,10 @@ class AlarmRouter(Actor):
         self._guard = guard = Guard(config, kept, journal, memory.sensors, now)
         self._keypad = Keypad(guard)
         self._sirens = Sirens(self, settings.sirens)
+        courier = Courier()
+        self.spawn(courier.run())
         self._mailboxes = [
-            Mailbox(self, name, recipient, memory, self._report)
+            Mailbox(self, name, recipient, courier, memory, self._report)
             for name, recipient in settings.notify.items()
         ]
         self._shown: dict[str, Any] = {}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from wavewarden.alarm_router.courier import Outcome, deliver
+from wavewarden.alarm_router.courier import Courier, Outcome
 from wavewarden.alarm_router.letters import Letter, is_wanted, letter_for
 from wavewarden.alarm_router.memory import Memory
 from wavewarden.runtime.actor import Actor
@@ -27,17 +27,18 @@ class Mailbox:
         actor: Actor,
         name: str,
         recipient: Recipient,
+        courier: Courier,
         memory: Memory,
         report: Callable[[str, str | None], object],
     ) -> None:
         self._actor, self._name, self._recipient, self._memory = actor, name, recipient, memory
         self._report = partial(report, f"notify:{name}")
-        self._url = recipient.url.get_secret_value()
+        self._deliver = partial(courier.deliver, recipient.url.get_secret_value())
         self._tries: Counter[str] = Counter()
         self._failures = 0
         self._retry: Timer | None = None
         self._sending = False
-        actor.offload(deliver(self._url), self._checked)
+        actor.offload(self._deliver(), self._checked)
         actor.inbox.post(self._send)
 
     def offer(self, event: Event) -> None:
@@ -63,7 +64,7 @@ class Mailbox:
         # A letter that the server will never take must not hold up the rest.
         key = min(waiting, key=lambda key: (self._tries[key] // _TRIES_IN_A_ROW, not waiting[key].urgent))
         letter, self._sending = waiting[key], True
-        delivery = deliver(self._url, letter.title, letter.body, urgent=letter.urgent)
+        delivery = self._deliver(letter.title, letter.body, urgent=letter.urgent)
         self._actor.offload(delivery, partial(self._sent, key, letter))
 
     def _sent(self, key: str, letter: Letter, delivery: asyncio.Future[Outcome]) -> None:
