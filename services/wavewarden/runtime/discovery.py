@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from anyascii import anyascii
+
 Entity = dict[str, Any]
 """One component of a discovery document. Put user text in names and topics, never in templates."""
 
@@ -68,7 +70,7 @@ def document(device: Device, prefix: str, status_topic: str) -> dict[str, Any]:
     components = {
         key: {
             "unique_id": f"{prefix}/{device.kind}/{device.name}/{key}",
-            "default_entity_id": f"{options['platform']}.{_words(prefix, device.name, key)}",
+            "default_entity_id": entity_id(device, key, prefix),
             **options,
             "availability": [alive, *options.get("availability", [])],
             "availability_mode": "all",
@@ -86,5 +88,7 @@ def document(device: Device, prefix: str, status_topic: str) -> dict[str, Any]:
     return {"device": description, "origin": {"name": "Wavewarden"}, "qos": 1, "components": components}
 
 
-def _words(*parts: str) -> str:
-    return re.sub(r"[\W_]+", "_", "_".join(parts)).strip("_").lower()
+def entity_id(device: Device, key: str, prefix: str) -> str:
+    """In ASCII, or Home Assistant would respell it and the dashboard would not find it."""
+    words = re.findall(r"[a-z0-9]+", anyascii(f"{prefix} {device.name} {key}").lower())
+    return f"{device.entities[key]['platform']}.{'_'.join(words)}"
