@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter
 
 from wavewarden.csi_collector.entities import devices
 from wavewarden.csi_collector.feed import Feed, by_source
@@ -58,7 +57,9 @@ class CsiCollector(Actor):
             self.health.set_problem(f"link {name}", health.problem and f"{name}: {health.problem}")
             if self._pacer.due(name, now, monitor.gist(health)):
                 self.publish(LINK_HEALTH, health, link=name)
-        self.health.totals |= Counter(  # keeps the greater of each, as a total must never fall
-            packets=sum(feed.packets for feed in self._feeds),
-            packets_rejected=sum(feed.dropped for feed in self._feeds),
-        )
+        self._count("packets", sum(feed.packets for feed in self._feeds))
+        self._count("packets_rejected", sum(feed.dropped for feed in self._feeds))
+
+    def _count(self, what: str, total: int) -> None:
+        """A handover takes some packets back from the dropped, but a status's total must never fall."""
+        self.health.count(what, max(total - self.health.totals[what], 0))
