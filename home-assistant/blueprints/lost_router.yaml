@@ -1,0 +1,68 @@
+blueprint:
+  name: "Wavewarden: report a lost alarm"
+  description: >-
+    Tells one phone when the panel has gone, and when it is back. A dead alarm-router, or a machine
+    without power, cannot report itself.
+  domain: automation
+  input:
+    phone:
+      name: Phone
+      description: It needs the Home Assistant app. Make one automation for each phone.
+      selector:
+        device:
+          filter: {integration: mobile_app}
+    patience:
+      name: Patience
+      description: A shorter absence, such as a restart, is not reported.
+      default: 30
+      selector:
+        number: {min: 1, max: 600, unit_of_measurement: s}
+    panel:
+      name: Panel
+      default: alarm_control_panel.wavewarden_alarm_panel
+      selector:
+        entity:
+          filter: {domain: alarm_control_panel}
+
+# One run lasts as long as one absence.
+mode: single
+max_exceeded: silent
+
+variables:
+  panel: !input panel
+
+triggers:
+  - trigger: state
+    entity_id: !input panel
+  # The panel may have gone while nobody watched.
+  - trigger: homeassistant
+    event: start
+  - trigger: event
+    event_type: automation_reloaded
+
+conditions: "{{ not has_value(panel) }}"
+
+actions:
+  - wait_template: "{{ has_value(panel) }}"
+    timeout:
+      seconds: !input patience
+  - condition: template
+    value_template: "{{ not wait.completed }}"
+  - domain: mobile_app
+    type: notify
+    device_id: !input phone
+    title: The alarm is down
+    message: Wavewarden's panel does not answer. Check its machine and the broker, then run `wavewarden doctor`.
+    data: &urgent
+      tag: wavewarden-lost
+      ttl: 0
+      priority: high
+      channel: Wavewarden
+      push: {interruption-level: time-sensitive}
+  - wait_template: "{{ has_value(panel) }}"
+  - domain: mobile_app
+    type: notify
+    device_id: !input phone
+    title: The alarm is back
+    message: "The panel is {{ states(panel) | replace('_', ' ') }}."
+    data: *urgent

@@ -1,0 +1,1 @@
+"""What `doctor` examines, one subject a module."""
