@@ -1,6 +1,7 @@
 """Passing a page's requests to the services, and their answers back."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 from wavewarden.runtime.actor import Actor
@@ -13,6 +14,9 @@ from wavewarden_schemas.topics.alarm import ALARM_COMMAND
 from wavewarden_schemas.topics.base import Exchange
 from wavewarden_schemas.topics.walks import DRAWN_TRACE, IDENTIFY_DRAWING, TEACH_SITUATION, TEACH_WALK
 
+Answer = Response | DrawnTrace
+"""A drawing's guesses are published before its `done`, and stand for it."""
+
 EXCHANGES: dict[str, Exchange[Any]] = {
     "alarm": ALARM_COMMAND,
     "identify_drawing": IDENTIFY_DRAWING,
@@ -20,6 +24,8 @@ EXCHANGES: dict[str, Exchange[Any]] = {
     "teach_situation": TEACH_SITUATION,
 }
 MAX_WAITING = 50
+WORKING_SECONDS = 100
+"""How long to wait for a service that has said it is working, such as on learning an example."""
 
 _ACTIONS = (Action.DISARM, Action.ARM_AWAY, Action.ARM_HOME, Action.ARM_NIGHT, Action.ARM_VACATION)
 
@@ -29,12 +35,12 @@ class Relay:
 
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
-        self._waiting: dict[str, asyncio.Future[Response | DrawnTrace]] = {}
+        self._waiting: dict[str, Callable[[Answer], object]] = {}
         for exchange in EXCHANGES.values():
-            actor.subscribe(exchange.response, self._on_response)
-        actor.subscribe(DRAWN_TRACE, self._answer)
+            actor.subscribe(exchange.response, self._on_answer)
+        actor.subscribe(DRAWN_TRACE, self._on_answer)
 
-    async def ask(self, exchange: Exchange[Any], body: bytes, *, connected: bool) -> Response | DrawnTrace:
+    async def ask(self, exchange: Exchange[Any], body: bytes, *, connected: bool) -> Answer:
         """The service's last word, or a refusal of our own."""
         ticket = new_id()
 
@@ -51,20 +57,20 @@ class Relay:
             return refused("the console has no connection to the broker")
         if len(self._waiting) >= MAX_WAITING:
             return refused("too many requests are waiting; try again")
-        self._waiting[ticket] = asyncio.get_running_loop().create_future()
+        answers: asyncio.Queue[Answer] = asyncio.Queue()
+        self._waiting[ticket] = answers.put_nowait
         try:
             self._actor.publish(exchange.request, request)
-            return await asyncio.wait_for(self._waiting[ticket], SILENCE_SECONDS)
+            answer = await asyncio.wait_for(answers.get(), SILENCE_SECONDS)
+            async with asyncio.timeout(WORKING_SECONDS):
+                while isinstance(answer, Response) and answer.status == "working":
+                    answer = await answers.get()
+            return answer
         except TimeoutError:
             return refused(f"{exchange.request.subscribers[0]} has not answered; is it running?")
         finally:
             del self._waiting[ticket]
 
-    def _on_response(self, response: Response) -> None:
-        if response.status != "working":
-            self._answer(response)
-
-    def _answer(self, answer: Response | DrawnTrace) -> None:
-        """A drawing's guesses are published before its `done`, and stand for it."""
-        if (waiting := self._waiting.get(answer.id)) and not waiting.done():
-            waiting.set_result(answer)
+    def _on_answer(self, answer: Answer) -> None:
+        if deliver := self._waiting.get(answer.id):
+            deliver(answer)

@@ -61,7 +61,7 @@ class Roster:
             "service": service,
             "instances": len(instances),
             "problems": problems[:10],
-            "rate": sum(it.rates.get("received", 0) for it in instances),
+            "rate": sum(it.rates.get("received", 0) + it.rates.get("published", 0) for it in instances),
             "lag": max((it.lag for it in instances), default=0),
         }
 

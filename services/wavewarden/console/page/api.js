@@ -1,7 +1,7 @@
 // Calls to the console's server.
 
 const TOKEN = "wavewarden-token";
-const ANSWER_MS = 15_000; // longer than the server waits for a service
+const ANSWER_MS = 120_000; // longer than the server waits for a service
 
 export class Refusal extends Error {
   constructor(status, text) {

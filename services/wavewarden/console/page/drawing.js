@@ -66,6 +66,7 @@ function verdict({ guesses, refusal, tracks }, situation) {
 export function showDrawing(feed, plan, home) {
   const [form, modes] = [find("#drawing"), find("#modes")];
   modes.hidden = !home.walks || !home.plan.drawable;
+  find("#undrawable").hidden = !home.walks || home.plan.drawable;
   find("[value=situation]", modes).parentElement.hidden = !home.supervision;
   let mode = "live";
   let drawing = new Drawing(render);
@@ -107,7 +108,10 @@ export function showDrawing(feed, plan, home) {
     offerLabels(feed.state("walker/learning"));
     clear();
   };
-  feed.show(["walker/learning"], offerLabels);
+  feed.show(["walker/learning"], (learning) => {
+    offerLabels(learning);
+    if (complete()) drawing.identify(); // the model may have changed
+  });
   form.clear.onclick = clear;
 
   followPen(plan, {
@@ -117,6 +121,7 @@ export function showDrawing(feed, plan, home) {
       const track = drawing.tracks[form.track.value];
       if (down && track.length < MOST_POINTS) {
         track.push(point);
+        say(find("output", form), "");
         if (!situation() || complete()) drawing.identify();
       }
       render();

@@ -17,7 +17,9 @@ const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag", walk: "Walk" };
 
 function entry(event) {
   const tone = Object.keys(EVENTS).find((it) => EVENTS[it].includes(event.event_type)) ?? "active";
-  const evidence = event.origins.length ? event.origins : [event.source].filter(Boolean);
+  const evidence = [...new Set([event.source ?? "", ...event.origins])].filter(
+    (it) => KINDS[it.split(":")[0]],
+  );
   return html(
     "li",
     { "data-tone": tone },

@@ -62,7 +62,7 @@ function card(feed, link) {
     { "data-link": link },
     html("div", { class: "row" }, html("h3", {}, title(link)), facts, verdict),
     canvas,
-    html("div", { class: "score" }, chart, reading),
+    html("div", { class: "score" }, reading, chart),
     problem,
   );
   feed.show(

@@ -5,8 +5,9 @@ import { traceShapes } from "./trace.js";
 import { title } from "./words.js";
 
 const MARGIN = 14;
-const TALLEST = 470;
-const LETTER_WIDTH = 6.5;
+const TALLEST = 440;
+const LETTER_WIDTH = 6;
+const CORNERS = [-1, 1].flatMap((down) => [-1, 1].map((right) => [right, down]));
 
 export class Plan {
   #layers = { rooms: svg("g"), spots: svg("g"), traces: svg("g") };
@@ -87,14 +88,28 @@ export class Plan {
 
   #room({ name, corners, sketched }) {
     const points = corners.map(this.#pixels);
-    const [x, y] = points.reduce((best, it) => (it[0] + it[1] < best[0] + best[1] ? it : best));
-    const fits = name.length * LETTER_WIDTH < Math.max(...points.map((it) => it[0])) - x - 8;
     return svg(
       "g",
       { class: sketched ? "room sketched" : "room" },
       svg("polygon", { points: polyline(points) }, svg("title", {}, title(name))),
-      fits && svg("text", { x: x + 8, y: y + 17 }, title(name)),
+      this.#roomName(title(name), points),
     );
+  }
+
+  /** In the first corner that no sensor or radio is in, and only if it fits. */
+  #roomName(name, points) {
+    const [width, xs] = [name.length * LETTER_WIDTH, points.map(([x]) => x)];
+    if (width + 10 > Math.max(...xs) - Math.min(...xs)) return null;
+    const middles = CORNERS.map(([right, down]) => {
+      const reach = ([x, y]) => right * x + down * y;
+      const [x, y] = points.reduce((best, it) => (reach(it) > reach(best) ? it : best));
+      return [x - right * (width / 2 + 7), y - down * 13];
+    });
+    const things = this.layout.spots.flatMap((it) => it.ends ?? [it.at]).map(this.#pixels);
+    const free = ([x, y]) =>
+      things.every(([a, b]) => Math.abs(a - x) > width / 2 + 6 || Math.abs(b - y) > 14);
+    const [x, y] = middles.find(free) ?? middles[0];
+    return svg("text", { x, y: y + 4 }, name);
   }
 
   #drawSpots() {

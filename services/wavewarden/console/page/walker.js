@@ -4,7 +4,7 @@ import { chip, fill, find, html } from "./dom.js";
 import { capital, percent, title } from "./words.js";
 
 function verdictOf(walker) {
-  if (!walker) return ["No data", "unknown"];
+  if (!walker || walker.walking === null) return ["No data", "unknown"];
   if (walker.stranger) return ["Stranger", "bad"];
   if (!walker.walking) return ["No walk", "active"];
   return walker.person ? [`${walker.person}, ${percent(walker.confidence)}`, "good"] : ["Someone", "warn"];

@@ -1,0 +1,31 @@
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support.waiting import PATIENCE
+
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+@pytest.fixture
+async def browser(chromium):
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium)
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+async def visit(browser):
+    """Opens a console's page. A script's error, or a breach of the page's policy, fails the test."""
+    faults = []
+
+    async def open_page(console, **device):
+        page = await browser.new_page(**{"viewport": {"width": 1440, "height": 1000}, **device})
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda it: it.url.startswith(console.url) or faults.append(it.url))
+        await page.goto(console.url)
+        return page
+
+    yield open_page
+    assert not faults

@@ -1,0 +1,136 @@
+"""The console's parts that need no broker or browser."""
+
+import base64
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from tests.console.stage import PASSWORD, PLAN, SENSORS, links, window
+from wavewarden.console import login as limits
+from wavewarden.console.board import RECENT_EVENTS, TRAIL_LENGTH, Board, Voucher
+from wavewarden.console.layout import lay_out
+from wavewarden.console.login import Login
+from wavewarden.console.roster import Roster
+from wavewarden.console.waterfall import COLUMNS, ROWS, strip
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.alarm import Event
+from wavewarden_schemas.messages.motion import Motion
+from wavewarden_schemas.messages.service import SILENCE_SECONDS, Status
+
+
+def detector(run, *claims, state="online"):
+    return Status(service="svm-detector", instance=run, state=state, run=run, claims=claims)
+
+
+@pytest.fixture
+def roster():
+    return Roster(Config(links=links("hall", "study")))
+
+
+@pytest.fixture
+def board(roster):
+    board = Board(roster)
+    for link in ("hall", "study"):
+        quiet = Motion(link=link, time=0, motion=False, score=-1, threshold=0)
+        board.put(link, quiet, Voucher("svm-detector", link))
+    return board
+
+
+def shown(board, now):
+    return {key for key, state in board.news(0, [], now)["states"].items() if state} - {"services"}
+
+
+def test_a_state_is_shown_only_while_its_own_instance_has_a_heartbeat(roster, board):
+    assert shown(board, 0) == set()
+    roster.beat(detector("a", "hall"), 0)
+    roster.beat(detector("b", "study"), 5)
+    assert shown(board, 5) == {"hall", "study"}
+    assert shown(board, SILENCE_SECONDS) == {"study"}
+    assert roster.report(SILENCE_SECONDS)[-1]["problems"] == ["no instance serves hall"]
+
+
+def test_a_predecessors_late_will_does_not_hide_a_living_service(roster, board):
+    roster.beat(detector("new", "hall"), 0)
+    roster.farewell(detector("old", "hall", state="offline"))
+    assert shown(board, 1) == {"hall"}
+
+
+def test_a_state_from_before_the_broker_was_lost_does_not_come_back(roster, board):
+    board.lose_broker()
+    roster.beat(detector("a", "hall"), 0)
+    assert shown(board, 0) == set()
+
+
+def test_a_page_is_sent_only_changes_and_is_told_of_a_loss(roster, board):
+    roster.beat(detector("a", "hall"), 0)
+    cursor = board.news(0, [], 0)["cursor"]
+    assert board.news(cursor, [], 1)["states"] == {}
+    assert board.news(cursor, [], 60)["states"]["hall"] is None
+
+
+def test_a_page_that_falls_behind_gets_only_the_newest(board):
+    for number in range(10 * TRAIL_LENGTH):
+        board.extend("score/hall", {"score": number}, number)
+        event = Event(id=str(number), event_type="armed", time=number, detail="", state="armed_away")
+        board.log(event)
+        board.log(event)
+    news = board.news(0, ["score/hall"], 0)
+    assert [it["score"] for it in news["trails"]["score/hall"]] == list(range(number + 1))[-TRAIL_LENGTH:]
+    assert len({it["id"] for it in news["states"]["events"]}) == RECENT_EVENTS
+
+
+def levels(amplitudes):
+    return np.frombuffer(base64.b64decode(strip(window("hall", amplitudes))), np.int8).reshape(COLUMNS, ROWS)
+
+
+def test_the_waterfall_shows_a_changed_tone_and_not_a_jump_in_gain():
+    still = np.outer(np.tile([1, 3], 50), np.linspace(5, 20, ROWS))
+    assert not levels(still).any()
+    still[-1, 10] *= 2
+    assert np.unravel_index(levels(still).argmax(), (COLUMNS, ROWS)) == (COLUMNS - 1, 10)
+
+
+@pytest.mark.filterwarnings("error")
+@given(arrays(np.float32, array_shapes(min_dims=2, max_dims=2, max_side=70)))
+def test_any_window_gives_a_whole_strip(amplitudes):
+    assert levels(amplitudes).shape == (COLUMNS, ROWS)
+
+
+def inside(point, corners):
+    return all(
+        min(axis) < value < max(axis) for value, axis in zip(point, zip(*corners, strict=True), strict=True)
+    )
+
+
+@given(st.lists(st.sampled_from(["hall", "attic", "shed", "porch", "cellar"]), max_size=30), st.booleans())
+def test_whatever_has_no_place_gets_its_own_in_its_zone(zones, planned):
+    loose = {f"s{n}": {"topic": f"z/{n}", "kind": "door", "zone": zone} for n, zone in enumerate(zones)}
+    layout = lay_out(Config(sensors=SENSORS | loose, walks={"floor_plan": PLAN} if planned else {}))
+    places = {spot.source: spot.at for spot in layout.spots}
+    for name, sensor in (SENSORS | loose).items():
+        holders = [room.name for room in layout.rooms if inside(places[f"sensor:{name}"], room.corners)]
+        assert holders == [sensor["zone"]]
+    assert len({places[f"sensor:{name}"] for name in loose}) == len(loose)
+    assert layout.drawable is planned
+
+
+def test_one_address_gets_few_guesses_and_is_forgiven_in_time():
+    login = Login(PASSWORD)
+    for _ in range(limits.GUESSES_PER_ADDRESS):
+        assert not login.sign_in("wrong", "guesser", 0)
+    assert not login.sign_in(PASSWORD, "guesser", 1)
+    assert login.sign_in(PASSWORD, "resident", 1)
+    assert login.sign_in(PASSWORD, "guesser", limits.GUESSING_SECONDS)
+
+
+def test_many_addresses_share_a_limit_which_signs_nobody_out():
+    login = Login(PASSWORD)
+    token = login.sign_in(PASSWORD, "resident", 0)
+    for address in map(str, range(limits.GUESSES_IN_ALL)):
+        login.sign_in("wrong", address, 0)
+    assert login.barred("another", 1)
+    assert login.admits(token, 1)
+    assert not login.admits(token, limits.TOKEN_SECONDS)
