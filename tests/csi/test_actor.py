@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+import serialx
 
 from tests.csi import wire
 from tests.csi.radios import Cable, datagrams, line, node, sending
@@ -181,3 +182,26 @@ async def test_each_link_has_a_rate_entity(house, probe, udp):
     async with collector(house, source=f"udp://127.0.0.1:{udp}", zone="hall"):
         device = await probe.wait_for("homeassistant/device/+/link_hall/config")
     assert device["components"]["rate"]["state_topic"] == HEALTH
+
+
+async def test_a_serial_port_that_another_program_holds_is_a_problem(house, probe, tmp_path):
+    with Cable(tmp_path / "tty"), serialx.Serial(str(tmp_path / "tty"), baudrate=921_600):
+        async with collector(house, source=f"serial:{tmp_path}/tty"):
+            await probe.wait_for(HEALTH, saying("stop the other program"))
+
+
+async def test_a_flood_from_a_stranger_leaves_the_link_and_the_heartbeat_alive(house, probe, udp):
+    hall = {"source": f"udp://127.0.0.1:{udp}", "sender": "127.0.0.2"}
+    house.configure(links={"hall": hall})
+    house.start("csi-collector")
+    await probe.online("csi-collector")
+    with socket.socket(type=socket.SOCK_DGRAM) as stranger:
+
+        def burst(datagram):
+            for _ in range(500):
+                stranger.sendto(datagram, ("127.0.0.1", udp))
+
+        async with datagrams(udp, node, sender="127.0.0.2"), sending(burst, node, pause=0):
+            await probe.wait_for(WINDOW, lambda window: window["sequence"] > 10)
+            status = "wavewarden/service/csi-collector/+/status"
+            await probe.wait_for(status, lambda said: said["totals"].get("packets_rejected", 0) > 10_000)
