@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import ConfigDict, Field, StringConstraints
 
 from wavewarden_schemas.messages.base import Message, Part, Request
 from wavewarden_schemas.names import Name, Text
@@ -18,6 +18,8 @@ Action = Literal["start", "stop", "that_was_me", "forget"]
 
 class Reading(Message):
     """What any scanner can send. Without `id` and `rssi` it only says that the scanner works."""
+
+    model_config = ConfigDict(cache_strings="keys")  # passers-by must not linger even in a cache
 
     id: Annotated[str, StringConstraints(max_length=200)] | None = None
     """The address, iBeacon id or ESPresense id of the device heard."""

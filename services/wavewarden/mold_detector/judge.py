@@ -43,6 +43,7 @@ class DefaultJudge:
         self._stillness = Stillness()
         self._seen_working = np.zeros(len(self._receivers), bool)
         self._untrusted_at = np.full(len(self._receivers), -math.inf)
+        self._added: dict[str, int] = {}
         self._alarmed = False
 
     def feed(self, track: Track) -> Iterator[Verdict]:
@@ -50,14 +51,18 @@ class DefaultJudge:
         self._untrusted_at[~working] = track.end
         self._excuses.last_offline[~working & self._seen_working] = track.end
         self._seen_working |= working
-        changes: dict[str, Change] = {
-            name: "added" for name in track.receivers if name not in self._receivers
-        }
+        self._note_added(track)
         for time, rows in self._history.windows(track, self._receivers):
             trusted = np.abs(time - self._untrusted_at) > _SPAN_SECONDS
             verdict = self._verdict(time, np.where(trusted & working, rows, np.nan), trusted & working)
             self._alarmed = bool(verdict.intruder)
-            yield verdict._replace(changes={**changes, **verdict.changes})
+            added: dict[str, Change] = {name: "added" for name, since in self._added.items() if since <= time}
+            yield verdict._replace(changes={**added, **verdict.changes})
+
+    def _note_added(self, track: Track) -> None:
+        for name, levels in zip(track.receivers, track.levels.T, strict=True):
+            if name not in self._receivers and not (silent := np.isnan(levels)).all():
+                self._added.setdefault(name, track.start + int(silent.argmin()))
 
     def _verdict(self, time: int, rows: Floats, trusted: Flags) -> Verdict:
         if np.count_nonzero(trusted) < min(2, len(trusted)):

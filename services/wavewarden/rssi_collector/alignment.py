@@ -28,7 +28,7 @@ class Aligner:
 
     def __init__(self) -> None:
         self._recent = np.empty((0, 0))
-        self._end = 0
+        self._end = self._due = 0
 
     def advance(
         self,
@@ -56,16 +56,18 @@ class Aligner:
     def replay(
         self, last: int, width: int, seconds: NDArray[Any], receivers: NDArray[Any], rssi: NDArray[Any]
     ) -> Iterator[Tuples]:
-        """Recorded readings, none later than second `last`. Long silences are passed over."""
+        """The next recorded readings, none later than second `last`. Long silences are passed over."""
         order = np.argsort(seconds, kind="stable")
-        ordered = seconds[order]
-        breaks = np.flatnonzero(np.diff(ordered) > MEMORY_SECONDS) + 1
-        for begin, end in zip([0, *breaks], [*breaks, len(order)], strict=True):
-            first, part = int(ordered[begin]), order[begin:end]
-            if 0 < first - self._end <= MEMORY_SECONDS and self._recent.size:
-                first = self._end + 1
-            until = min(last, int(ordered[end - 1]) + MEMORY_SECONDS)
-            yield self.advance(first, until, width, seconds[part], receivers[part], rssi[part])
+        runs = np.split(order, np.flatnonzero(np.diff(seconds[order]) > MEMORY_SECONDS) + 1)
+        if self._end < self._due and (not len(order) or seconds[order[0]] > self._due):
+            runs.insert(0, order[:0])  # the levels of the call before have yet to fade
+        for run in runs:
+            fading = self._end < self._due
+            first = self._end + 1 if fading or not len(run) else int(seconds[run[0]])
+            if len(run):
+                self._due = int(seconds[run[-1]]) + MEMORY_SECONDS
+            if first <= (until := min(last, self._due)):
+                yield self.advance(first, until, width, seconds[run], receivers[run], rssi[run])
 
 
 def _held(rows: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -67,8 +67,9 @@ class Recording:
 
     def hours(self, tag: str) -> Iterator[tuple[int, Readings]]:
         """A tag's readings an hour at a time, in order, each with the hour's last second."""
-        for page, packed in sorted(self._pages[tag].items()):
-            rows, start = np.frombuffer(packed, _READING), page * _PAGE_SECONDS
+        pages = self._pages[tag]
+        for page in sorted({*pages, *(page + 1 for page in pages)}):  # levels fade in the hour after
+            rows, start = np.frombuffer(pages.get(page, b""), _READING), page * _PAGE_SECONDS
             seconds = rows["second"].astype(np.int64) + start
             yield start + _PAGE_SECONDS - 1, (seconds, rows["receiver"], rows["centi_dbm"] / 100)
 
@@ -76,9 +77,9 @@ class Recording:
         """Up to the last whole second of the file."""
         aligner, last = Aligner(), math.floor(self.last)
         for end, (seconds, receivers, rssi) in self.hours(tag):
-            if (whole := seconds <= last).any():
-                readings = seconds[whole], receivers[whole], rssi[whole]
-                yield from aligner.replay(min(end, last), len(self._columns), *readings)
+            whole = seconds <= last
+            readings = seconds[whole], receivers[whole], rssi[whole]
+            yield from aligner.replay(min(end, last), len(self._columns), *readings)
 
     def _add(self, block: Block) -> None:
         times, rssi = block.times("time"), block.numbers("rssi", blank=True)

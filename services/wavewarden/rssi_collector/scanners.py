@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from pydantic import ConfigDict
+
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.tags import identity
 from wavewarden_schemas.messages.base import Part
@@ -29,6 +31,8 @@ Decoder = Callable[[str, bytes], Report]
 
 class _Sighting(Part):
     """The fields that we use of ESPresense's, OpenMQTTGateway's and Theengs' messages."""
+
+    model_config = ConfigDict(cache_strings="keys")  # passers-by must not linger even in a cache
 
     id: str | None = None
     mac: str | None = None

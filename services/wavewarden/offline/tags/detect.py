@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
 from wavewarden.mold_detector import methods
-from wavewarden.mold_detector.tracks import STEP_SECONDS, Verdict
+from wavewarden.mold_detector.tracks import STEP_SECONDS, Track, Verdict
 from wavewarden.offline.tags.learn import Models, tracks
 from wavewarden.rssi_collector.recording import Recording
 
@@ -17,12 +17,14 @@ _FIRST_DATE = 10**8  # smaller times count from the start of a recording
 
 
 def verdicts(recording: Recording, tag: str, models: Models) -> Iterator[Verdict]:
-    judge = methods.judge_of(models[tag]) if tag in models else None
-    for track in tracks(recording, tag):
-        if judge:
-            yield from judge.feed(track)
-        else:
+    if tag not in models:
+        for track in tracks(recording, tag):
             yield from (Verdict(time, None, None, "there is no model of it") for time in track.moments())
+        return
+    # A file cannot say that a receiver is offline, so one that it lacks is taken not to hear the tag.
+    judge, receivers = methods.judge_of(models[tag]), sorted({*models[tag].receivers, *recording.receivers})
+    for track in tracks(recording, tag):
+        yield from judge.feed(Track(track.start, receivers, track.among(receivers)))
 
 
 def json_lines(file: str, recording: Recording, models: Models) -> Iterator[str]:

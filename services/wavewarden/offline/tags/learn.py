@@ -38,7 +38,7 @@ def learn(
     for recording in recordings:
         for tag in recording.names:
             model = models.get(tag) or models.setdefault(tag, methods.blank(method, parameters, zone))
-            model.admit(recording.receivers)
+            model.admit(sorted(recording.receivers))
             for track in tracks(recording, tag):
                 model.learn(track)
     faults = {tag: fault for tag, model in models.items() if (fault := _fault(tag, model))}
@@ -48,9 +48,7 @@ def learn(
 
 
 def summary(tag: str, model: methods.Model) -> str:
-    return (
-        f"{tag}: learnt {model.seconds / 60:,.0f} minutes at receivers {', '.join(sorted(model.receivers))}"
-    )
+    return f"{tag}: learnt {model.seconds / 60:,.0f} minutes at receivers {', '.join(model.receivers)}"
 
 
 def _fault(tag: str, model: methods.Model) -> str | None:

@@ -1,0 +1,164 @@
+"""The default method's behaviour, on a simulated flat."""
+
+from datetime import UTC
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.tags.flat import MIDNIGHT, ROOMS, USUAL, enrolled, judged, track, walk
+from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.default import DefaultModel
+from wavewarden.mold_detector.stored import MAX_CELLS
+
+
+@pytest.fixture(scope="module")
+def model():
+    return enrolled()
+
+
+def flagged(verdicts):
+    return [verdict for verdict in verdicts if verdict.intruder]
+
+
+def test_the_owner_passes_and_an_unusual_place_does_not(model):
+    verdicts = judged(model, walk([("lounge", 120), ("hall", 120), ("attic", 60)]))
+    assert (verdicts[0].intruder, verdicts[7].intruder) == (None, False)
+    assert 240 < flagged(verdicts)[0].time - MIDNIGHT <= 285
+    assert verdicts[-1].reason == "carried in an unusual place, nearest to attic"
+
+
+@pytest.mark.parametrize("shift", [-8, 8])
+def test_a_weaker_battery_or_another_pocket_is_no_intruder(model, shift):
+    assert not flagged(judged(model, walk(USUAL) + shift))
+
+
+def test_a_tag_lying_still_raises_nothing_wherever_it_lies(model):
+    verdicts = judged(model, walk([("attic", 3600)], still=True))
+    assert not flagged(verdicts)
+    assert (verdicts[-1].reason, verdicts[-1].anomaly > 1) == ("lying still", True)
+
+
+def test_a_tag_put_down_in_an_unusual_place_calms_down_until_it_is_moved(model):
+    verdicts = judged(model, walk([("hall", 100), ("attic", 900), ("study", 60)], still=True))
+    by_second = {verdict.time - MIDNIGHT: verdict.intruder for verdict in verdicts}
+    assert (by_second[160], by_second[1060]) == (True, True)
+    assert not any(by_second[second] for second in range(400, 1000, 5))
+
+
+def test_a_silent_phone_gets_no_verdict(model):
+    """Field report 22."""
+    verdicts = judged(
+        model, np.concatenate([walk([("lounge", 120)]), np.full((900, 5), np.nan), walk(USUAL)])
+    )
+    assert not flagged(verdicts)
+    assert verdicts[100].intruder is None
+
+
+@pytest.mark.parametrize("lost", ["kitchen", "lounge"])
+def test_a_receiver_that_dies_without_a_word_is_no_intruder(model, lost):
+    levels = walk(USUAL * 2)
+    levels[100:600, ROOMS.index(lost)] = np.nan
+    verdicts = judged(model, levels)
+    assert not flagged(verdicts)
+    assert any(verdict.changes == {lost: "lost"} for verdict in verdicts)
+
+
+def test_offline_receivers_are_left_out(model):
+    working = ["lounge", "study", "attic"]
+    assert not flagged(judged(model, walk(USUAL)[:, 2:], receivers=working))
+    assert flagged(judged(model, walk([("attic", 90)])[:, 2:], receivers=working))
+    assert judged(model, walk(USUAL)[:, :1], receivers=["hall"])[-1].intruder is None
+
+
+def test_an_added_receiver_is_reported_and_changes_nothing(model):
+    levels = walk(USUAL)
+    verdicts = judged(model, np.column_stack([levels, np.full(len(levels), -40)]), receivers=[*ROOMS, "new"])
+    assert [it.anomaly for it in verdicts] == [it.anomaly for it in judged(model, levels)]
+    assert verdicts[-1].changes == {"new": "added"}
+
+
+@pytest.mark.parametrize("unplugged", [True, False])
+def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
+    levels, judge = (
+        walk([("kitchen", 400), ("lounge", 200), ("kitchen", 100), ("attic", 70)]),
+        methods.judge_of(model),
+    )
+    levels[200:, 3] = levels[200:, 1] - 2  # the study's receiver now stands in the kitchen
+    between = [0, 1, 2, 4] if unplugged else [0, 1, 2, 3, 4]
+    parts = (
+        track(levels[:180]),
+        track(levels[180:200, between], MIDNIGHT + 181, [ROOMS[column] for column in between]),
+        track(levels[200:], MIDNIGHT + 201),
+    )
+    verdicts = [verdict for part in parts for verdict in judge.feed(part)]
+    assert judge.moved == "study"
+    assert flagged(verdicts)[0].time - MIDNIGHT > 700  # and a real intruder is still seen
+
+
+def test_an_outage_during_enrolment_is_not_learnt():
+    model = enrolled()
+    model.learn(track(walk([("hall", 600)])[:, 1:], MIDNIGHT + 1000, ROOMS[1:]))
+    assert model.mold.centres[:, :3].max(axis=1).min() > -75
+
+
+def test_an_unusual_route_between_usual_places():
+    round_trip = [("hall", 20), ("lounge", 20), ("attic", 20)]
+    model = enrolled(round_trip * 120)
+    assert not flagged(judged(model, walk(round_trip * 5)))
+    assert "unusual route" in flagged(judged(model, walk(round_trip[::-1] * 5)))[-1].reason
+
+
+@pytest.mark.parametrize(("days", "unusual"), [(2, False), (14, True)])
+def test_the_hour_counts_once_there_are_days_of_data(days, unusual):
+    model = DefaultModel(UTC)
+    model.admit(ROOMS)
+    for hour in range(24 * days):
+        stays = [("lounge", 60), ("attic", 60)] if 9 <= hour % 24 < 17 else [("lounge", 60), ("hall", 60)]
+        model.learn(track(walk(stays, seed=hour), MIDNIGHT + 3600 * hour + 1))
+    visit = walk([("lounge", 60), ("attic", 90)])
+    assert not flagged(judged(model, visit, start=MIDNIGHT + 12 * 3600))
+    at_night = judged(model, visit, start=MIDNIGHT + 3 * 3600)[-1]
+    assert (at_night.intruder, "attic at an unusual hour" in at_night.reason) == (unusual, unusual)
+
+
+def test_the_threshold_follows_the_owners_own_days():
+    def threshold(daily_shift):
+        model, random = DefaultModel(UTC), np.random.default_rng(0)
+        model.admit(ROOMS)
+        for day in range(6):
+            levels = np.minimum(walk(USUAL * 24, seed=day) + random.normal(0, daily_shift, 5), -20)
+            model.learn(track(levels, MIDNIGHT + day * 86_400 + 1))
+        return model.mold.threshold()
+
+    assert threshold(0) < enrolled().mold.threshold() < threshold(12)
+
+
+def test_the_mold_stays_bounded_and_loses_no_sample():
+    model = DefaultModel(UTC)
+    model.admit([str(number) for number in range(12)])
+    levels = np.random.default_rng(0).uniform(-100, -50, (600, 12)).repeat(20, axis=0)
+    model.learn(track(levels, receivers=model.receivers))
+    assert len(model.mold.counts) <= MAX_CELLS
+    assert model.mold.counts.sum() == len(levels) / 5 - 1
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+@settings(max_examples=15)
+@given(cuts=st.sets(st.integers(1, 199), max_size=8))
+def test_verdicts_do_not_depend_on_how_the_seconds_arrive(method, cuts):
+    model, levels = enrolled(method=method), walk([("hall", 100), ("attic", 100)])
+    judge, starts = methods.judge_of(model), [0, *sorted(cuts)]
+    parts = zip(starts, np.split(levels, starts[1:]), strict=True)
+    pieced = [verdict for start, part in parts for verdict in judge.feed(track(part, MIDNIGHT + 1 + start))]
+    assert pieced == judged(model, levels)
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_a_stored_model_judges_as_the_original(method):
+    model, levels = enrolled(method=method), walk([("hall", 100), ("attic", 100)])
+    stored = model.stored()
+    copy = methods.restore(type(stored).model_validate_json(stored.model_dump_json()), UTC)
+    anomalies = [[verdict.anomaly or 0 for verdict in judged(it, levels)] for it in (model, copy)]
+    assert anomalies[1] == pytest.approx(anomalies[0], abs=0.02)
