@@ -1,0 +1,76 @@
+"""Real recordings through detector and router: one link, armed away, no delays.
+
+`pytest -s` on this file prints the figures of docs/accuracy/alarm.md.
+"""
+
+from statistics import median
+from typing import NamedTuple
+
+import pytest
+
+from tests.alarm.rig import Rig
+from wavewarden.offline.motion.corpus import read_takes
+from wavewarden.offline.motion.detect import detect
+from wavewarden.offline.motion.learn import draw, examples_of
+from wavewarden.offline.motion.manifest import read_manifest
+from wavewarden.svm_detector.learning import train
+from wavewarden.svm_detector.model import MotionModel
+from wavewarden_schemas.config.root import Config
+
+HOUSE = {
+    "links": {"room": {"source": "serial:/dev/none"}},
+    "alarm": {"modes": {"away": {"exit_delay": 0, "entry_delay": 0}}},
+}
+
+
+class Outcome(NamedTuple):
+    alarm_after: float | None
+    siren: bool
+
+
+@pytest.fixture(scope="module")
+def takes(data):
+    return read_takes(read_manifest(data / "csi/recordings.csv"), note=lambda _: None)
+
+
+def play(take, model, config):
+    """Detector and router both start with the stretch. Verdicts travel as they do live."""
+    rig, last, siren = Rig(config).armed(), False, False
+    began = rig.now
+    for row in detect(take.inside, model):
+        rig.wait(began + row.time - take.stretch.start - rig.now)
+        if row.verdict.motion is not last:
+            rig.verdict("link", "room", last := row.verdict.motion)
+        siren |= rig.panel.siren
+    alarms = [event.time - rig.guard.journal.unix(began) for event in rig.said("triggered")]
+    return Outcome(min(alarms, default=None), siren)
+
+
+def check(takes, models, title):
+    config = Config.model_validate(HOUSE)
+    played = [(take.stretch, play(take, models[take.stretch.source], config)) for take in takes]
+    quiet = [(stretch, outcome) for stretch, outcome in played if not stretch.moving]
+    alarms = [stretch.source for stretch, outcome in quiet if outcome.alarm_after is not None]
+    sirens = sum(outcome.siren for _, outcome in quiet)
+    long_walks = [outcome for it, outcome in played if it.moving and it.end - it.start >= 30]
+    caught = [after for after, _ in long_walks if after is not None and after <= 30]
+    print(  # noqa: T201
+        f"\n{title}: of {len(quiet)} quiet stretches {len(alarms)} alarm {alarms}, {sirens} siren; "
+        f"of {len(long_walks)} moving {len(caught)} alarm within 30 s, "
+        f"median {median(caught):.1f} s, longest {max(caught):.1f} s"
+    )
+    assert len(quiet) == 105
+    assert len(alarms) <= 5
+    assert sirens <= 1
+    assert len(caught) >= 0.98 * len(long_walks)
+
+
+def test_the_built_in_model(takes):
+    check(takes, dict.fromkeys((take.stretch.source for take in takes), MotionModel()), "Built-in model")
+
+
+def test_models_that_never_saw_the_source(takes):
+    samples = draw(takes, "default")
+    sources = {take.stretch.source for take in takes}
+    models = {name: train(examples_of([it for it in samples if it.source != name])) for name in sources}
+    check(takes, models, "Source left out")
