@@ -16,6 +16,7 @@ from pathlib import Path
 
 import yaml
 
+from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.runtime.caller import call
 from wavewarden.runtime.config_file import load_config
 from wavewarden.simulation.broker import embedded_broker
@@ -26,9 +27,11 @@ RATE, SECONDS = 100, 6
 
 
 def send(port, links):
-    payload, start = os.urandom(128), time.monotonic()
+    payload, start, count = os.urandom(128), time.monotonic(), RATE * SECONDS * links
     with socket.socket(type=socket.SOCK_DGRAM) as radio:
-        for number in range(RATE * SECONDS * links):
+        for number in range(count + links):
+            if number == count:  # one late packet per link brings its last hop into a window
+                start += 2 * HOP_SECONDS
             if (wait := start + number / RATE / links - time.monotonic()) > 0:
                 time.sleep(wait)
             header = struct.pack("<IBBHII4x", 0xC5110001, number % links, 1, 64, 2437, number)
@@ -76,13 +79,11 @@ def measure(folder, links, flooded):
             share = (cpu_seconds(collector) - before) / SECONDS
             if flooded:
                 flooder.terminate()
-            kept = asyncio.run(packets(load_config(file), statuses=3)) / (RATE * SECONDS * links)
+            kept = asyncio.run(packets(load_config(file), statuses=3)) / ((RATE * SECONDS + 1) * links)
         finally:
             collector.terminate()
             collector.wait()
-    print(
-        f"{links} links{', flooded' * flooded}: {share:.1%} of a core, {kept:.1%} of the packets in windows"
-    )
+    print(f"{links} links{', flooded' * flooded}: {share:.1%} of a core, {kept:.1%} of the packets kept")
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def read(*chunks):
         (wire.radar(wire.ramp(52), -1, encoded=True), range(52)),
         (b"17," + wire.esp_csi(wire.ramp(64), -1).replace(b'"\r', b'",1700000000.5\r'), WRAPPED),
         (
-            wire.esp_csi(wire.ramp(64), -1).replace(b",", b";", 24).replace(b"CSI_DATA", b'"CSI_DATA"'),
+            wire.esp_csi(wire.ramp(64), -1).replace(b",", b";", 24).replace(b"CSI_DATA", b'"CSI_DATA" '),
             WRAPPED,
         ),
     ],

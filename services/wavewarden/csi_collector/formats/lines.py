@@ -120,7 +120,7 @@ def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes
 
 def _odd_cells(line: bytes) -> tuple[list[bytes], bytes | None]:
     """For base64, and for a spreadsheet's quotes and separators."""
-    line = (line.replace(b'"', b"").splitlines() or [b""])[0]
+    line = (line.replace(b'"', b"").lstrip(b" ").splitlines() or [b""])[0]
     head, bracket, rest = line.partition(b"[")
     cells = head.split(line[:1] or b",")
     if len(cells) not in _PICKERS:
