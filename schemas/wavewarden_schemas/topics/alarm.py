@@ -46,6 +46,6 @@ FORWARDED = Topic(
     ForwardedState,
     Delivery.DECISION,
     publishers=(Outsider.USER,),
-    subscribers=(Service.ALARM_ROUTER, Service.TRAJECTORY_IDENTIFIER),
+    subscribers=(Service.ALARM_ROUTER, Service.TRAJECTORY_IDENTIFIER, Outsider.USER),
     summary="The state of a Home Assistant entity, from the forwarding blueprint.",
 )
