@@ -1,6 +1,7 @@
 """`wavewarden accounts`, and what Mosquitto then lets each account do."""
 
 import itertools
+import re
 import stat
 import subprocess
 
@@ -9,9 +10,12 @@ import yaml
 from paho.mqtt.client import topic_matches_sub
 
 from tests.deployment.stack import Stack
-from tests.support.house import wavewarden
+from tests.runtime.recorder import Recorder
+from tests.support.house import running, wavewarden
 from tests.support.mosquitto import PROGRAM
+from tests.support.waiting import until
 from wavewarden.deployment.access import _overlap
+from wavewarden.runtime.config_file import load_config
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.table import TOPICS
 
@@ -36,8 +40,8 @@ CODES = "wavewarden/alarm/command"
 def stack(tmp_path_factory):
     if not PROGRAM:
         pytest.skip("Mosquitto is not installed")
-    with Stack(tmp_path_factory.mktemp("stack"), HOUSE) as running:
-        yield running
+    with Stack(tmp_path_factory.mktemp("stack"), HOUSE) as broker_only:
+        yield broker_only
 
 
 async def delivered(stack, writer, reader, topics):
@@ -101,6 +105,22 @@ async def test_a_service_speaks_only_for_itself(stack):
 async def test_home_assistant_cannot_forge_a_verdict_or_the_panels_state(stack):
     topics = [CODES, "zigbee2mqtt/lamp/set", "wavewarden/evidence/link/hall", "wavewarden/alarm/state"]
     assert await delivered(stack, "home-assistant", "tester", topics) == {CODES, "zigbee2mqtt/lamp/set"}
+
+
+async def test_the_routers_session_cannot_be_found_without_its_password(stack):
+    """A broker hands a session to any account that names its client id, and evicts the owner."""
+
+    async def client_id(account):
+        config = load_config(stack.file, stack.variables(account))
+        logged = len(stack.broker_log())
+        async with running(Recorder(config)):
+            return (await until(lambda: re.search(r" as (\S+alarm-router\S+)", stack.broker_log()[logged:])))[
+                1
+            ]
+
+    assert (
+        await client_id("alarm-router") == await client_id("alarm-router") != await client_id("zigbee2mqtt")
+    )
 
 
 def test_passwords_are_private_and_kept_until_their_file_is_deleted(tmp_path):

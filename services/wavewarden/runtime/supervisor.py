@@ -1,6 +1,7 @@
 """Running actors: connect them, restart one that crashes, and say goodbye on every exit."""
 
 import asyncio
+import hashlib
 import os
 import signal
 from collections.abc import Callable, Coroutine, Iterable
@@ -21,15 +22,23 @@ _GOODBYE_SECONDS = 2
 _STEADY_SECONDS = 60
 
 
+def _client_id(actor: Actor, access: Access) -> str:
+    """A kept session is found by its id. Other ids are unique, so that rivals cannot evict each other."""
+    name = f"{actor.prefix}-{actor.service}".replace("/", "-")
+    if not actor.keeps_session:
+        return f"{name}-{actor.run}"
+    # Any account that knows the id may take the session over, so only the password leads to it.
+    secret = hashlib.pbkdf2_hmac("sha256", (access.password() or "").encode(), name.encode(), 20_000, 6)
+    return f"{name}-{actor.instance}-{secret.hex()}"
+
+
 async def run_actor(actor: Actor, started: Callable[[], object] = lambda: None) -> NoReturn:
     """One life of an actor, until it crashes or is cancelled."""
     access, presence = Access.of(actor.config.mqtt), Presence(actor)
+    identifier = _client_id(actor, access)
 
     def new_client() -> Client:
-        # A kept session is found by its id. Other ids are unique, so that rivals cannot evict each other.
-        suffix = actor.instance if actor.keeps_session else actor.run
         will = presence.offline("connection lost")
-        identifier = f"{actor.prefix}-{actor.service}-{suffix}".replace("/", "-")
         return Client(access, identifier, actor.routes.deliver, will=will, keep_session=actor.keeps_session)
 
     def changed(up: bool) -> None:
