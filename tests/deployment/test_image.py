@@ -7,6 +7,7 @@ import signal
 import ssl
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import pytest
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
+MEMORY = "/dev/shm"
 pytestmark = pytest.mark.timeout(1200)
 
 
@@ -40,7 +42,6 @@ def bootstrap(root):
 
 class Image:
     def __init__(self, folder):
-        self.folder = folder
         self.buildah = [
             "buildah",
             "--storage-driver=vfs",
@@ -82,15 +83,17 @@ def family(pid):
 
 
 @pytest.fixture(scope="module")
-def image(tmp_path_factory):
+def image():
     if not all(map(shutil.which, ("buildah", "debootstrap"))) or os.geteuid():
         pytest.skip("building the image needs buildah, debootstrap and root")
-    image = Image(tmp_path_factory.mktemp("image"))
-    try:
+    # buildah copies the whole image at each step, which takes minutes on a busy disk.
+    roomy = shutil.disk_usage(MEMORY).free > 6e9 and not os.statvfs(MEMORY).f_flag & (
+        os.ST_NOEXEC | os.ST_NODEV
+    )
+    with tempfile.TemporaryDirectory(dir=MEMORY if roomy else None) as folder:
+        image = Image(Path(folder))
         image.build()
         yield image
-    finally:
-        shutil.rmtree(image.folder)
 
 
 def test_it_runs_as_a_user_who_can_write_only_data(image):

@@ -106,6 +106,9 @@ class Rig(Stack):
                 parts.callback(self.cables[name].close)
                 self.launch(name)
             parts.callback(asyncio.create_task(self._play_devices()).cancel)
+            await until(
+                lambda: all(self.heartbeat(name).exists() for name in PROCESSES), "health", _RECOVERY_SECONDS
+            )
             await self.recovered()
             yield self
 

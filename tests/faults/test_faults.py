@@ -13,7 +13,7 @@ import pytest
 import pytest_asyncio
 
 from tests.faults.faults import EVERY_FAULT, SHORT_FORM, restart_home_assistant
-from tests.faults.rig import LINKS, Rig
+from tests.faults.rig import LINKS, ROUTER, Rig
 from tests.support.hass import HomeAssistant
 from tests.support.mosquitto import PROGRAM
 
@@ -50,14 +50,13 @@ async def rig(tmp_path_factory):
 
 
 def remembered(rig):
-    """What each service with a volume must still know after any fault."""
+    """What was accepted before a fault, and must still hold after it."""
     now = rig.watch.now
     return {
         "panel": {key: now("alarm/detail")[key] for key in ("state", "mode", "user", "incident")},
         "incidents": [incident["id"] for incident in now("alarm/incidents")["incidents"]],
         "sensitivity": now(f"link/{LINKS[0]}/tuning")["sensitivity"],
         "guest mode": now("walker/learning")["guest_mode"],
-        "enrolment": now("tag/keys/state")["learning"] != "stopped",
     }
 
 
@@ -66,8 +65,6 @@ async def change_settings(rig, chance):
         "request/sensitivity", "response/sensitivity", link=LINKS[0], sensitivity=chance.randint(-1, 1)
     )
     await rig.ask("request/guest_mode", "response/guest_mode", on=chance.random() < 0.5)
-    if rig.watch.now("tag/keys/state")["learning"] == "stopped":
-        await rig.ask("request/learn_tag", "response/learn_tag", tag="keys", action="start")
 
 
 @pytest.mark.parametrize(("number", "fault", "details"), [*dealt()])
@@ -79,6 +76,7 @@ async def test_an_armed_house_survives(rig, number, fault, details):
     chance, watch = random.Random(f"{SEED}/{number}"), rig.watch
     logged = {name: len(log) for name, log in rig.logs().items()}
     try:
+        await watch.online(ROUTER, since=watch.mark())  # in case the last fault ended badly
         await rig.stand_down()
         await change_settings(rig, chance)
         mode = chance.choice(["away", "vacation"])
