@@ -4,19 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wavewarden.simulation.plan import FRONT_DOOR, ROOMS, STUDY_WINDOW, Point
+from wavewarden.simulation.plan import Point
 
 POINTS = 10
 TRAINING_VOLUNTEERS = 4
 
+# A sketch of a house, eight metres by seven.
+_DOOR, _WINDOW = (0.0, 3.7), (7.9, 6.2)
 _SOFA, _STOVE, _COT, _TOYS, _DESK = (1.2, 1.0), (7.0, 0.8), (0.7, 6.4), (2.3, 5.2), (6.8, 6.0)
-_HALL, _BATH, _RUG = ROOMS["hall"].centre, ROOMS["bathroom"].centre, (3.8, 2.0)
+_HALL, _BATH, _RUG = (4.0, 3.7), (4.0, 5.7), (3.8, 2.0)
 _PEOPLE = {
-    "mother": [FRONT_DOOR, _HALL, _STOVE, _STOVE, _HALL, _COT],
-    "grandfather": [FRONT_DOOR, (2.5, 3.7), _SOFA, _SOFA, _SOFA],
-    "child": [FRONT_DOOR, _TOYS, _RUG, _BATH, _TOYS, _TOYS],
-    "maid": [FRONT_DOOR, _HALL, _BATH, _BATH, _RUG, _STOVE],
-    "burglar": [STUDY_WINDOW, _DESK, _HALL, _COT, _HALL, STUDY_WINDOW],
+    "mother": [_DOOR, _HALL, _STOVE, _STOVE, _HALL, _COT],
+    "grandfather": [_DOOR, (2.5, 3.7), _SOFA, _SOFA, _SOFA],
+    "child": [_DOOR, _TOYS, _RUG, _BATH, _TOYS, _TOYS],
+    "maid": [_DOOR, _HALL, _BATH, _BATH, _RUG, _STOVE],
+    "burglar": [_WINDOW, _DESK, _HALL, _COT, _HALL, _WINDOW],
 }
 _SITUATIONS = {
     "sitter near baby": ([_RUG, _HALL, _TOYS, _TOYS], [_RUG, _HALL, _TOYS, _TOYS]),

@@ -10,14 +10,14 @@ from wavewarden.trajectory_identifier.trace import FadingTrace
 from wavewarden.trajectory_identifier.walks import Point
 
 # An hour's memory tells whose bedroom or desk the walker left, and who is still at theirs.
-_RECENCY_SECONDS = np.array([[60.0], [600.0], [3600.0]])
+_RECENCY_SECONDS = np.array([[60.0], [3600.0]])
 _ACTIVITY_SECONDS = 600.0
 _LONGEST_GAP = 300.0
 _RECENT_POINTS = 10
 
 
 def feature_count(sensors: int) -> int:
-    return (len(_RECENCY_SECONDS) + 2) * sensors + 8
+    return 6 * sensors + 8
 
 
 class Context:
@@ -62,5 +62,7 @@ class Context:
         ordered = sorted(gaps)
         pace = gaps[-1] / 3, sum(gaps) / len(gaps) / 2, ordered[len(gaps) // 2] / 2, ordered[0]
         clock = math.sin(angle), math.cos(angle), math.sin(2 * angle), math.cos(2 * angle)
-        recency = np.exp(-np.abs(self._time - self._fired) / _RECENCY_SECONDS)
-        return np.concatenate([self.trace.values, *recency, np.log1p(self._activity) / 3, pace, clock])
+        here, earlier = np.exp(-np.abs(self._time - self._fired) / _RECENCY_SECONDS)
+        here_at_this_hour = here * clock[0], here * clock[1]  # one makes breakfast, the other dinner
+        activity = np.log1p(self._activity) / 3
+        return np.concatenate([self.trace.values, here, *here_at_this_hour, earlier, activity, pace, clock])

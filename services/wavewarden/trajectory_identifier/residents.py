@@ -15,6 +15,7 @@ Array = NDArray[np.float64]
 
 _STRENGTHS = (0.003, 0.01, 0.03, 0.3, 3.0)
 _UNTESTED_STRENGTH = 1.0
+_AS_GOOD = 1.05  # habits drift, so take the most cautious fit that is nearly the best
 _FOLDS = 4
 _WALKING_SPREAD = 4
 _SITTING_SHARE = 0.1
@@ -90,7 +91,9 @@ def _best_strength(examples: Examples, people: NDArray[np.intp]) -> float:
             for index, weights in enumerate(fitted):
                 right = _chances(weights, examples.features[out])[np.arange(out.sum()), people[out]]
                 losses[index] -= importance[out] @ np.log(right + 1e-3)
-    return _STRENGTHS[losses.argmin()] if losses.any() else _UNTESTED_STRENGTH
+    if not losses.any():
+        return _UNTESTED_STRENGTH
+    return _STRENGTHS[np.argmax(losses <= _AS_GOOD * losses.min())]
 
 
 def _fit(

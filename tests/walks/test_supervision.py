@@ -1,0 +1,71 @@
+"""The paper's baby-sitter supervision."""
+
+import pytest
+
+from tests.walks.live import LEARNING, ask, configure, service, tag
+from wavewarden.trajectory_identifier.separation import Separation
+from wavewarden.trajectory_identifier.situations import Example, Place, Situations
+from wavewarden_schemas.config.walks import Supervision
+
+SITUATION, EVENT = "wavewarden/walker/situation", "wavewarden/walker/event"
+QUICK = {"carer": "sitter", "child": "baby", "step_seconds": 0.05, "apart_seconds": 0.5}
+LOUNGE, NURSERY, UNSEEN = Place("lounge"), Place("nursery"), Place()
+
+
+@pytest.mark.parametrize(
+    ("sitter", "events"),
+    [
+        ([LOUNGE, LOUNGE, NURSERY, LOUNGE, LOUNGE], []),
+        ([LOUNGE] * 6 + [NURSERY], [(3, "apart"), (6, "together")]),
+        ([LOUNGE, UNSEEN, UNSEEN, LOUNGE], [(3, "apart")]),
+        ([NURSERY] + [UNSEEN] * 5, [(4, "lost")]),
+        ([Place("away")] * 4, [(3, "apart")]),
+    ],
+)
+def test_an_event_comes_once_the_set_time_has_passed(sitter, events):
+    separation = Separation(Supervision(carer="sitter", child="baby", apart_seconds=180))
+    found = [
+        (minute, separation.update(60 * minute, (place, NURSERY))) for minute, place in enumerate(sitter)
+    ]
+    assert [(minute, event) for minute, event in found if event] == events
+
+
+def test_tracks_unlike_every_example_are_no_situation():
+    taught = Situations.learn([Example(situation="tv", pairs=[(LOUNGE, NURSERY)] * 10)])
+    assert taught.guesses([(LOUNGE, NURSERY)] * 10)[-1][0] == "tv"
+    assert taught.guesses([(NURSERY, LOUNGE)] * 10)[-1] == (None, None)
+
+
+async def test_situations_are_taught_from_two_tags_and_outlast_a_restart(house, probe):
+    tags = {"sitter": {"id": "c0:ff:ee:11:22:33"}, "baby": {"id": "c0:ff:ee:11:22:34"}}
+    config = configure(house, {"supervision": QUICK}, tags=tags)
+    async with service(config, probe):
+        assert (await ask(probe, "teach_situation", situation="tv"))["status"] == "refused"
+        await tag(probe, "baby", room="nursery")
+        await tag(probe, "sitter", room="lounge")
+        assert (await probe.wait_for(EVENT, {"event_type": "apart"}))[
+            "detail"
+        ] == "sitter: lounge, baby: nursery"
+        await ask(probe, "teach_situation", situation="tv")
+        await probe.wait_for(SITUATION, {"situation": "tv", "apart": True})
+        await tag(probe, "sitter", room="nursery")
+        await probe.wait_for(EVENT, {"event_type": "together"})
+    mark = probe.mark()
+    async with service(config, probe):
+        await probe.wait_for(LEARNING, {"situations": ["tv"]}, since=mark)
+        await ask(probe, "teach_situation", situation="TV", forget=True)
+        await probe.wait_for(LEARNING, {"situations": []}, since=mark)
+
+
+async def test_drawn_situations_are_recognised_in_positions_and_in_rooms(house, probe):
+    rooms = {"lounge": [[0, 0], [4, 0], [4, 4], [0, 4]], "nursery": [[4, 0], [9, 0], [9, 4], [4, 4]]}
+    sofa, cot = {"x": 1, "y": 1}, {"x": 8, "y": 2}
+    async with service(configure(house, {"supervision": QUICK, "floor_plan": {"rooms": rooms}}), probe):
+        for name, sitter in (("tv", sofa), ("near", cot)):
+            await ask(probe, "teach_situation", situation=name, points=[sitter] * 10, child=[cot])
+        assert (await ask(probe, "identify_drawing", points=[sofa], child=[cot] * 3))["detail"] == "tv"
+        await probe.publish("wavewarden/position/baby", cot)
+        await probe.publish("wavewarden/position/sitter", sofa)
+        await probe.wait_for(SITUATION, {"situation": "tv", "apart": True, "carer": "lounge"})
+        await probe.publish("wavewarden/position/sitter", {"room": "nursery"})
+        await probe.wait_for(SITUATION, {"situation": "near", "apart": False})
