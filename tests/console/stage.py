@@ -60,6 +60,9 @@ class Served:
         async with self.session.post(f"{self.url}api/{path}", data=data, headers=headers) as response:
             return response.status, await (response.json() if response.ok else response.text())
 
+    async def ask(self, what, body, token="none", late=0):
+        return await self.post(f"ask/{what}?seen={time.monotonic() - late}", body, token)
+
     async def news(self, *trails):
         return (await self.post("news", {"trails": trails}))[1]
 

@@ -114,7 +114,7 @@ async def test_bad_requests_are_refused_and_no_secret_is_logged_or_echoed(house,
         ]
         assert [status for status, _ in answers] == [401, 400, 400, 413, 404]
         for command in (secret.encode(), {"action": secret}, {"action": "TRIGGER", "code": secret}):
-            answers.append(await served.post("ask/alarm", command, token))
+            answers.append(await served.ask("alarm", command, token))
             assert answers[-1][1]["status"] == "refused"
         reader, writer = await asyncio.open_connection("127.0.0.1", served.config.console.port)
         writer.write(f"POST / HTTP/1.1\r\n{secret}\r\n\r\n".encode())

@@ -12,6 +12,7 @@ from tests.support.house import COMMAND, running
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.simulation.broker import free_port
+from wavewarden_schemas.messages.service import SILENCE_SECONDS
 
 VERDICT = "[data-link=hall] .chip"
 ALIVE = heartbeat("svm-detector", "hall")
@@ -58,12 +59,33 @@ async def test_a_lost_broker_blanks_the_page_and_refuses_commands(house, mosquit
         await expect(page.locator("#connection")).to_have_text("No broker")
         assert await page.inner_text(VERDICT) == "No data"
         await expect(page.locator(".reading")).to_have_text("no score")
-        _, answer = await served.post("ask/alarm", {"action": "DISARM", "code": "0123"})
+        _, answer = await served.ask("alarm", {"action": "DISARM", "code": "0123"})
         assert answer["detail"] == "the console has no connection to the broker"
         mosquitto.start()
         await expect(page.locator(VERDICT)).to_have_text("Quiet")
         await expect(page.locator(".reading")).to_contain_text("-1.0")
     assert not probe.values("wavewarden/alarm/command")
+
+
+async def test_a_command_that_was_held_up_on_the_way_is_not_carried_out(house, probe):
+    async with console(house, alarm={}) as served:
+        _, answer = await served.ask("alarm", {"action": "DISARM", "code": "0123"}, late=SILENCE_SECONDS)
+        assert (answer["status"], "held up" in answer["detail"]) == ("refused", True)
+    assert not probe.values("wavewarden/alarm/command")
+
+
+async def test_a_hidden_page_forgets_what_it_knew(house, probe, visit):
+    async with console(house, links=links("hall")) as served, repeating(probe, ALIVE | motion("hall")):
+        page = await visit(served)
+        await expect(page.locator(VERDICT)).to_have_text("Quiet")
+        hide = """(value) => {
+            Object.defineProperty(document, "hidden", { value, configurable: true });
+            document.dispatchEvent(new Event("visibilitychange"));
+        }"""
+        await page.evaluate(hide, True)
+        assert await page.inner_text(VERDICT) == "No data"
+        await page.evaluate(hide, False)
+        await expect(page.locator(VERDICT)).to_have_text("Quiet")
 
 
 async def test_a_frozen_or_restarted_console_is_noticed_and_the_page_recovers(house, probe, visit):

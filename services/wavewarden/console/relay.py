@@ -1,6 +1,7 @@
 """Passing a page's requests to the services, and their answers back."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -33,15 +34,15 @@ _ACTIONS = (Action.DISARM, Action.ARM_AWAY, Action.ARM_HOME, Action.ARM_NIGHT, A
 class Relay:
     """Build it in `start`."""
 
-    def __init__(self, actor: Actor) -> None:
-        self._actor = actor
+    def __init__(self, actor: Actor, connected: Callable[[], bool]) -> None:
+        self._actor, self._connected = actor, connected
         self._waiting: dict[str, Callable[[Answer], object]] = {}
         for exchange in EXCHANGES.values():
             actor.subscribe(exchange.response, self._on_answer)
         actor.subscribe(DRAWN_TRACE, self._on_answer)
 
-    async def ask(self, exchange: Exchange[Any], body: bytes, *, connected: bool) -> Answer:
-        """The service's last word, or a refusal of our own."""
+    async def ask(self, exchange: Exchange[Any], body: bytes, seen: float) -> Answer:
+        """The service's last word, or a refusal of our own. `seen` is our clock as the page last read it."""
         ticket = new_id()
 
         def refused(detail: str) -> Response:
@@ -53,7 +54,9 @@ class Relay:
             return refused(describe(error))
         if isinstance(request, Command) and request.action not in _ACTIONS:
             return refused("the console can only arm and disarm")
-        if not connected:  # queued, it could be carried out after the page has given up
+        if not 0 <= time.monotonic() - seen < SILENCE_SECONDS:
+            return refused("the request was held up on the way, so it was not carried out")
+        if not self._connected():  # queued, it could be carried out after the page has given up
             return refused("the console has no connection to the broker")
         if len(self._waiting) >= MAX_WAITING:
             return refused("too many requests are waiting; try again")

@@ -35,6 +35,10 @@ class Poll(Part):
     trails: Annotated[list[str], Field(max_length=MAX_TRAILS)] = []
 
 
+class _Asking(Part):
+    seen: float = 0
+
+
 class _Credentials(Part):
     password: str
 
@@ -45,7 +49,7 @@ class Api:
 
     home: Callable[[], object]
     news: Callable[[Poll], object]
-    ask: Callable[[Exchange[Any], bytes], Awaitable[Message]]
+    ask: Callable[[Exchange[Any], bytes, float], Awaitable[Message]]
 
 
 class Server:
@@ -107,7 +111,8 @@ class Server:
         return web.json_response(self._api.news(Poll.model_validate_json(await request.read())))
 
     async def _ask(self, request: web.Request) -> web.Response:
-        answer = await self._api.ask(EXCHANGES[request.match_info["what"]], await request.read())
+        seen = _Asking.model_validate(dict(request.query)).seen
+        answer = await self._api.ask(EXCHANGES[request.match_info["what"]], await request.read(), seen)
         return web.json_response(text=answer.model_dump_json())
 
     async def _sign_in(self, request: web.Request) -> web.Response:

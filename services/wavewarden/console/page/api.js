@@ -26,10 +26,6 @@ export async function post(path, body = {}, patience = ANSWER_MS) {
 
 export const explain = (error) => (error instanceof Refusal ? error.message : "The console does not answer.");
 
-/** A service's answer to a request. A failure on the way is a refusal too. */
-export const ask = (what, request) =>
-  post(`ask/${what}`, request).catch((error) => ({ status: "refused", detail: explain(error) }));
-
 export async function signIn(password) {
   localStorage.setItem(TOKEN, (await post("sign-in", { password })).token);
 }

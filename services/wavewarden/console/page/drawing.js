@@ -1,6 +1,5 @@
 // Drawing a walk, or a carer's and a child's tracks: identified as it grows, and saved as an example.
 
-import { ask } from "./api.js";
 import { chip, fill, find, html, say } from "./dom.js";
 import { followPen } from "./pen.js";
 import { capital, percent } from "./words.js";
@@ -16,7 +15,8 @@ class Drawing {
   #asking = false;
   #changed = false;
 
-  constructor(onAnswer) {
+  constructor(feed, onAnswer) {
+    this.feed = feed;
     this.onAnswer = onAnswer;
   }
 
@@ -31,7 +31,7 @@ class Drawing {
     this.#asking = true;
     while (this.#changed) {
       this.#changed = false;
-      const answer = await ask("identify_drawing", this.request);
+      const answer = await this.feed.ask("identify_drawing", this.request);
       [this.guesses, this.refusal] = [answer.points ?? [], answer.points ? "" : answer.detail];
       this.onAnswer();
     }
@@ -69,7 +69,7 @@ export function showDrawing(feed, plan, home) {
   find("#undrawable").hidden = !home.walks || home.plan.drawable;
   find("[value=situation]", modes).parentElement.hidden = !home.supervision;
   let mode = "live";
-  let drawing = new Drawing(render);
+  let drawing = new Drawing(feed, render);
   let pen = plan.bounds.map(([least, most]) => (least + most) / 2);
   const situation = () => mode === "situation";
   const complete = () =>
@@ -90,7 +90,7 @@ export function showDrawing(feed, plan, home) {
   }
 
   function clear() {
-    drawing = new Drawing(render);
+    drawing = new Drawing(feed, render);
     form.track.value = "points";
     say(find("output", form), "");
     render();
@@ -133,7 +133,7 @@ export function showDrawing(feed, plan, home) {
     const [what, key] = situation() ? ["teach_situation", "situation"] : ["teach_walk", "person"];
     form.save.disabled = true;
     say(find("output", form), "Saving…", "unknown");
-    const answer = await ask(what, { ...drawing.request, [key]: form.label.value });
+    const answer = await feed.ask(what, { ...drawing.request, [key]: form.label.value });
     if (answer.status === "done") clear();
     else render();
     say(find("output", form), capital(answer.detail), answer.status === "done" ? "good" : "bad");

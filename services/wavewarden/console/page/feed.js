@@ -1,6 +1,6 @@
 // What the page knows, kept fresh by polling. Whatever is not fresh is dropped, so it cannot be shown.
 
-import { post } from "./api.js";
+import { explain, post } from "./api.js";
 
 const POLL_MS = 200;
 const RETRY_MS = 1000;
@@ -50,6 +50,15 @@ export class Feed {
     return (this.#trails.get(name) ?? []).map((sample) => ({ ...sample, age: this.news.now - sample.at }));
   }
 
+  /** A service's answer to a request. A failure on the way is a refusal too. */
+  async ask(what, request) {
+    try {
+      return await post(`ask/${what}?seen=${this.news?.now ?? 0}`, request);
+    } catch (error) {
+      return { status: "refused", detail: explain(error) };
+    }
+  }
+
   /** Returns when the page must be loaded anew: the server has restarted, or wants the password. */
   async follow() {
     // A hidden page asks for nothing, and must not come back showing what it knew before.
@@ -72,7 +81,7 @@ export class Feed {
     if (news.run !== this.run) return false;
     // Counted from the asking, so that an answer that was held up on the way is not taken as new.
     const left = asked + STALE_MS - Date.now();
-    if (left <= 0 || since !== (this.news?.cursor ?? 0)) this.#lose();
+    if (left <= 0 || document.hidden || since !== (this.news?.cursor ?? 0)) this.#lose();
     else this.#take(news, left);
     return true;
   }

@@ -55,12 +55,13 @@ const sections = {
   main: true,
 };
 for (const [selector, wanted] of Object.entries(sections)) find(selector).hidden = !wanted;
+if (!home.tags.length) find("#tags").replaceWith(find("#services")); // to keep the columns level
 find("#sign-out").onclick = () => signOut().finally(() => location.reload());
 
 showConnection(feed);
 showServices(feed);
 showLinks(feed, home.links);
-showTags(feed, home.tags);
+if (home.tags.length) showTags(feed, home.tags);
 if (home.alarm) for (const show of [showPanel, showIncidents, showActivity]) show(feed);
 if (sections["#plan"]) {
   const plan = new Plan(find("#plan svg"), home.plan);

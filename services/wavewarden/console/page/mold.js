@@ -5,7 +5,7 @@ import { title } from "./words.js";
 
 const MOST_RECEIVERS = 8;
 const FRESH_SECONDS = 4;
-const [WEAKEST, STRONGEST] = [-105, -30];
+const [WEAKEST, STRONGEST] = [-100, -35];
 
 const yOf = (dBm) => 100 * Math.min(1, Math.max(0, (STRONGEST - dBm) / (STRONGEST - WEAKEST)));
 
@@ -44,7 +44,7 @@ export class MoldChart {
       const band = ({ low, high, share }) =>
         svg("polygon", {
           points: polyline([...side(high), ...side(low).reverse()]),
-          "fill-opacity": 0.015 + 0.3 * share ** 0.7,
+          opacity: 0.06 + 0.5 * Math.sqrt(share),
         });
       fill(this.#bands, mold?.cells.map(band));
     }

@@ -1,6 +1,5 @@
 // The alarm panel: its state, and arming and disarming by code.
 
-import { ask } from "./api.js";
 import { chip, fill, find, html, say } from "./dom.js";
 import { capital, title } from "./words.js";
 
@@ -23,7 +22,7 @@ const headline = (panel) =>
   panel ? (STATES[panel.state] ?? [title(panel.state), "good"]) : ["State unknown", "unknown"];
 
 function explanation(panel) {
-  if (!panel) return "There is no word from alarm-router. The house may be unprotected.";
+  if (!panel) return "This page cannot see the panel. Do not count on it being armed.";
   if (["pending", "triggered"].includes(panel.state)) return capital(panel.cause);
   if (panel.state !== "disarmed") return panel.user ? `Armed by ${panel.user}.` : "";
   return panel.ready ? "Ready to arm." : `Not ready: ${panel.not_ready[panel.modes[0]] ?? ""}`;
@@ -64,13 +63,13 @@ function offerActions(form, panel) {
   find("fieldset", form).disabled = !panel;
 }
 
-async function send(form, action) {
+async function send(feed, form, action) {
   const output = find("output", form);
   const bypass = form.bypass.checked && !form.bypass.parentElement.hidden;
   const command = { action, code: form.code.value || null, bypass_open_sensors: bypass };
   form.reset();
   say(output, "Sending…", "unknown");
-  const answer = await ask("alarm", command);
+  const answer = await feed.ask("alarm", command);
   say(output, answer.status === "done" ? "" : capital(answer.detail), "bad");
 }
 
@@ -79,7 +78,7 @@ export function showPanel(feed) {
   const form = find("form", section);
   form.onsubmit = (event) => {
     event.preventDefault();
-    send(form, event.submitter.value);
+    send(feed, form, event.submitter.value);
   };
   feed.show(["alarm/detail"], (panel) => {
     const [words, tone] = headline(panel);

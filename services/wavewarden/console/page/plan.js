@@ -6,7 +6,8 @@ import { title } from "./words.js";
 
 const MARGIN = 14;
 const TALLEST = 440;
-const LETTER_WIDTH = 6;
+const READABLE_SCALE = 30; // pixels a metre
+const LETTER_WIDTH = 6.5;
 const CORNERS = [-1, 1].flatMap((down) => [-1, 1].map((right) => [right, down]));
 
 export class Plan {
@@ -69,10 +70,9 @@ export class Plan {
   #fit() {
     const width = this.element.clientWidth;
     const spans = this.bounds.map(([least, most]) => most - least);
-    this.#scale = Math.max(
-      0.01,
-      Math.min((width - 2 * MARGIN) / spans[0], (TALLEST - 2 * MARGIN) / spans[1]),
-    );
+    const [across, down] = [width, TALLEST].map((pixels, axis) => (pixels - 2 * MARGIN) / spans[axis]);
+    // A large plan may grow taller, to stay readable.
+    this.#scale = Math.max(0.01, Math.min(across, Math.max(down, Math.min(2 * down, READABLE_SCALE))));
     this.#size = [width, spans[1] * this.#scale + 2 * MARGIN];
     this.#origin = this.bounds.map(
       ([least, most], axis) => (this.#size[axis] - (least + most) * this.#scale) / 2,
@@ -108,8 +108,8 @@ export class Plan {
     const things = this.layout.spots.flatMap((it) => it.ends ?? [it.at]).map(this.#pixels);
     const free = ([x, y]) =>
       things.every(([a, b]) => Math.abs(a - x) > width / 2 + 6 || Math.abs(b - y) > 14);
-    const [x, y] = middles.find(free) ?? middles[0];
-    return svg("text", { x, y: y + 4 }, name);
+    const middle = middles.find(free);
+    return middle && svg("text", { x: middle[0], y: middle[1] + 4 }, name);
   }
 
   #drawSpots() {
