@@ -32,6 +32,10 @@ TAGS, RECEIVERS = [f"c0ffee0000{number:02x}" for number in range(50)], [f"r{numb
 WARM_UP, SECONDS = 50, 20
 
 
+def peak_megabytes(process):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
+
+
 async def scan(caller, seconds):
     levels, start, sent = (
         readings(len(RECEIVERS), 120 * len(TAGS), np.random.default_rng(2)),
@@ -63,8 +67,7 @@ async def measure(config, services):
         await caller.subscribe(TAG_STATE)
         judged = sum([(await caller.receive()).intruder is not None for _ in TAGS])
     for (name, process), share in zip(services.items(), shares, strict=True):
-        peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
-        print(f"{name}: {share:.1%} of a core, {peak / 1024:.0f} MB")
+        print(f"{name}: {share:.1%} of a core, {peak_megabytes(process):.0f} MB")
     print(f"together: {sum(shares):.1%} of a core, with {judged} of {len(TAGS)} tags judged")
 
 

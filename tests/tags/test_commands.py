@@ -96,11 +96,13 @@ def test_evaluate_measures_and_plots(folder, method):
         ("learn missing.csv --model x.json", 1, "cannot read missing.csv"),
         ("detect owner.csv --model owner.csv", 1, "is not a tag model"),
         ("detect positive.csv --model model.json", 1, "give it in dBm"),
+        ("detect cat.csv --model model.json", 0, "other tags, such as 'cat'"),
         ("detect owner.csv", 0, "give a --model"),
     ],
 )
 def test_mistakes_are_named(folder, words, status, message):
     write_csv(folder / "positive.csv", -walk(THEFT))
+    write_csv(folder / "cat.csv", walk(THEFT), "cat")
     done = tag(folder, words)
     assert (done.returncode, message in done.stderr) == (status, True), done.stderr
 

@@ -47,6 +47,13 @@ def test_a_tag_put_down_in_an_unusual_place_calms_down_until_it_is_moved(model):
     assert not any(by_second[second] for second in range(400, 1000, 5))
 
 
+@pytest.mark.parametrize(("room", "intruder"), [("attic", False), ("study", True)])
+def test_a_phone_that_wakes_where_it_fell_asleep_was_not_carried(model, room, intruder):
+    """Field report 22."""
+    levels = np.concatenate([walk([("attic", 400)]), np.full((900, 5), np.nan), walk([(room, 90)], seed=5)])
+    assert judged(model, levels)[-1].intruder is intruder
+
+
 def test_a_silent_phone_gets_no_verdict(model):
     """Field report 22."""
     verdicts = judged(
@@ -95,6 +102,19 @@ def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
     verdicts = [verdict for part in parts for verdict in judge.feed(part)]
     assert judge.moved == "study"
     assert flagged(verdicts)[0].time - MIDNIGHT > 700  # and a real intruder is still seen
+
+
+def test_a_network_outage_excuses_no_receiver(model):
+    levels, judge = walk([("lounge", 200), ("study", 200)]), methods.judge_of(model)
+    parts = (
+        track(levels[:60]),
+        track(levels[60:70, :1], MIDNIGHT + 61, ROOMS[:1]),
+        track(levels[70:80, :3], MIDNIGHT + 71, ROOMS[:3]),
+        track(levels[80:90, [0, 1, 2, 4]], MIDNIGHT + 81, [*ROOMS[:3], "attic"]),
+        track(levels[90:], MIDNIGHT + 91),
+    )
+    verdicts = [verdict for part in parts for verdict in judge.feed(part)]
+    assert (verdicts[60].intruder, judge.moved) == (True, None)
 
 
 def test_an_outage_during_enrolment_is_not_learnt():

@@ -1,6 +1,7 @@
 """The `tags` and `scanners` sections."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from wavewarden_schemas.config.base import LocalPath, Section, TopicName
 from wavewarden_schemas.names import Name
 
 Method = Literal["default", "paper"]
+ReceiverName = Annotated[str, StringConstraints(max_length=60, pattern=r"[^\W_]")]
 
 _ADDRESS = re.compile(r"[0-9a-f]{12}")
 _SEPARATORS = re.compile(r"[-:._ ]")
@@ -20,7 +22,7 @@ _FINGERPRINT = re.compile(r"(apple|md|ad|sd|msft|exp):")
 
 def identity(spelling: str) -> str:
     """One spelling for every way of writing an address, an iBeacon id or an ESPresense id."""
-    text = spelling.strip().lower()
+    text = unicodedata.normalize("NFKC", spelling).strip().lower()
     if _ADDRESS.fullmatch(address := _SEPARATORS.sub("", text)):
         return address
     if beacon := _IBEACON.fullmatch(text):
@@ -92,13 +94,13 @@ class Scanners(Section):
     """The base topics of ESPresense nodes. An empty list turns them off."""
     gateways: list[TopicName] = ["home"]
     """The base topics of OpenMQTTGateway and Theengs, above the gateway's name."""
-    adapters: dict[Name, str] = Field(default={}, max_length=16)
+    adapters: dict[ReceiverName, str] = Field(default={}, max_length=16)
     """Local Bluetooth adapters by receiver name, such as `study: hci0`. Needs the `ble` extra."""
     file: LocalPath | None = None
     """A CSV file of `time,tag,receiver,rssi` to play once, in real time."""
-    rooms: dict[str, Name] = Field(default={}, max_length=1000)
+    rooms: dict[ReceiverName, Name] = Field(default={}, max_length=1000)
     """The room of each receiver, where it is not the receiver's own name."""
-    ignore: list[str] = Field(default=[], max_length=1000)
+    ignore: list[ReceiverName] = Field(default=[], max_length=1000)
     """Receivers to leave out, such as one in a car."""
 
 

@@ -101,7 +101,7 @@ def detect(
     zone = time_zone(timezone)
     models = load_models(model, zone) if model else {}
     judged: Models = {}
-    for file, recording in zip(files, _recordings(files, zone, tags), strict=True):
+    for file, recording in zip(files, _recordings(files, zone, tags or models), strict=True):
         ours = {tag: models[tag] for tag in recording.names if tag in models}
         if not ours:
             mend = f"the model knows {', '.join(models)}" if models else "give a --model from `tag learn`"
@@ -220,8 +220,8 @@ def _recordings(
 
     for file in files:
         recording = Recording(Path(file), zone, set(map(identity, tags)) if tags else None)
-        if recording.note:
-            typer.echo(recording.note, err=True)
+        for note in recording.notes:
+            typer.echo(note, err=True)
         yield recording
 
 

@@ -18,8 +18,10 @@ from wavewarden_schemas.messages.tags import Learn, TagTuple
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_MOLD, TAG_STATE, TAG_TUPLE
 
-SAVE_SECONDS = 600
+_SAVE_SECONDS = 600
 """What a power cut can take from an enrolment. Saving more often would wear out an SD card."""
+
+_EAGER_MINUTES = 15  # at first, each minute is saved and drawn
 
 _CHANGES = {
     "added": "the receiver is not in the mold, so it is left out; start learning to take it in",
@@ -37,7 +39,7 @@ class MoldDetector(Actor):
     def start(self) -> None:
         self._witness = Witness(self, "tag")
         self._arming = Arming(self, self._tell_all)
-        self._states, self._notices = Pacer(), Pacer(86_400)
+        self._states, self._notices, self._saves = Pacer(), Pacer(86_400), Pacer(_SAVE_SECONDS)
         self._heard: dict[str, float] = {}
         self._watches = {name: self._load(name) for name in self.claim(self.config.tags)}
         Announcer(self, devices(self.config))
@@ -47,10 +49,11 @@ class MoldDetector(Actor):
         serve(self, LEARN_TAG, self._on_request)
         self._tell_all()
         self.every(1, self._notice_silence)
-        self.every(SAVE_SECONDS, self._save_enrolments)
 
     def stop(self) -> None:
-        self._save_enrolments()
+        for watch in self._watches.values():
+            if watch.enrolment and watch.enrolment.began is not None:
+                self._save(watch)
 
     def _load(self, name: str) -> Watch:
         tag, zone = self.config.tags[name], self.config.zone_info
@@ -69,11 +72,12 @@ class MoldDetector(Actor):
         if not (watch := self._watches.get(sample.tag)):
             raise ValueError("it names another tag than its topic")
         self._heard[watch.name] = time.monotonic()
-        enrolling, moved = bool(watch.enrolment), watch.moved
+        enrolling, moved, learnt = bool(watch.enrolment), watch.moved, watch.model.seconds
         watch.take(sample, may_learn=self._arming.may_learn)
         if enrolling and not watch.enrolment:
             self.notice("tag_learnt", watch.name, "the enrolment is over; the tag is now judged")
-        if (enrolling, moved) != (bool(watch.enrolment), watch.moved):
+        changed = (enrolling, moved) != (bool(watch.enrolment), watch.moved)
+        if changed or (watch.model.seconds > learnt and self._save_due(watch)):
             self._save(watch)
         for receiver, change in watch.verdict.changes.items() if watch.verdict else ():
             if self._notices.due((receiver, change), time.monotonic()):
@@ -128,10 +132,9 @@ class MoldDetector(Actor):
         if self._states.due(watch.name, time.monotonic(), gist):
             self.publish(TAG_STATE, state, tag=watch.name)
 
-    def _save_enrolments(self) -> None:
-        for watch in self._watches.values():
-            if watch.enrolment and watch.enrolment.began is not None:
-                self._save(watch)
+    def _save_due(self, watch: Watch) -> bool:
+        minutes = min(watch.model.seconds // 60, _EAGER_MINUTES)
+        return self._saves.due(watch.name, time.monotonic(), minutes)
 
     def _save(self, watch: Watch) -> str | None:
         """What went wrong, if anything. Judging goes on either way."""

@@ -15,7 +15,7 @@ _SILENT_SECONDS = 15
 _LOST_HANDICAP = 1.15
 _GOOD_FIT = 0.75
 _MANY_WITNESSES = 5
-_MOVED_HANDICAP = 1.8
+_OUTVOTED_HANDICAP = 1.8
 _STEADY_DB = 4.0
 _ANOTHER_PLACE = 0.6
 _REPLUGGED_SECONDS = 86_400
@@ -35,16 +35,32 @@ class Minute(NamedTuple):
 class Excuse(NamedTuple):
     anomaly: float
     receiver: int
-    change: Change
-    lasting: bool = False
+    change: Change | None
+    """None if the receiver is merely outvoted."""
 
 
 class Excuses:
     """Excuses one receiver at most: with more, any place could be made to fit."""
 
     def __init__(self, width: int) -> None:
-        self.last_offline = np.full(width, -math.inf)
+        self._unplugged: tuple[int, int] | None = None
+        self._seen = np.zeros(width, bool)
+        self._outage = False
         self._alibis: dict[int, tuple[int, Floats]] = {}
+
+    def note_working(self, time: int, working: Flags) -> None:
+        """One receiver offline may be on its way elsewhere. Several at once is the network."""
+        gone = np.flatnonzero(self._seen & ~working).tolist()
+        self._seen |= working
+        self._outage = len(gone) > 1 or (self._outage and bool(gone))
+        if gone:
+            self._unplugged = None if self._outage else (gone[0], time)
+
+    def acquit(self, receiver: int) -> None:
+        """It has been seen to be where it was."""
+        self._alibis.pop(receiver, None)
+        if self._unplugged and self._unplugged[0] == receiver:
+            self._unplugged = None
 
     def best(self, minute: Minute, errors: Floats, score: Callable[[Flags], float]) -> Excuse | None:
         """`errors` is each receiver's misfit in dB, and `score` the anomaly by some receivers alone."""
@@ -53,21 +69,22 @@ class Excuses:
             others = minute.trusted & (np.arange(len(errors)) != receiver)
             if minute.trusted[receiver] and others.any():
                 found.append(self._excuse(minute, receiver, others, score(others)))
-        return min(filter(None, found), default=None)
+        return min(filter(None, found), key=lambda excuse: excuse.anomaly, default=None)
 
     def _excuse(self, minute: Minute, receiver: int, others: Flags, anomaly: float) -> Excuse | None:
         rows = minute.rows
         if _quiet_end(rows, receiver):
             return Excuse(anomaly * _LOST_HANDICAP, receiver, "lost")
-        if anomaly < 1 and minute.time - self.last_offline[receiver] < _REPLUGGED_SECONDS:
-            return Excuse(anomaly, receiver, "moved", lasting=True)
+        unplugged, when = self._unplugged or (None, 0)
+        if anomaly < _GOOD_FIT and receiver == unplugged and minute.time - when < _REPLUGGED_SECONDS:
+            return Excuse(anomaly, receiver, "moved")
         witnesses = np.count_nonzero(minute.levels[:, others].mean(axis=0) > FLOOR + 3)
         if anomaly < _GOOD_FIT and witnesses >= 2:
             changed = shifts(rows)
             alone = changed[receiver] > 1.5 and np.ptp(minute.levels[:, others], axis=0).max() < _STEADY_DB
             if self._misfits_elsewhere(minute, receiver, others) or alone:
-                return Excuse(anomaly, receiver, "moved", lasting=True)
-        return Excuse(anomaly * _MOVED_HANDICAP, receiver, "moved") if witnesses >= _MANY_WITNESSES else None
+                return Excuse(anomaly, receiver, "moved")
+        return Excuse(anomaly * _OUTVOTED_HANDICAP, receiver, None) if witnesses >= _MANY_WITNESSES else None
 
     def _misfits_elsewhere(self, minute: Minute, receiver: int, others: Flags) -> bool:
         """Whether the same receiver was lately the odd one out at another of the owner's places."""

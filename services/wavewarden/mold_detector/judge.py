@@ -26,6 +26,7 @@ from wavewarden.mold_detector.tracks import (
 _SPAN_SECONDS = 60 + SMOOTHING_SECONDS - STEP_SECONDS
 _FEWEST_STEPS = 6
 _RELEASE = 0.9
+_SURE_FIT = 0.4
 
 
 class DefaultJudge:
@@ -41,21 +42,18 @@ class DefaultJudge:
         self._history = History(_SPAN_SECONDS)
         self._excuses = Excuses(len(self._receivers))
         self._stillness = Stillness()
-        self._seen_working = np.zeros(len(self._receivers), bool)
         self._untrusted_at = np.full(len(self._receivers), -math.inf)
         self._added: dict[str, int] = {}
-        self._alarmed = False
+        self._unusual = False
 
     def feed(self, track: Track) -> Iterator[Verdict]:
         working = track.covers(self._receivers)
         self._untrusted_at[~working] = track.end
-        self._excuses.last_offline[~working & self._seen_working] = track.end
-        self._seen_working |= working
+        self._excuses.note_working(track.end, working)
         self._note_added(track)
         for time, rows in self._history.windows(track, self._receivers):
             trusted = np.abs(time - self._untrusted_at) > _SPAN_SECONDS
             verdict = self._verdict(time, np.where(trusted & working, rows, np.nan), trusted & working)
-            self._alarmed = bool(verdict.intruder)
             added: dict[str, Change] = {name: "added" for name, since in self._added.items() if since <= time}
             yield verdict._replace(changes={**added, **verdict.changes})
 
@@ -77,7 +75,7 @@ class DefaultJudge:
             parts |= self._habits(minute)
         anomaly = math.hypot(*parts.values())
         carried = self._stillness.carried(time, rows)
-        unusual = anomaly >= (_RELEASE if self._alarmed else 1)
+        unusual = self._unusual = anomaly >= (_RELEASE if self._unusual else 1)
         if not unusual:
             reason = "where its owner usually is"
         elif carried:
@@ -91,6 +89,8 @@ class DefaultJudge:
             return float(np.sqrt(self._table(minute, among).min(axis=1)).mean()) / self._threshold
 
         anomaly = score(minute.trusted)
+        if anomaly < _SURE_FIT:
+            self._acquit(self._nearest(minute))
         changes: dict[str, Change] = {self.moved: "moved"} if self.moved else {}
         if doubted := [*self._latecomers, *changes]:
             others = minute.trusted & ~np.isin(self._receivers, doubted)
@@ -100,12 +100,18 @@ class DefaultJudge:
             return anomaly, changes
         nearest = self._centres[self._table(minute, minute.trusted).argmin(axis=1)]
         excuse = self._excuses.best(minute, np.abs(minute.levels - nearest).mean(axis=0), score)
-        if not excuse or excuse.anomaly >= _RELEASE or (excuse.change == "moved" and self.moved):
+        if not excuse or excuse.anomaly >= _RELEASE or (self.moved and excuse.change != "lost"):
             return anomaly, changes
         name = self._receivers[excuse.receiver]
-        if excuse.lasting:
+        if excuse.change == "moved":
             self.moved = name
-        return excuse.anomaly, changes | {name: excuse.change}
+        return excuse.anomaly, changes | ({name: excuse.change} if excuse.change else {})
+
+    def _acquit(self, name: str) -> None:
+        """A receiver that hears the tag best, at a place that fits well, stands where it stood."""
+        self._excuses.acquit(self._receivers.index(name))
+        if name == self.moved:
+            self.moved = None
 
     def _table(self, minute: Minute, among: Flags) -> Floats:
         cells = self._cells_by(among.tobytes())

@@ -15,6 +15,7 @@ Model = DefaultModel | PaperModel
 Judge = DefaultJudge | PaperJudge
 
 _DRAWN_CELLS = 200
+_MARGIN = 2  # dB; the default method has no hard edge, and a cell of one sample would have no size
 
 
 def blank(method: Method, parameters: Paper, zone: tzinfo | None) -> Model:
@@ -38,7 +39,8 @@ def picture(tag: str, model: Model) -> TagMold:
         states = [" ".join(f"{step * model.parameters.psi:g}" for step in key) for key in model.states()]
     else:
         floor, states = FLOOR, model.receivers
-        boxes = list(zip(model.mold.lows, model.mold.highs, model.mold.counts, strict=True))
+        mold = model.mold
+        boxes = list(zip(mold.lows - _MARGIN, mold.highs + _MARGIN, mold.counts, strict=True))
     total = sum(count for *_, count in boxes)
     cells = [
         Cell(low=low.round(1).tolist(), high=high.round(1).tolist(), share=round(count / total, 5))

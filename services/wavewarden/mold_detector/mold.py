@@ -89,7 +89,7 @@ class Mold:
         steps = len(levels)
         self._merge(levels, levels, levels, np.full(steps, weight), np.full(steps, time))
         while len(self.counts) > MAX_CELLS:  # coarser cells keep time and memory bounded
-            self.radius *= 1.15
+            self.radius *= 1.1 * (len(self.counts) / MAX_CELLS) ** 0.2
             order = np.argsort(-self.counts, kind="stable")
             old = [part[order] for part in (self.centres, self.lows, self.highs, self.counts, self.born)]
             self.centres, self.lows, self.highs, self.counts, self.born = (part[:0] for part in old)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wavewarden.mold_detector.profiles import FLOOR
-from wavewarden.mold_detector.tracks import Floats, heard
+from wavewarden.mold_detector.tracks import STEP_SECONDS, Floats, heard
 
 CARRIED_SECONDS = 180
 """A tag counts as carried for this long after it last changed place."""
@@ -28,20 +28,27 @@ def shifts(rows: Floats) -> Floats:
 
 class Stillness:
     def __init__(self) -> None:
-        self._last_seen = self._first_seen = self._last_moved = -math.inf
+        self._first_seen: int | None = None
+        self._last: tuple[int, Floats] | None = None
+        self._last_moved = -math.inf
 
     def carried(self, time: int, rows: Floats) -> bool:
         """Call it at every step at which the tag is heard, with the last minute or so."""
-        if not 0 <= time - self._last_seen <= CARRIED_SECONDS:
-            self._first_seen, self._last_moved = time, -math.inf
-        self._last_seen = time
+        rows = span = rows[heard(rows)]
+        if self._last and time - self._last[0] != STEP_SECONDS:  # is it where it was before the silence?
+            span = np.concatenate([self._last[1][-len(rows) :], rows])
+        self._last = time, rows
+        if self._first_seen is None:
+            self._first_seen = time
         # One receiver alone changes when a door shuts or it is moved itself.
-        audible = int(np.count_nonzero((rows > FLOOR).any(axis=0)))
-        if np.count_nonzero(shifts(rows) > 1) >= (2 if audible > 1 else 1):
+        audible = int(np.count_nonzero((span > FLOOR).any(axis=0)))
+        if np.count_nonzero(shifts(span) > 1) >= (2 if audible > 1 else 1):
             self._last_moved = time
-        elif time - self._first_seen < CARRIED_SECONDS:
-            # It has just come into view, so its way here is unknown. A signal that flutters will do.
-            levels = np.fmax(rows[heard(rows)], FLOOR)
-            if levels.std(axis=0)[levels.mean(axis=0).argmax()] > _RESTLESS_DB:
-                self._last_moved = max(self._last_moved, self._first_seen)
-        return time - self._last_moved <= CARRIED_SECONDS
+        elif 0 <= time - self._first_seen < CARRIED_SECONDS and _flutters(rows):
+            self._last_moved = max(self._last_moved, self._first_seen)  # how it came here is unknown
+        return 0 <= time - self._last_moved <= CARRIED_SECONDS
+
+
+def _flutters(rows: Floats) -> bool:
+    levels = np.fmax(rows, FLOOR)
+    return bool(levels[:, levels.mean(axis=0).argmax()].std() > _RESTLESS_DB)

@@ -40,6 +40,7 @@ class Watch:
         return self._judge.moved if self._judge else None
 
     def saved(self) -> TagFile:
+        self._learn_lesson()
         return TagFile(
             format="wavewarden-tag",
             version=1,

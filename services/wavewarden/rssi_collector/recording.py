@@ -40,7 +40,7 @@ class Recording:
         self.names: dict[str, str] = {}
         """Each tag as the file first spells it."""
         self.first, self.last = math.inf, -math.inf
-        self._wanted = wanted
+        self._wanted, self._stranger = wanted, ""
         self._columns: dict[str, int] = {}
         self._pages: dict[str, dict[int, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
         self._rows = self._skipped = self._first_skipped = 0
@@ -49,17 +49,22 @@ class Recording:
         if not self._rows:
             raise TableError(f"{path} has no readings under its header")
         if self._skipped > self._rows / 2:
-            raise TableError(f"{self.note}; give it in dBm, like -70")
+            raise TableError(f"{self._skipped_note}; give it in dBm, like -70")
 
     @property
     def receivers(self) -> list[str]:
         return list(self._columns)
 
     @property
-    def note(self) -> str | None:
-        """What was left out, if anything."""
-        if not self._skipped:
-            return None
+    def notes(self) -> list[str]:
+        """What was left out."""
+        notes = [self._skipped_note] if self._skipped else []
+        if self._stranger:
+            notes.append(f"{self.path}: left out the rows of other tags, such as {self._stranger[:60]!r}")
+        return notes
+
+    @property
+    def _skipped_note(self) -> str:
         return (
             f"{self.path}: left out {self._skipped:,} of {self._rows:,} rows, the first on line "
             f"{self._first_skipped}, whose rssi is empty or not from {WEAKEST_RSSI} to {STRONGEST_RSSI}"
@@ -110,6 +115,7 @@ class Recording:
     def _admit(self, spelling: str) -> str | None:
         tag = identity(spelling)
         if self._wanted is not None and tag not in self._wanted:
+            self._stranger = self._stranger or spelling
             return None
         self.names.setdefault(tag, spelling)
         if len(self.names) > MAX_TAGS:

@@ -1,6 +1,7 @@
 """What BLE scanners publish, and where. Access lists and `doctor` derive from `subscriptions` too."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -64,7 +65,8 @@ def subscriptions(config: Config) -> dict[str, Decoder]:
 @lru_cache(1000)
 def receiver_name(spelling: str) -> str:
     """The same in topics, files and the configuration: `Living Room` is `living_room`."""
-    if not (name := re.sub(r"[\W_]+", "_", spelling.casefold()).strip("_")) or len(name) > 64:
+    name = re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", spelling).casefold()).strip("_")
+    if not 0 < len(name) <= 64:
         raise ValueError("a receiver needs a name of 1 to 64 letters or digits")
     return name
 
