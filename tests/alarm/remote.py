@@ -1,5 +1,7 @@
 """A running router as its users see it: through the broker."""
 
+import signal
+
 from wavewarden_schemas.messages.base import new_id
 
 STATE, EVENT, DETAIL = "wavewarden/alarm/state", "wavewarden/alarm/event", "wavewarden/alarm/detail"
@@ -31,9 +33,9 @@ class Remote:
         await self.probe.online("alarm-router", since=mark)
         return mark
 
-    async def kill(self):
+    async def kill(self, how=signal.SIGKILL):
         mark = self.probe.mark()
-        self.process.kill()
+        self.process.send_signal(how)
         self.process.wait()
         await self.probe.wait_for(
             "wavewarden/service/alarm-router/+/status", {"state": "offline"}, since=mark

@@ -147,3 +147,20 @@ async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe
     assert [event["user"] for event in probe.values("help")] == ["ann"]
     public = b"".join(seen.payload for seen in probe.seen if seen.topic != "help")
     assert b"duress" not in public + remote.process.log.read_bytes()
+
+
+async def test_trouble_is_notified_while_armed_and_once_however_it_flaps(remote, probe, server):
+    box = {"box": {"topic": "box", "format": "value", "kind": "tamper"}}
+    settings = {"notify": server.recipient("phone"), "sources": {"box": {"modes": []}}}
+    async with running(AlarmRouter(remote.house.configure(sensors=box, alarm=settings))):
+        await probe.online("alarm-router")
+        for action in ("DISARM", "ARM_HOME", "ARM_HOME"):
+            await remote.do(action)
+            for word, event in (("on", "trouble"), ("off", "trouble_cleared")):
+                mark = probe.mark()
+                await probe.publish("box", word)
+                await remote.event(event, mark)
+        for _ in range(5):  # a last letter, behind any others
+            await remote.send("DISARM", "9999")
+        await until(lambda: "locked out" in server.titles("phone"))
+    assert server.titles("phone") == ["trouble", "locked out"]

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import time
 
 import pytest
@@ -119,8 +120,7 @@ async def test_a_damaged_database_is_loud_and_the_panel_still_guards(remote, pro
     data = remote.house.configure(**alarm()).data_dir
     await remote.start()
     await remote.do("ARM_AWAY")
-    remote.process.terminate()
-    remote.process.wait()
+    await remote.kill(signal.SIGTERM)
     damage(database_file(data))
     if also_mode:
         damage(mode_file(data))
@@ -131,6 +131,19 @@ async def test_a_damaged_database_is_loud_and_the_panel_still_guards(remote, pro
     await remote.event("triggered")
     await remote.do("DISARM")
     await remote.event("trouble_cleared", sources=["storage"])
+
+
+async def test_a_damaged_log_does_not_bring_back_an_older_disarmed_panel(remote, probe):
+    data = remote.house.configure(**alarm()).data_dir
+    await remote.start()
+    await remote.kill(signal.SIGTERM)
+    await remote.start()
+    await remote.do("ARM_AWAY")
+    await remote.kill()
+    scramble(database_file(data).with_suffix(".sqlite-wal"))
+    mark = await remote.start()
+    await remote.event("storage_failed")
+    assert set(probe.values(STATE, mark)) == {"armed_away"}
 
 
 async def test_a_damaged_list_of_users_is_loud_and_the_known_codes_still_work(remote):

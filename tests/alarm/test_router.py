@@ -163,3 +163,18 @@ async def test_each_sensor_format_reaches_the_panel(remote, probe, monkeypatch):
             "d: it cannot be read: it holds no 'contact'",
         ):
             await probe.wait_for(EVENT, lambda event, words=trouble: words in event["detail"])
+
+
+async def test_a_siren_whose_time_ran_out_in_an_outage_is_switched_off(mosquitto, remote, probe, caplog):
+    caplog.set_level("INFO")
+    config = remote.house.configure(**alarm(siren_time=3, sirens=[{"topic": "horn"}]))
+    async with running(AlarmRouter(config)):
+        await probe.online("alarm-router")
+        await remote.do("ARM_AWAY")
+        await remote.open()
+        await probe.wait_for("horn", "ON")
+        mark = probe.mark()
+        mosquitto.kill()
+        await until(lambda: "alarm_ended" in caplog.text)
+        mosquitto.start()
+        await probe.wait_for("horn", "OFF", since=mark)

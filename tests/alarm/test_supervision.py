@@ -69,6 +69,16 @@ def test_links_going_silent_together_are_possible_jamming(rig, apart, dead, jamm
     assert (len(rig.said("jamming")), rig.state) == (jamming, "armed_away")
 
 
+def test_a_collector_that_comes_back_before_its_links_is_not_jamming(rig):
+    del rig.services["csi-collector"]
+    for name in ("hall", "study"):
+        rig.verdict("link", name, None)
+    rig.wait(60)
+    rig.services["csi-collector"] = []
+    rig.wait(10)
+    assert set(rig.troubles) == {"link:hall", "link:study"}
+
+
 def test_links_that_never_worked_are_not_jammed():
     rig = Rig()
     for name in ("hall", "study"):

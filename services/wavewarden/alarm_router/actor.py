@@ -59,7 +59,7 @@ class AlarmRouter(Actor):
         self._memory = memory = Memory(config, settings)
         self._held.callback(memory.close)
         kept = memory.load(now)
-        journal = Journal(time.time() - now, memory.open_incident if kept.mode or kept.alert else None)
+        journal = Journal(time.time() - now, memory.open_incident)
         self._guard = guard = Guard(config, kept, journal, memory.sensors, now)
         self._keypad = Keypad(guard)
         self._sirens = Sirens(self, settings.sirens)

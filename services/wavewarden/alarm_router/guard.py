@@ -15,6 +15,7 @@ from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import EventType, Mode
 from wavewarden_schemas.messages.service import Evidence
+from wavewarden_schemas.names import AlarmState
 
 TICK_SECONDS = 0.2
 """How often `tick` should be called."""
@@ -46,6 +47,8 @@ class Guard:
         self._corroborator.recall(self._hits_on_record(now))
         self._shadows = {name for name, source in self.sources.items() if source.rules.shadow}
         self._busy: dict[str, Watch] = {}
+        if kept.state is AlarmState.DISARMED:  # the end of an incident may be lost with a damaged database
+            journal.close_incident(None, now)
 
     def sensor(self, change: Change, now: float) -> None:
         self.panel.tick(now)

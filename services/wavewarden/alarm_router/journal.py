@@ -76,7 +76,7 @@ class Journal:
             if event.state == "triggered" and outcome != "confirmed":
                 outcome = "confirmed" if event.confirmed else "unconfirmed"
         event = event.model_copy(update={"incident": incident.id})
-        timeline = [*incident.timeline, event]
+        timeline = [*incident.timeline, event.model_copy(update={"sources": event.sources[:MAX_LISTED]})]
         if crowded := len(timeline) > MAX_TIMELINE:
             del timeline[-_KEPT_TAIL - 1]
         omitted = incident.omitted + crowded

@@ -22,6 +22,7 @@ RECENT_INCIDENTS = 10
 
 _FAILURES = (sqlite3.Error, OSError, ValueError)
 _DISARMED = "disarmed"
+_MODES: dict[str | None, Mode | None] = {_DISARMED: None, **{mode: mode for mode in Mode}}
 _CHECKPOINT_SECONDS = 0.9
 
 
@@ -68,6 +69,9 @@ class Memory:
             if saved := database.read("panel").get("panel"):
                 snapshot = _Snapshot.model_validate_json(saved)
                 snapshot.panel.shift(now - snapshot.now)
+                # SQLite drops a damaged log without a word, and with it the latest changes.
+                if self._mode_on_disk in _MODES and _MODES[self._mode_on_disk] is not snapshot.panel.mode:
+                    return self._salvage("the database had lost its latest changes")
                 return snapshot.panel
         except _FAILURES as error:
             return self._salvage(self._give_up(error))
@@ -177,10 +181,8 @@ class Memory:
 
     def _salvage(self, loss: str) -> PanelState:
         """With no record at all, `home` guards the doors and cannot take residents for intruders."""
-        known: dict[str | None, Mode | None] = {_DISARMED: None, **{mode: mode for mode in Mode}}
-        if self._is_new:
-            known[None] = None
-        mode = known.get(self._mode_on_disk, Mode.HOME)
-        why = "as it last was" if self._mode_on_disk in known else "because its last state is unknown"
+        word = _DISARMED if self._is_new and self._mode_on_disk is None else self._mode_on_disk
+        mode = _MODES.get(word, Mode.HOME)
+        why = "as it last was" if word in _MODES else "because its last state is unknown"
         damage = f"{loss}. The panel is {armed_in(mode)}, {why}. Disarm it to clear this message"
         return PanelState(state=armed_in(mode), mode=mode, damage=damage)

@@ -1,6 +1,7 @@
 """Delivering notifications: each recipient has its own queue, which survives restarts and retries."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -10,11 +11,14 @@ from wavewarden.alarm_router.letters import Letter, is_wanted, letter_for
 from wavewarden.alarm_router.memory import Memory
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.inbox import Timer
+from wavewarden.runtime.pacing import Pacer
 from wavewarden_schemas.config.alarm import Recipient
-from wavewarden_schemas.messages.alarm import Event
+from wavewarden_schemas.messages.alarm import Event, EventType
+from wavewarden_schemas.names import AlarmState
 
 MAX_LETTERS = 200
 LONGEST_WAIT_SECONDS = 60
+REPEAT_TROUBLE_SECONDS = 600
 
 _TRIES_IN_A_ROW = 3
 
@@ -35,6 +39,7 @@ class Mailbox:
         self._report = partial(report, f"notify:{name}")
         self._deliver = partial(courier.deliver, recipient.url.get_secret_value())
         self._tries: Counter[str] = Counter()
+        self._told = Pacer(REPEAT_TROUBLE_SECONDS)
         self._failures = 0
         self._retry: Timer | None = None
         self._sending = False
@@ -42,7 +47,7 @@ class Mailbox:
         actor.inbox.post(self._send)
 
     def offer(self, event: Event) -> None:
-        if not is_wanted(event, self._recipient):
+        if self._is_old_trouble(event) or not is_wanted(event, self._recipient):
             return
         letter = letter_for(event, self._name, self._actor.config.zone_info)
         self._memory.note_letter(f"{self._name}/{event.id}", letter)
@@ -51,6 +56,15 @@ class Mailbox:
             self._actor.health.count("unsent")
         if letter.urgent or not self._retry:
             self._actor.after(0, self._send)  # once the event is saved and published
+
+    def _is_old_trouble(self, event: Event) -> bool:
+        """A link that comes and goes must not ring a phone each time."""
+        if event.state is AlarmState.DISARMED:
+            self._told = Pacer(REPEAT_TROUBLE_SECONDS)
+        if event.event_type is not EventType.TROUBLE or self._recipient.events is not None:
+            return False
+        armed = event.state is not AlarmState.DISARMED
+        return armed and not self._told.due(tuple(event.sources), time.monotonic())
 
     def _waiting(self) -> dict[str, Letter]:
         return {key: it for key, it in self._memory.letters.items() if it.recipient == self._name}

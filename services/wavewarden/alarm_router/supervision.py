@@ -51,16 +51,21 @@ class Roster:
         self._needed: dict[Service, set[str]] = {
             it: shares.get(it, set()) for it in config.services if it is not Service.ALARM_ROUTER
         }
+        self._joined: dict[str, float] = {}
         self._heard: dict[tuple[str, str], tuple[float, Status]] = {}
 
     def take(self, status: Status, now: float) -> None:
         """A last will changes nothing: it may be an old one, and silence tells the same soon enough."""
         if status.state == "online" and status.service in self._needed:
+            last = self._heard.get((status.service, status.instance))
+            if last is None or last[1].run != status.run:
+                self._joined[status.service] = now
             self._heard[status.service, status.instance] = now, status
 
-    def is_whole(self, service: Service, since: float) -> bool:
-        """Whether instances that cover all of its work have been heard since then."""
-        return self._absence(service, self._instances(service, since)) is None
+    def lived_through(self, service: Service, time: float) -> bool:
+        """Whether instances that cover all of its work ran before that time, and have been heard since."""
+        whole = self._absence(service, self._instances(service, time)) is None
+        return whole and self._joined[service] < time
 
     def faults(self, now: float) -> Iterator[Fault]:
         since = now - SILENCE_SECONDS
@@ -196,7 +201,9 @@ class Supervisor:
             if pair[1].changed - pair[0].changed <= _TOGETHER_SECONDS
         }
         if together:
-            alive = all(self.roster.is_whole(service, max(together.values())) for service in _LINK_SERVICES)
+            alive = all(
+                self.roster.lived_through(service, max(together.values())) for service in _LINK_SERVICES
+            )
             detail = f"possible jamming: links {listing(together)} went silent together"
             yield Fault(_JAMMING, detail, GRACE_SECONDS if alive else math.inf)
 
