@@ -1,11 +1,10 @@
 # Written by `wavewarden dashboard`. In Home Assistant, add a dashboard under Settings > Dashboards,
-# open it, choose Edit > Raw configuration editor, and paste this file.
+# open it, press the pencil, choose Raw configuration editor in the menu, and paste this file.
 views:
 - title: Wavewarden
   path: overview
   type: sections
   max_columns: 3
-  dense_section_placement: true
   sections:
   - type: grid
     cards:
@@ -48,6 +47,8 @@ views:
     - type: tile
       entity: sensor.wavewarden_alarm_walk_test_result
       name: Walk test result
+      grid_options:
+        columns: full
   - type: grid
     cards:
     - type: heading
@@ -59,8 +60,6 @@ views:
     - type: tile
       entity: sensor.wavewarden_living_room_score
       name: Score
-  - type: grid
-    cards:
     - type: heading
       heading: Hall
       icon: mdi:wifi
@@ -70,6 +69,24 @@ views:
     - type: tile
       entity: sensor.wavewarden_hall_score
       name: Score
+    - type: heading
+      heading: Last 12 hours
+      icon: mdi:history
+    - type: history-graph
+      hours_to_show: 12
+      entities:
+      - entity: binary_sensor.wavewarden_living_room_motion
+        name: living room
+      - entity: binary_sensor.wavewarden_hall_motion
+        name: hall
+      - entity: binary_sensor.wavewarden_ann_keys_present
+        name: ann keys
+      - entity: binary_sensor.wavewarden_walker_stranger
+        name: walker
+      - entity: alarm_control_panel.wavewarden_alarm_panel
+        name: alarm
+      - entity: binary_sensor.back_door
+        name: back door
   - type: grid
     cards:
     - type: heading
@@ -88,22 +105,13 @@ views:
       entity: binary_sensor.wavewarden_ann_keys_unusual_carrier
       name: Unusual carrier
     - type: tile
-      entity: sensor.wavewarden_ann_keys_reason
-      name: Reason
-    - type: tile
       entity: sensor.wavewarden_ann_keys_learning
       name: Learning
     - type: tile
-      entity: button.wavewarden_ann_keys_start_learning
-      name: Start learning
-    - type: tile
-      entity: button.wavewarden_ann_keys_stop_learning
-      name: Stop learning
-    - type: tile
-      entity: button.wavewarden_ann_keys_that_was_me
-      name: That was me
-  - type: grid
-    cards:
+      entity: sensor.wavewarden_ann_keys_reason
+      name: Reason
+      grid_options:
+        columns: full
     - type: heading
       heading: Walker
       icon: mdi:walk
@@ -119,31 +127,10 @@ views:
     - type: tile
       entity: switch.wavewarden_walker_guest_mode
       name: Guest mode
-  - type: grid
-    cards:
-    - type: heading
-      heading: Last 12 hours
-      icon: mdi:history
-    - type: history-graph
-      hours_to_show: 12
-      entities:
-      - entity: alarm_control_panel.wavewarden_alarm_panel
-        name: alarm
-      - entity: binary_sensor.wavewarden_living_room_motion
-        name: living room
-      - entity: binary_sensor.wavewarden_hall_motion
-        name: hall
-      - entity: binary_sensor.wavewarden_ann_keys_present
-        name: ann keys
-      - entity: binary_sensor.wavewarden_walker_stranger
-        name: walker
-      - entity: binary_sensor.back_door
-        name: back door
 - title: Tuning
   path: tuning
   type: sections
   max_columns: 3
-  dense_section_placement: true
   sections:
   - type: grid
     cards:
@@ -210,6 +197,12 @@ views:
       entities:
       - entity: sensor.wavewarden_ann_keys_progress
         name: Learning progress
+      - entity: button.wavewarden_ann_keys_start_learning
+        name: Start learning
+      - entity: button.wavewarden_ann_keys_stop_learning
+        name: Stop learning
+      - entity: button.wavewarden_ann_keys_that_was_me
+        name: That was me
       - entity: button.wavewarden_ann_keys_forget
         name: Forget and relearn
       - entity: sensor.wavewarden_ann_keys_receivers

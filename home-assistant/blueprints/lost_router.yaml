@@ -24,8 +24,9 @@ blueprint:
         entity:
           filter: {domain: alarm_control_panel}
 
-# One run lasts as long as one absence.
-mode: single
+# One run lasts as long as one absence. A second waits, in case the panel goes again at once.
+mode: queued
+max: 2
 max_exceeded: silent
 
 variables:

@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import os
+import pty
+import re
 import socket
 import socketserver
 import threading
@@ -10,6 +13,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.guide.devices import bridge, paired, repeating
+from tests.support.probe import Probe
+from tests.support.waiting import until
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
 from wavewarden.simulation.scene import Scene
@@ -72,6 +77,41 @@ async def test_before_the_first_start_it_reads_the_links_itself(house):
     }
     says(report, expected)
     assert list(house.folder.iterdir()) == [house.file]
+
+
+async def test_a_collector_that_has_lost_the_broker_is_not_disturbed_or_blamed(house, deaf_port):
+    keyboard, device = pty.openpty()
+    house.configure(mqtt={"port": deaf_port}, links={"study": {"source": f"serial:{os.ttyname(device)}"}})
+    collector = house.start("csi-collector")
+    await until(lambda: "bytes arrive" in collector.log.read_text() or not os.write(keyboard, b"noise\n"))
+    says(await doctor(house), {"link study": ("fail", "unless that is a csi-collector")})
+    os.close(keyboard)
+    os.close(device)
+
+
+async def test_the_command_lines_own_account_may_read_all_that_it_checks(house, mosquitto):
+    sensors = {"frnt": zigbee("frnt"), "back": {"entity": "binary_sensor.back", "kind": "door"}}
+    sections = {"sensors": sensors, "tags": {"keys": {"id": KEYS}}, "alarm": {}}
+    house.configure(**sections)
+    accounts = house.folder / "accounts"
+    assert house.command("accounts", accounts).returncode == 0
+    mosquitto.restart(f"password_file {accounts}/broker/passwords\nacl_file {accounts}/broker/acl")
+
+    def login(account):
+        return account, re.search(r"PASSWORD=(.*)", (accounts / f"{account}.env").read_text())[1]
+
+    house.configure(**sections, mqtt=dict(zip(("username", "password"), login("cli"), strict=True)))
+    messages = SIGHTING | {"wavewarden/forwarded/binary_sensor.back": {"state": "off", "repeat": True}}
+    async with Probe(house.port, login=login("home-assistant")) as others, repeating(others, messages):
+        await bridge(others, paired("front", "contact"))
+        report = await doctor(house)
+    expected = {
+        "broker": ("ok",),
+        "sensor frnt": ("fail", "did you mean"),
+        "sensor back": ("ok",),
+        "tag keys": ("ok",),
+    }
+    says(report, expected)
 
 
 async def test_each_sensor_is_read_as_the_alarm_would_read_it(house, probe):
@@ -220,7 +260,7 @@ def test_the_report_for_people_and_a_faulty_file(house):
     lines = house.command("doctor").stdout.splitlines()
     place = next(number for number, line in enumerate(lines) if line.split()[:2] == ["FAIL", "users"])
     assert lines[place + 1].strip() == "-> add one with `wavewarden user add NAME`"
-    assert lines[-1] == "3 to mend."
+    assert lines[-1] == "3 to mend, 1 to look into."
     house.file.write_text(f"{house.file.read_text()}sensor:\n")
     done = house.command("doctor")
     assert done.returncode == 2

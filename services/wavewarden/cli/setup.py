@@ -105,12 +105,12 @@ def blueprints(
     force: Annotated[bool, typer.Option("--force", help="Replace blueprints that differ.")] = False,
 ) -> None:
     """Write the blueprints for Home Assistant."""
-    from wavewarden.cli.guide.blueprints import PLACE, write_blueprints
+    from wavewarden.cli.guide.blueprints import write_blueprints
 
     for path in write_blueprints(folder, replace=force):
         typer.echo(f"Wrote {path}")
     if not (folder / "configuration.yaml").exists():
-        typer.echo(f"Copy them to {PLACE}, beside Home Assistant's configuration.yaml.")
+        typer.echo("Copy the blueprints folder to where Home Assistant's configuration.yaml is.")
     typer.echo("They then appear under Settings > Automations & scenes > Blueprints.")
 
 

@@ -6,17 +6,17 @@ import wavewarden
 from wavewarden.cli.guide.files import write
 from wavewarden.runtime.errors import UsageError
 
-PLACE = Path("blueprints/automation/wavewarden")
+_PLACE = Path("blueprints/automation/wavewarden")
 """Where they belong, below Home Assistant's configuration folder."""
 
 
 def write_blueprints(folder: Path, *, replace: bool) -> list[Path]:
     """Write all of them, or none if one would replace a file that differs."""
-    texts = {folder / PLACE / file.name: file.read_bytes() for file in sorted(_shipped().glob("*.yaml"))}
+    texts = {folder / _PLACE / file.name: file.read_bytes() for file in sorted(_shipped().glob("*.yaml"))}
     changed = [path.name for path, text in texts.items() if path.is_file() and path.read_bytes() != text]
     if changed and not replace:
         raise UsageError(
-            f"{folder / PLACE} holds another version of {', '.join(changed)}; give --force to replace it"
+            f"{folder / _PLACE} holds another version of {', '.join(changed)}; give --force to replace it"
         )
     for path, text in texts.items():
         write(path, text, replace=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from wavewarden.runtime.discovery import Device, entity_id
+from wavewarden.runtime.discovery import Device, Entity, entity_id
 from wavewarden.runtime.errors import UsageError
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.names import Service
@@ -17,9 +17,11 @@ Card = dict[str, Any]
 
 _HEADER = """\
 # Written by `wavewarden dashboard`. In Home Assistant, add a dashboard under Settings > Dashboards,
-# open it, choose Edit > Raw configuration editor, and paste this file.
+# open it, press the pencil, choose Raw configuration editor in the menu, and paste this file.
 """
 _ICONS = {"alarm": "mdi:shield-home", "link": "mdi:wifi", "tag": "mdi:tag", "walks": "mdi:walk"}
+_COLUMNS = {"alarm": 0, "link": 1}
+_SENTENCES = ("reason", "walk_test_result")
 _TOLD_IN_WORDS = ("panel", "cause", "event")
 
 # Home Assistant says nothing when a command is refused, so the latest event stands under the keypad.
@@ -45,21 +47,24 @@ class _Dumper(yaml.SafeDumper):
 
 
 def dashboard(config: Config) -> str:
-    devices = sorted(all_devices(config), key=lambda device: device.kind != "alarm")
+    devices = all_devices(config)
     if not devices:
         raise UsageError("the configuration makes no entities; add links, tags, walks or `alarm:`")
     if not config.home_assistant.discovery:
         raise UsageError("home_assistant.discovery is off, so there are no entities to show; turn it on")
     prefix = config.mqtt.prefix
-    overview = [_section(device, _overview(device, prefix)) for device in devices]
-    overview += _history(devices, config)
-    tuning = [_section(device, _tuning(device, prefix)) for device in devices]
-    views = [_view("Wavewarden", "overview", overview), _view("Tuning", "tuning", tuning)]
+    # A row of sections is as tall as the keypad, so each column is one section.
+    columns: dict[int, list[Card]] = {0: [], 1: [], 2: []}
+    for device in devices:
+        columns[_COLUMNS.get(device.kind, 2)] += _under_heading(device, _overview(device, prefix))
+    columns[1] += _history(devices, config)
+    tuning = [_under_heading(device, _tuning(device, prefix)) for device in devices]
+    views = [_view("Wavewarden", "overview", columns.values()), _view("Tuning", "tuning", tuning)]
     document = {"views": [view for view in views if view["sections"]]}
     return _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
-def all_devices(config: Config) -> Iterable[Device]:
+def all_devices(config: Config) -> list[Device]:
     """As Home Assistant has them: what several services say of one device is merged."""
     merged: dict[str, Device] = {}
     for service in config.services:
@@ -70,32 +75,30 @@ def all_devices(config: Config) -> Iterable[Device]:
                 }
                 earlier = merged[device.key].entities if device.key in merged else {}
                 merged[device.key] = replace(device, entities={**enabled, **earlier})
-    return merged.values()
+    return list(merged.values())
 
 
-def _view(title: str, path: str, sections: list[Card]) -> Card:
-    filled = [section for section in sections if len(section["cards"]) > 1]
-    return {
-        "title": title,
-        "path": path,
-        "type": "sections",
-        "max_columns": 3,
-        "dense_section_placement": True,
-        "sections": filled,
-    }
+def _view(title: str, path: str, sections: Iterable[list[Card]]) -> Card:
+    grids = [{"type": "grid", "cards": cards} for cards in sections if cards]
+    return {"title": title, "path": path, "type": "sections", "max_columns": 3, "sections": grids}
 
 
-def _section(device: Device, cards: Iterable[Card]) -> Card:
-    title, icon = device.name.replace("_", " ").capitalize(), _ICONS.get(device.kind, "mdi:access-point")
-    return {"type": "grid", "cards": [{"type": "heading", "heading": title, "icon": icon}, *cards]}
+def _under_heading(device: Device, cards: Iterable[Card]) -> list[Card]:
+    title, icon = device.name.replace("_", " ").capitalize(), _ICONS[device.kind]
+    return [{"type": "heading", "heading": title, "icon": icon}, *body] if (body := list(cards)) else []
+
+
+def _is_for_tuning(entity: Entity) -> bool:
+    return "entity_category" in entity or entity["platform"] == "button"
 
 
 def _overview(device: Device, prefix: str) -> Iterator[Card]:
     if is_alarm := device.kind == "alarm":
         yield from _panel(device, prefix)
-    for key, it in device.entities.items():
-        if "entity_category" not in it and not (is_alarm and key in _TOLD_IN_WORDS):
-            yield {"type": "tile", "entity": entity_id(device, key, prefix), "name": it["name"]}
+    for key, it in sorted(device.entities.items(), key=lambda pair: pair[0] in _SENTENCES):
+        if not (_is_for_tuning(it) or (is_alarm and key in _TOLD_IN_WORDS)):
+            width = {"grid_options": {"columns": "full"}} if key in _SENTENCES else {}
+            yield {"type": "tile", "entity": entity_id(device, key, prefix), "name": it["name"], **width}
 
 
 def _panel(device: Device, prefix: str) -> Iterator[Card]:
@@ -110,7 +113,7 @@ def _tuning(device: Device, prefix: str) -> Iterator[Card]:
     rows = [
         {"entity": entity_id(device, key, prefix), "name": it["name"]}
         for key, it in device.entities.items()
-        if "entity_category" in it
+        if _is_for_tuning(it)
     ]
     if rows:
         yield {"type": "entities", "entities": rows, "show_header_toggle": False}
@@ -132,4 +135,4 @@ def _history(devices: list[Device], config: Config) -> list[Card]:
     ]
     heading = {"type": "heading", "heading": "Last 12 hours", "icon": "mdi:history"}
     graph = {"type": "history-graph", "hours_to_show": 12, "entities": rows}
-    return [{"type": "grid", "cards": [heading, graph]}] if rows else []
+    return [heading, graph] if rows else []

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from wavewarden.cli.guide.checks import broker
 from wavewarden.cli.guide.checks.links import Links
@@ -50,6 +51,7 @@ class Examination:
     async def _listen(self) -> None:
         try:
             async with call(self._config.mqtt) as caller:
+                await self._overheard.subscribe(caller)
                 self._answered.set()
                 await self._overheard.listen(caller)
         except WavewardenError as error:
@@ -57,9 +59,10 @@ class Examination:
             self._answered.set()
 
     def _settled(self) -> bool:
-        heard = () if self._failure else (*self._sensors.findings(), *self._tags.findings())
-        awaits_receivers = self._config.tags and not self._failure  # nothing says how many there are
-        return not awaits_receivers and all(it.verdict == "ok" for it in (*self._links.findings(), *heard))
+        if self._config.tags and not self._failure:  # nothing says how many receivers there are
+            return False
+        awaited = chain(self._links.findings(), () if self._failure else self._sensors.findings())
+        return all(finding.verdict == "ok" for finding in awaited)
 
     def _findings(self) -> Iterator[Finding]:
         if self._failure:

@@ -67,7 +67,7 @@ def _walks() -> Iterator[str]:
 
 def _alarm() -> Iterator[str]:
     away = AwayMode()
-    yield "# The panel. Remove it to use only the sensors, for example under Alarmo."
+    yield "# The panel. To use only the sensors under Alarmo, replace it with `armed_topic: alarmo/state`."
     yield "alarm:"
     yield "  modes:"
     yield f"    away: {{exit_delay: {away.exit_delay:g}, entry_delay: {away.entry_delay:g}}}"

@@ -1,6 +1,7 @@
 """The doctor's report, and its lines."""
 
 import json
+from collections import Counter
 from typing import Literal, NamedTuple
 
 import typer
@@ -45,5 +46,6 @@ def show(findings: list[Finding], *, as_json: bool) -> None:
         typer.echo(f"{typer.style(*_MARKS[verdict])}  {subject:{width}}  {printable(detail)}")
         if mend:
             typer.echo(f"{'':{width + 8}}-> {printable(mend)}")
-    failed = sum(finding.verdict == "fail" for finding in findings)
-    typer.echo(f"\n{failed} to mend." if failed else "\nNothing failed.")
+    counts = Counter(finding.verdict for finding in findings)
+    left = [f"{counts[it]} to {verb}" for it, verb in (("fail", "mend"), ("note", "look into")) if counts[it]]
+    typer.echo(f"\n{', '.join(left) or 'All is well'}.")

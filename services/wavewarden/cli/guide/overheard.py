@@ -15,7 +15,7 @@ Handler = Callable[[Incoming], object]
 
 
 class Overheard:
-    """Say what to follow, then `listen`. A handler that raises ValueError has skipped its message."""
+    """Say what to follow, `subscribe`, then `listen`. A handler that raises ValueError has skipped its message."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
@@ -33,9 +33,11 @@ class Overheard:
         self.follow(topic.filter(self._prefix), latest.take)
         return latest
 
+    async def subscribe(self, caller: Caller) -> None:
+        self.refused = await caller.client.follow((pattern, 0) for pattern in self._handlers)
+
     async def listen(self, caller: Caller) -> NoReturn:
         """Bound it with `asyncio.timeout`."""
-        self.refused = await caller.client.follow((pattern, 0) for pattern in self._handlers)
         while True:
             message = await caller.receive_foreign()
             for handlers in self._matcher.iter_match(message.topic):  # type: ignore[no-untyped-call]

@@ -46,6 +46,7 @@ async def survey_broker(mqtt: Mqtt, seconds: float) -> Survey:
     overheard = Overheard(mqtt.prefix)
     zigbee, receivers = _Zigbee(overheard), Receivers(Config(mqtt=mqtt), overheard)
     async with call(mqtt) as caller:
+        await overheard.subscribe(caller)
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await overheard.listen(caller)

@@ -52,6 +52,9 @@ class Links:
                 continue
             health = self._collected.get(link=name) if name in collected else self._measured.get(name)
             finding = _judge(f"link {name}", health)
+            if name not in collected and "other program" in str(finding.mend):
+                mend = f"{finding.mend}, unless that is a csi-collector that cannot reach the broker"
+                finding = finding._replace(mend=mend)
             motion = self._motion.get(link=name) if name in collected & judged else None
             if finding.verdict != "fail" and motion and motion.problem:
                 finding = reported(finding.subject, motion.problem, "see the log of svm-detector")
