@@ -14,7 +14,16 @@ FEATURE_SET = 1
 Method = Literal["default", "paper"]
 
 FEATURE_NAMES: dict[Method, tuple[str, ...]] = {
-    "default": ("strength", "smoothness", "coherence", "persistence", "growth", "unevenness", "log_rate"),
+    "default": (
+        "strength",
+        "smoothness",
+        "coherence",
+        "persistence",
+        "residue",
+        "growth",
+        "unevenness",
+        "log_rate",
+    ),
     "paper": ("alpha", "beta"),
 }
 
@@ -39,7 +48,7 @@ class Features(Message):
     rate: NonNegativeFloat
     """Packets per second within the window."""
     default: Vector = []
-    """Strength, smoothness, coherence, persistence, growth, unevenness and log rate, or empty if unfit."""
+    """The default method's features, in the order of `FEATURE_NAMES`. Empty if the window is unfit."""
     paper: Vector = []
     """Wi-Alarm's alpha and beta. Empty if the window is unfit."""
     unfit: Text = ""

@@ -111,26 +111,52 @@ def default_features(amplitudes: Array, span: float) -> list[float]:
     return [strength, smoothness, *_continuity(smooth, steps[:rows], max(3, stride)), math.log10(rate)]
 
 
-def _continuity(smooth: Array, steps: Array, lag: int) -> tuple[float, float, float, float]:
-    """Four measures of whether the change lasts, all free of scale.
+def _continuity(smooth: Array, steps: Array, lag: int) -> tuple[float, ...]:
+    """Five measures of whether the change lasts, all free of scale.
 
-    Coherence and persistence say how well neighbouring packets agree on a direction: 0 for noise, and up
-    to 1 for motion. The first looks from the window's median, so it answers at once. The second looks from
-    `lag` packets earlier, so a single step in the channel hardly moves it. Growth says how much larger
-    those lagged changes are than one step's, and unevenness tells a walk from jumps between two profiles.
+    Three say how well neighbouring packets agree on a direction: 0 for noise, and up to 1 for motion.
+    Coherence looks from the window's median, so it answers at once. Persistence looks from `lag` packets
+    earlier, so a single step in the channel hardly moves it. Residue looks from the nearer of two profiles,
+    so a transmitter that switches antennas leaves it at 0. Growth says how much larger the lagged changes
+    are than one step's, and unevenness how much their sizes differ.
     """
     shapes, count = smooth.shape
-    recent = smooth[:, -_RECENT_PACKETS - lag :]
-    departures = smooth - np.sort(smooth)[:, count // 2, None]
-    changes = np.concatenate((departures, recent[:, lag:] - recent[:, :-lag]), axis=1)
     # Each shape counts by its own noise, since some receivers jitter in one shape only, such as the tilt.
-    weights: Array = 1 / (np.sort(steps * steps)[:, count // 2] + _TINY)
-    sizes = weights @ (changes * changes) + _TINY
+    even: Array = smooth / np.sqrt(_medians(steps * steps) + _TINY)
+    departures, recent = even - _medians(even), even[:, -_RECENT_PACKETS - lag :]
+    lagged = recent[:, lag:] - recent[:, :-lag]
+    changes = np.concatenate((departures, _from_nearer_profile(departures), lagged), axis=1)
+    sizes = _averager(shapes) @ (changes * changes) + _TINY
     changes /= np.sqrt(sizes)
-    cosines = weights @ (changes[:, 1:] * changes[:, :-1])
-    coherence, persistence = _mean(cosines[: count - 1]), _mean(cosines[count:])
-    small, large = _quartiles(sizes[count:])
-    return coherence, persistence, math.log10(small / shapes), math.log10(large / small)
+    cosines = _averager(shapes) @ (changes[:, 1:] * changes[:, :-1])
+    small, large = _quartiles(sizes[2 * count :])
+    return (
+        _mean(cosines[: count - 1]),
+        _mean(cosines[2 * count :]),
+        _mean(cosines[count : 2 * count - 1]),
+        math.log10(small),
+        math.log10(large / small),
+    )
+
+
+def _from_nearer_profile(departures: Array) -> Array:
+    """Split the packets in two along their main lasting change, and centre each part by itself."""
+    units = departures / np.sqrt(_averager(len(departures)) @ (departures * departures) + _TINY)
+    lasting = units[:, 1:] @ units[:, :-1].T
+    places = (lasting @ lasting[lasting.diagonal().argmax()]) @ departures  # near its first eigenvector
+    ordered, margin = np.sort(places), len(places) // 12
+    upper = places > (ordered.item(margin) + ordered.item(-1 - margin)) / 2
+    if not 0 < np.count_nonzero(upper) < len(upper):
+        return departures
+    centred: Array = departures - np.where(
+        upper, _medians(departures[:, upper]), _medians(departures[:, ~upper])
+    )
+    return centred
+
+
+def _medians(rows: Array) -> Array:
+    """As a column."""
+    return np.sort(rows)[:, rows.shape[1] // 2, None]
 
 
 def _quartiles(values: Array) -> tuple[float, float]:

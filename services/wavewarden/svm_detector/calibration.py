@@ -105,8 +105,8 @@ def _threshold(scores: Floats) -> float:
 
 
 def _cost(threshold: float, quiet: Floats) -> tuple[float, float]:
-    """Better is fewer quiet windows that come near the threshold and, for the same, a lower one."""
-    return float(np.mean(quiet > threshold - _HEADROOM)), threshold
+    """Better is a threshold that the quiet windows crowd less and, for the same, a lower one."""
+    return round(float(np.maximum(0, quiet + CLEARANCE - threshold).mean()), 2), threshold
 
 
 def _errors(model: MotionModel, runs: Sequence[Run]) -> tuple[float, float]:

@@ -25,11 +25,11 @@ _MAX_STEP_SECONDS = 0.4  # nor must the first window after a gap
 _CALM_SECONDS = 60.0
 _DRIFT_SECONDS = 1800.0
 
-# Each pair is for a fast link and a slow one, whose windows say less and so need more patience.
+# Each pair is for a fast link and a slow one, whose windows say less and so need more proof and patience.
 _RATES = (60.0, 24.0)
 _SMOOTHING_SECONDS = (0.1, 0.6)
 _HOLD_SECONDS = (1.4, 3.0)
-_MARGIN_BIAS = (0.3, -0.5)
+_MARGIN_BIAS = (0.15, -0.5)
 _HOLD_SHARE = 0.5  # of how long the motion has lasted, so that a blip stays a blip
 
 

@@ -10,7 +10,7 @@ from wavewarden.svm_detector.svm import Floats, Margin, fit
 
 PAPER_C, PAPER_GAMMA = 0.8, 20.0
 
-_C, _GAMMA = 0.7, 0.1
+_C, _GAMMA = 0.6, 0.14
 _OUTLIERS = 0.002
 _PAUSE_MARGIN = -1.0
 

@@ -15,8 +15,8 @@ BUILT_IN_FILE = Path(__file__).with_name("built_in.json")
 
 LOWEST_THRESHOLD = -0.4
 USUAL_THRESHOLD = 0.2
-HIGHEST_THRESHOLD = 1.0
-"""Walking scores more than this, so no calibration, drift or sensitivity can blind a link."""
+HIGHEST_THRESHOLD = 0.8
+"""Plain walking scores more, so no calibration, drift or sensitivity can blind a link."""
 
 
 class MotionModel(Stored):

@@ -15,6 +15,7 @@ from wavewarden.svm_detector.svm import Floats
 
 _WINDOWS_PER_COPY = 2
 _SLOWEST_RATE = 7
+_SLOW_RATE = 20
 _FAST_RATE = 45
 
 
@@ -24,12 +25,12 @@ def altered_features(clip: Clip, moving: bool, chance: Generator) -> Iterator[li
     if len(times) < 2:
         return
     copy = _Copy(times, amplitudes / (amplitudes.mean(axis=2, keepdims=True) + 1e-12), chance)
-    change = copy.choose(moving, fast=len(times) > _FAST_RATE * times[-1])
+    change = copy.choose(moving)
     changed = change()
     for end in chance.uniform(min(3, 0.7 * times[-1]), times[-1], _WINDOWS_PER_COPY):
         chosen = select(times[: max(1, times.searchsorted(end))])
         window = changed[chosen]
-        if change == copy.faint and chance.random() < 0.6:
+        if change == copy.faint and chance.random() < 0.7:
             window = copy.just_begun(window)
         try:
             yield default_features(np.abs(window).astype(np.float32), float(np.ptp(times[chosen])))
@@ -68,15 +69,16 @@ class _Copy:
         self._change = profiles - self._rest
         self._noise_level = _spread(chance, 0.012, 0.05)
 
-    def choose(self, moving: bool, *, fast: bool) -> Callable[[], Floats]:
+    def choose(self, moving: bool) -> Callable[[], Floats]:
         """On a slow link, faint motion cannot be told from a ripple, and there the ripple wins."""
+        rate = len(self._times) / self._times[-1]
         odds: dict[Callable[[], Floats], int] = {self.jittering: 1}
         if moving:
             odds |= {self.weakened: 2, self.noisy: 1, self.flipping: 1}
-            odds |= {self.faint: 4} if fast else {self.unchanged: 3}
+            odds |= {self.faint: 6} if rate > _FAST_RATE else {self.unchanged: 3}
         else:
             odds |= {self.weakened: 1, self.noisy: 2, self.flipping: 2, self.stepping: 1}
-            odds |= {self.rippling: 1 if fast else 5}
+            odds |= {self.rippling: 5 if rate < _SLOW_RATE else 1}
         return list(odds)[self._chance.choice(len(odds), p=np.array([*odds.values()]) / sum(odds.values()))]
 
     def unchanged(self) -> Floats:
@@ -111,18 +113,19 @@ class _Copy:
             0, 6, 2
         )
         ripple: Floats = np.tensordot(np.sin(turns), self._curves(2, 0.008, 0.04), 1)
-        tremor = self._curves(len(self._times), 0.002, 0.022)
+        jolts = self._curves(len(self._times) + 2, 0.002, 0.022)
+        tremor: Floats = (jolts[2:] + jolts[1:-1] + jolts[:-2]) / 2
         return (self._rest + self._change * _spread(self._chance, 0.1, 0.5)) * (1 + ripple + tremor)
 
     def faint(self) -> Floats:
         """A walker so far off that the change is about as large as the noise."""
         size = np.median(np.sqrt((self._change**2).mean(axis=(1, 2))))
-        share = min(1, self._noise_level * _spread(self._chance, 0.45, 1.6) / (float(size) + 1e-12))
+        share = min(1, self._noise_level * _spread(self._chance, 0.35, 1.4) / (float(size) + 1e-12))
         return self._rest + self._change * share + self._noise(len(self._times), self._noise_level)
 
     def just_begun(self, window: Floats) -> Floats:
         """A faint window whose first part is still, with the walker elsewhere."""
-        still = int(len(window) * self._chance.uniform(0.2, 0.5))
+        still = int(len(window) * self._chance.uniform(0.3, 0.55))
         before = self._rest * (1 + self._curves(1, 0.02, 0.1)) + self._noise(still, self._noise_level)
         return np.concatenate((before, window[still:]))
 

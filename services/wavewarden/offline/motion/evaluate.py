@@ -59,10 +59,10 @@ class Result:
     def __init__(self) -> None:
         self.sources: defaultdict[str, Tally] = defaultdict(Tally)
 
-    def add(self, model: MotionModel, takes: Sequence[Take]) -> None:
+    def add(self, model: MotionModel, takes: Sequence[Take], sensitivity: int = 0) -> None:
         for _, together in itertools.groupby(takes, lambda take: id(take.timeline)):
             same_file = list(together)
-            rows = list(detect(same_file[0].timeline, model))
+            rows = list(detect(same_file[0].timeline, model, sensitivity))
             times = [row.time for row in rows]
             for take in same_file:
                 seconds = range(math.ceil(max(0, take.stretch.start)), math.floor(take.end) + 1)
