@@ -12,6 +12,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from benchmarks.processes import cpu_seconds
 from tests.faults.radio import Radio
 from tests.faults.rig import sections
 from tests.support.house import House
@@ -21,11 +22,6 @@ from wavewarden.simulation.broker import free_port
 
 STAGES = ("csi-collector", "feature-service", "svm-detector")
 WARM_UP, SECONDS = 6, 30
-
-
-def cpu_seconds(process):
-    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
 async def shares_of_a_core(processes):
