@@ -101,6 +101,7 @@ services:
     command: [accounts, /accounts]
     healthcheck: {disable: true}
     network_mode: none
+    working_dir: /accounts
     volumes:
       - *config
       - {type: bind, source: ./accounts, target: /accounts, bind: {create_host_path: false}}

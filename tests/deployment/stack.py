@@ -63,11 +63,11 @@ class Stack:
                 [*COMMAND, *arguments], env=environment, stdout=log, stderr=log
             )
 
-    def command(self, *arguments, **options):
+    def command(self, *arguments, check=True, **options):
         """As the `cli` container runs it."""
         environment = self.environment("cli", "alarm-router") | self.variables("cli")
         done = wavewarden(*arguments, env=environment, **options)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert not (check and done.returncode), done.stdout + done.stderr
         return done.stdout
 
     def kill(self, name):

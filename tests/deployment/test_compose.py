@@ -21,6 +21,7 @@ from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 
 SIREN = "cmnd/siren/POWER"
+OUR_ACCOUNTS = {*Service, "cli", "console"}
 
 
 def containers(folder, *files):
@@ -28,6 +29,7 @@ def containers(folder, *files):
         pytest.skip("docker-compose is not installed")
     for file in COMPOSE.glob("compose.*yaml"):
         shutil.copy(file, folder)
+    (folder / ".env").write_text("WAVEWARDEN_CONSOLE__PASSWORD='a long phrase'\n")
     options = [f"--file={name}" for name in ("compose.yaml", *files)]
     command = [program, *options, "--profile=*", "config", "--format=json"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
@@ -67,6 +69,7 @@ def test_every_container_is_confined_and_no_service_opens_a_port(tmp_path):
         assert not any(
             mount["target"] == "/config" and not mount["read_only"] for mount in container["volumes"]
         )
+        assert ("a long phrase" in container.get("environment", {}).values()) == (name == "console")
         assert ("ports" in container) == (name in ("mosquitto", "console"))
 
 
@@ -90,7 +93,8 @@ async def test_a_break_in_sounds_the_siren_with_nothing_refused_by_the_access_li
     ):
         for service in Service:
             start(stack, service, found[service])
-        await until(lambda: all(stack.heartbeat(service).exists() for service in Service), "health", 90)
+        start(stack, "console", found["console"], "--host", "127.0.0.1", "--port", str(free_port()))
+        await until(lambda: all(stack.heartbeat(name).exists() for name in stack.processes), "health", 90)
         await bridge.publish(DOOR, {"contact": True}, retain=True)
 
         async def tag_is_home():
@@ -108,6 +112,7 @@ async def test_a_break_in_sounds_the_siren_with_nothing_refused_by_the_access_li
         )
         await bridge.publish(DOOR, {"contact": False}, retain=True)
         await siren.wait_for(SIREN, "ON")
+        assert "front_door" in stack.command("doctor", check=False)
         assert "triggered" in stack.command("status")
         stack.command("disarm", "--code-stdin", stdin=f"{CODE}\n")
 
@@ -124,10 +129,8 @@ async def test_a_break_in_sounds_the_siren_with_nothing_refused_by_the_access_li
 
     assert [line for line in stack.broker_log().splitlines() if "Denied" in line] == []
     # Mosquitto grants every subscription, and then silently holds back what an account may not read.
-    wanted = [
-        (account, pattern) for account, pattern in stack.subscriptions() if account in {*Service, "cli"}
-    ]
-    assert {account for account, _ in wanted} == {*Service, "cli"}
+    wanted = [(account, pattern) for account, pattern in stack.subscriptions() if account in OUR_ACCOUNTS]
+    assert {account for account, _ in wanted} == OUR_ACCOUNTS
     assert [
         (account, pattern)
         for account, pattern in wanted
