@@ -7,7 +7,8 @@ function verdictOf(walker) {
   if (!walker || walker.walking === null) return ["No data", "unknown"];
   if (walker.stranger) return ["Stranger", "bad"];
   if (!walker.walking) return ["No walk", "active"];
-  return walker.person ? [`${walker.person}, ${percent(walker.confidence)}`, "good"] : ["Someone", "warn"];
+  if (!walker.person) return ["Someone", "warn"];
+  return [`Looks like ${walker.person}, ${percent(walker.confidence)}`, "active"]; // a guess is no all-clear
 }
 
 function supervision(pair) {
