@@ -260,6 +260,7 @@ async def test_lights_follow_simulated_wifi_motion(hass, house, probe, use):
         assert hass.state(motion) == "off"
     finally:
         radio.cancel()
+    await probe.wait_for("lamp/set", "OFF")
     assert probe.values("lamp/set") == ["ON", "OFF"]
 
 

@@ -46,6 +46,6 @@ def show(findings: list[Finding], *, as_json: bool) -> None:
         typer.echo(f"{typer.style(*_MARKS[verdict])}  {subject:{width}}  {printable(detail)}")
         if mend:
             typer.echo(f"{'':{width + 8}}-> {printable(mend)}")
-    counts = Counter(finding.verdict for finding in findings)
+    counts = Counter[str](finding.verdict for finding in findings)
     left = [f"{counts[it]} to {verb}" for it, verb in (("fail", "mend"), ("note", "look into")) if counts[it]]
     typer.echo(f"\n{', '.join(left) or 'All is well'}.")

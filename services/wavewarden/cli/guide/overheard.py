@@ -15,7 +15,7 @@ Handler = Callable[[Incoming], object]
 
 
 class Overheard:
-    """Say what to follow, `subscribe`, then `listen`. A handler that raises ValueError has skipped its message."""
+    """`follow`, `subscribe`, then `listen`. A handler that raises ValueError has skipped its message."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
