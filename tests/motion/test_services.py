@@ -1,0 +1,245 @@
+"""feature-service and svm-detector, through a broker."""
+
+import asyncio
+import itertools
+import json
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tests.motion.rooms import PLAIN, simulated, with_margins
+from tests.support.house import running
+from tests.support.waiting import until
+from wavewarden.feature_service.actor import FeatureService
+from wavewarden.runtime.storage import save
+from wavewarden.svm_detector.actor import SvmDetector
+from wavewarden_schemas.messages.csi import LinkHealth
+
+HALL = {"source": "udp://127.0.0.1:5005", "zone": "downstairs"}
+MOTION, SCORE, TUNING = (f"wavewarden/link/hall/{leaf}" for leaf in ("motion", "score", "tuning"))
+EVIDENCE = "wavewarden/evidence/link/hall"
+NOTICES = "wavewarden/service/svm-detector/notice"
+CALIBRATE, CALIBRATED = "wavewarden/request/calibrate", "wavewarden/response/calibrate"
+QUICK = {"link": "hall", "delay": 0, "seconds": 5}
+STREAMS = itertools.count()
+
+
+@pytest.fixture
+def plain(house):
+    """Configures `hall` with the model whose margins the test chooses."""
+    save(house.folder / "plain.json", PLAIN)
+    return lambda link=None, **sections: house.configure(
+        links={"hall": {**HALL, "model": "plain.json", **(link or {})}}, **sections
+    )
+
+
+@asynccontextmanager
+async def detector(config, probe, only=frozenset()):
+    mark = probe.mark()
+    async with running(SvmDetector(config, only)) as actor:
+        await probe.online("svm-detector", since=mark)
+        yield actor
+
+
+async def send(probe, messages, leaf="features"):
+    for message in messages:
+        await probe.publish(f"wavewarden/link/hall/{leaf}", message.model_dump_json())
+
+
+@asynccontextmanager
+async def scoring(probe, margin, **fields):
+    """A link that keeps giving this margin."""
+    stream = f"stream-{next(STREAMS)}"
+
+    async def forever():
+        for number in itertools.count():
+            await send(probe, with_margins([margin], start=number, stream=stream, **fields))
+            await asyncio.sleep(0.02)
+
+    task = asyncio.create_task(forever())
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+async def ask(probe, what, **fields):
+    """The last response to a request."""
+    mark = probe.mark()
+    await probe.publish(f"wavewarden/request/{what}", {"id": str(mark), **fields})
+    return await probe.wait_for(
+        f"wavewarden/response/{what}",
+        lambda it: it["id"] == str(mark) and it["status"] != "working",
+        seconds=200,
+    )
+
+
+async def test_windows_become_verdicts_and_silence_becomes_unknown(house, probe):
+    """Field report 21."""
+    config = house.configure(links={"hall": HALL})
+    async with running(FeatureService(config)), detector(config, probe):
+        await probe.online("feature-service")
+        await probe.wait_for(MOTION, {"motion": None})
+        await send(probe, simulated(3).then(simulated(3, speed=1)).windows(), "window")
+        await probe.wait_for(EVIDENCE, {"active": True, "zone": "downstairs", "origins": ["link:hall"]})
+        mark = probe.mark()
+        lost = await probe.wait_for(EVIDENCE, {"active": None}, since=mark)
+        state = await probe.wait_for(MOTION, {"motion": None}, since=mark)
+    assert "no data" in lost["detail"]
+    assert state["problem"] == lost["detail"]
+    assert [key for key, _ in itertools.groupby(it["motion"] for it in probe.values(MOTION))] == [
+        None,
+        False,
+        True,
+        None,
+    ]
+
+
+async def test_replicas_share_a_links_windows(house, probe, mosquitto):
+    config, windows = house.configure(links={"hall": HALL}), simulated(4).windows()
+    async with running(FeatureService(config)) as one, running(FeatureService(config)) as other:
+        for replica in (one, other):
+            await probe.wait_for(replica.status_topic, {"state": "online"})
+        await send(probe, windows, "window")
+        await until(lambda: len(probe.values("wavewarden/link/hall/features")) >= len(windows))
+    assert sorted(it["sequence"] for it in probe.values("wavewarden/link/hall/features")) == list(
+        range(len(windows))
+    )
+    assert min(one.health.totals["received"], other.health.totals["received"]) >= len(windows) / 4
+
+
+async def test_late_and_repeated_windows_change_nothing(plain, probe):
+    quiet, moving = with_margins([-2] * 12), with_margins([2] * 11)
+    async with detector(plain(), probe) as actor:
+        await send(probe, [quiet[10], *moving, quiet[11]])
+        await probe.wait_for(SCORE, {"time": quiet[11].time})
+    assert [score["motion"] for score in probe.values(SCORE)] == [False, False]
+    assert actor.health.totals["late"] == 11
+
+
+async def test_a_wavering_score_is_not_a_new_state_and_stopping_is_unknown(plain, probe):
+    """Field report 32."""
+    async with detector(plain(), probe):
+        await send(probe, with_margins([-2, -1.5, -1] * 20))
+        await until(lambda: len(probe.values(SCORE)) == 60)
+    await probe.wait_for(MOTION, {"problem": "svm-detector has stopped"})
+    assert [state["motion"] for state in probe.values(MOTION)] == [None, False, None]
+    assert len(probe.values(TUNING)) == 1
+
+
+async def test_a_calibration_is_kept_for_its_transmitter_across_a_restart_until_reset(plain, probe):
+    """Field report 2."""
+    async with detector(plain(), probe), scoring(probe, -0.2, transmitter="first"):
+        assert (await ask(probe, "calibrate", **QUICK))["status"] == "done"
+        await probe.wait_for(NOTICES, {"event_type": "calibrated", "subject": "hall"})
+    assert any(0 < tuning["progress"] < 100 for tuning in probe.values(TUNING))
+    async with detector(plain(), probe):
+        for transmitter, threshold in (("first", 0.6), ("second", 0.2), ("first", 0.6)):
+            async with scoring(probe, -2, transmitter=transmitter):
+                await probe.wait_for(SCORE, {"threshold": threshold}, since=probe.mark())
+        await ask(probe, "calibrate", link="hall", action="reset")
+        async with scoring(probe, -2, transmitter="first"):
+            await probe.wait_for(SCORE, {"threshold": 0.2}, since=probe.mark())
+
+
+async def test_a_calibration_without_data_ends_in_time_with_the_reason(plain, probe):
+    """Field report 9."""
+    health = LinkHealth(
+        link="hall", rate=0, packets=0, rejected={"other transmitter": 512}, problem="check the MAC"
+    )
+    async with detector(plain(), probe):
+        await send(probe, [health], "health")
+        answer = await ask(probe, "calibrate", **QUICK)
+        shown = await probe.wait_for(TUNING, lambda it: it["detail"].startswith("failed"))
+    assert answer["status"] == "refused"
+    for part in ("no data arrived", "0 packets a second", "512 dropped (other transmitter)", "check the MAC"):
+        assert part in shown["detail"]
+
+
+async def test_guided_training_runs_through_its_steps(house, probe):
+    quiet, walk = simulated(6).features()[5:], simulated(6, speed=1).features()[5:]
+    async with detector(house.configure(links={"hall": HALL}), probe):
+        answer = asyncio.create_task(ask(probe, "calibrate", **{**QUICK, "action": "guided", "delay": 2}))
+        for number in itertools.count():
+            step = (probe.last(TUNING) or {}).get("detail", "")
+            features = (walk if "walk" in step else quiet)[number % len(quiet)]
+            await send(probe, [features.model_copy(update={"sequence": number, "time": number / 5})])
+            if (await asyncio.wait([answer], timeout=0.05))[0]:
+                break
+    assert answer.result()["status"] == "done", answer.result()
+    steps = {response["detail"].partition(" (")[0] for response in probe.values(CALIBRATED)}
+    assert {"keep the room empty", "walk about slowly", "walk about fast", "learning"} <= steps
+
+
+@pytest.mark.parametrize("state", [None, "armed_home", "arming", "nonsense"])
+async def test_nothing_is_tuned_unless_the_panel_is_known_to_be_disarmed(plain, probe, house, state):
+    if state:
+        await probe.publish("alarmo/state", state, retain=True)
+    async with detector(plain(armed_topic="alarmo/state"), probe):
+        answers = [
+            await ask(probe, "calibrate", link="hall", action=it) for it in ("empty", "guided", "reset")
+        ]
+        answers.append(await ask(probe, "sensitivity", link="hall", sensitivity=-3))
+    assert {answer["status"] for answer in answers} == {"refused"}
+    assert probe.last(TUNING)["sensitivity"] == 0
+    assert not (house.folder / "data/motion").exists()
+
+
+async def test_arming_or_cancelling_aborts_a_calibration(plain, probe):
+    await probe.publish("alarmo/state", "disarmed", retain=True)
+    async with detector(plain(armed_topic="alarmo/state"), probe):
+        for topic, payload, reason in (
+            (CALIBRATE, {"link": "hall", "action": "cancel"}, "cancelled"),
+            ("alarmo/state", "arming", "the panel is arming; disarm it first"),
+        ):
+            await probe.publish(CALIBRATE, {"id": reason, "link": "hall"})
+            await probe.wait_for(CALIBRATED, {"id": reason, "status": "working"})
+            assert "is running" in (await ask(probe, "calibrate", link="hall"))["detail"]
+            await probe.publish(topic, payload)
+            await probe.wait_for(CALIBRATED, {"id": reason, "status": "refused", "detail": reason})
+
+
+async def test_a_set_sensitivity_is_bounded_and_lasts_until_the_configuration_changes(plain, probe):
+    async with detector(plain(), probe):
+        assert (await ask(probe, "sensitivity", link="hall", sensitivity=-4))["status"] == "refused"
+        assert (await ask(probe, "sensitivity", link="attic", sensitivity=1))["status"] == "refused"
+        await ask(probe, "sensitivity", link="hall", sensitivity=2)
+        await probe.wait_for(NOTICES, {"event_type": "sensitivity_changed"})
+    for configured, expected in ((0, 2), (-1, -1)):
+        mark = probe.mark()
+        async with detector(plain({"sensitivity": configured}), probe):
+            assert (await probe.wait_for(TUNING, since=mark))["sensitivity"] == expected
+
+
+@pytest.mark.parametrize("content", ["{", json.dumps({"models": {"": {"feature_set": 0}}})])
+async def test_a_stored_model_that_does_not_fit_is_trouble_and_the_built_in_takes_over(house, probe, content):
+    (file := house.folder / "data/motion/hall.json").parent.mkdir(parents=True)
+    file.write_text(content)
+    async with detector(house.configure(links={"hall": HALL}), probe) as actor:
+        await probe.wait_for(actor.status_topic, lambda status: "hall.json" in str(status["problems"]))
+        await send(probe, simulated(3, speed=1).features())
+        assert "hall.json" in (await probe.wait_for(MOTION, {"motion": True}))["problem"]
+        await ask(probe, "calibrate", link="hall", action="reset")
+        assert not actor.health.problems
+
+
+async def test_each_instance_serves_only_its_own_links(house, probe):
+    config = house.configure(links={"hall": HALL, "study": {"source": "udp://127.0.0.1:5006"}})
+    async with detector(config, probe, frozenset({"study"})):
+        await probe.publish("wavewarden/request/sensitivity", {"link": "hall", "sensitivity": 1})
+        await ask(probe, "sensitivity", link="study", sensitivity=1)
+    assert len(probe.values("wavewarden/response/sensitivity")) == 1
+    assert not probe.values(EVIDENCE)
+
+
+async def test_the_command_line_calibrates_and_sets_the_sensitivity(plain, probe, house):
+    async with detector(plain(), probe), scoring(probe, -0.2):
+        done = await asyncio.to_thread(
+            house.command, "motion", "calibrate", "hall", "--delay=0", "--seconds=5"
+        )
+        lowered = await asyncio.to_thread(house.command, "motion", "sensitivity", "hall", "-2")
+    assert (done.returncode, lowered.returncode) == (0, 0), done.stderr + lowered.stderr
+    assert "keep the room empty" in done.stderr
+    assert "from 0.2 to 0.6" in done.stdout
+    assert probe.last(TUNING)["sensitivity"] == -2
+    assert house.command("motion", "calibrate", "attic").returncode == 2
