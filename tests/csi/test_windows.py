@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from tests.csi import wire
 from tests.csi.wire import MAC, STRAY, merged, session
 from wavewarden.csi_collector.clock import DeviceClock
+from wavewarden.csi_collector.feed import Feed
 from wavewarden.csi_collector.packet import Packet
 from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS
 from wavewarden.runtime.errors import WavewardenError
+from wavewarden_schemas.config.links import Link
 
 
 def streams(recording):
@@ -57,6 +59,29 @@ def test_a_stray_changes_no_window_and_does_not_inherit_a_dead_link(saved, rate)
     recording = saved(merged(session(6), session(30, start=0.003, rate=rate, mac=STRAY)))
     assert contents(recording.windows()) == alone
     assert recording.rejected == {"other transmitter": 30 * rate}
+
+
+def test_a_slow_stray_does_not_take_a_link_over_in_a_pause(saved):
+    """Field report 20."""
+    recording = saved(merged(session(5), session(30, start=5.5, rate=10, mac=STRAY), session(5, start=20)))
+    assert [windows[0].transmitter for windows in streams(recording)] == [MAC]
+
+
+def test_a_slow_transmitter_takes_over_once_the_old_one_is_surely_gone(saved):
+    _, after = streams(saved(merged(session(5), session(30, start=5, rate=10, mac=STRAY))))
+    assert after[0].time == pytest.approx(25, abs=0.2)
+
+
+def test_a_transmitter_that_returns_gets_its_link_back_from_a_stand_in(saved):
+    recording = saved(merged(session(5), session(20, start=5.003, mac=STRAY), session(10, start=15)))
+    first, stand_in, back = streams(recording)
+    assert [windows[0].transmitter for windows in (first, stand_in, back)] == [MAC, STRAY, MAC]
+    assert back[0].time < 16.1
+
+
+def test_the_beacons_of_the_old_access_point_do_not_undo_roaming(saved):
+    recording = saved(merged(session(5), session(20, start=5, mac=STRAY), session(15, start=8.003, rate=10)))
+    assert [windows[0].transmitter for windows in streams(recording)] == [MAC, STRAY]
 
 
 def test_a_strays_burst_does_not_take_a_link_over(saved):
@@ -113,6 +138,20 @@ def test_a_restart_of_the_device_starts_a_stream(saved):
     assert len(wire.offsets(after[0])) == 1
 
 
+@pytest.mark.parametrize(
+    ("sequence", "pause", "expected"),
+    [(lambda n: n % 100, 1.5, 2), (lambda n: n % 100, 0, 1), (lambda n: n, 1.5, 1), (lambda _: 0, 1.5, 1)],
+    ids=["restart", "wrap", "pause", "constant"],
+)
+def test_a_sequence_that_begins_again_after_a_silence_starts_a_stream(sequence, pause, expected):
+    windows = []
+    feed = Feed({"hall": Link(source="udp://127.0.0.1:5005")}, windows.append, lambda *_: None)
+    for n in range(200):
+        feed.take_datagram(wire.ruview(wire.buffer(n), sequence(n)), n / 20 + pause * (n >= 100), "127.0.0.1")
+    assert len({window.stream for window in windows}) == expected
+    assert not feed.dropped
+
+
 def test_copies_and_empty_packets_are_dropped(saved):
     empty = [(0.505, wire.esp_csi([0] * 128, 505_000))]
     recording = saved(merged(session(2), session(2), empty))
@@ -147,6 +186,15 @@ def test_the_devices_clock(stamps, times):
     packets = clocked(stamps)
     assert [packet.time for packet in packets] == pytest.approx(times)
     assert not any(packet.after_break for packet in packets)
+
+
+@pytest.mark.parametrize("step", [0, 10], ids=["constant", "milliseconds"])
+def test_a_clock_that_stands_still_gives_way_to_arrival_times(step):
+    clock = DeviceClock()
+    packets = [
+        packet for n in range(200) for packet in clock.timed([Packet(0, None, b"", n * step)], 50 + n / 100)
+    ]
+    assert packets[-1].time - packets[-101].time == pytest.approx(1, abs=0.01)
 
 
 @given(st.lists(st.integers(0, 2**32) | st.integers(0, 10**6)))

@@ -9,6 +9,8 @@ _TICKS_PER_SECOND = 1_000_000
 _TRUSTED_STEP = 500_000
 _LONGEST_PAUSE_ACROSS_WRAP = 60 * _TICKS_PER_SECOND
 _BREAK_SECONDS = 0.01
+_SHORTEST_STEP = 50  # no radio keeps up frames this close
+_STILL_PACKETS = 20
 
 
 class DeviceClock:
@@ -18,9 +20,21 @@ class DeviceClock:
         self._ticks: int | None = None
         self._elapsed = 0
         self._doubted: Packet | None = None
+        self._short_steps = 0
+        self._arrival = 0.0
 
-    def timed(self, packets: Iterable[Packet]) -> Iterator[Packet]:
-        """A jump may be a pause, a restart or a garbled digit, so its packet waits for the next to tell."""
+    @property
+    def never_ran(self) -> bool:
+        return self._short_steps > _STILL_PACKETS and self._elapsed < self._short_steps * _SHORTEST_STEP
+
+    def timed(self, packets: Iterable[Packet], arrival: float = 0.0) -> Iterator[Packet]:
+        """A jump may be a pause, a restart or a garbled digit, so its packet waits for the next to tell.
+
+        While the device's clock stands still, a live stream is timed by `arrival` instead.
+        """
+        if self._short_steps > _STILL_PACKETS:
+            self._elapsed += round((arrival - self._arrival) * _TICKS_PER_SECOND)
+        self._arrival = arrival
         for packet in packets:
             if self._ticks is None:
                 self._ticks = packet.stamp
@@ -33,6 +47,7 @@ class DeviceClock:
             if (step := (packet.stamp - self._ticks) % _WRAP) <= _TRUSTED_STEP:
                 self._ticks = packet.stamp
                 self._elapsed += step
+                self._short_steps = self._short_steps + 1 if step < _SHORTEST_STEP else 0
                 packet.time = self._elapsed / _TICKS_PER_SECOND
                 yield packet
             else:

@@ -8,6 +8,7 @@ from wavewarden.csi_collector.packet import Origin, Packet
 HANDOVER_SECONDS = 1.0
 """For how long another origin must send alone before it takes a link over."""
 
+_LONGEST_PAUSE_SECONDS = 20.0  # that a working transmitter is known to make
 _FEWEST_PACKETS = 5
 _SLOWEST_NEWCOMER = 4.0  # packets per second
 _KEPT_PACKETS = 128
@@ -38,13 +39,16 @@ class Follower:
     """Follows one origin, and hands over only to one that has replaced or clearly outnumbers it.
 
     A stray that was heard all along does not inherit the link when its transmitter dies:
-    the link would read as clear while it watched another path.
+    the link would read as clear while it watched another path. One that appears during an outage
+    looks like roaming, so it gets the link, but only until the old transmitter is back.
     """
 
     def __init__(self) -> None:
         self.origin: Origin | None = None
         self._followed = _Track()
         self._rivals: dict[Origin, _Track] = {}
+        self._ousted: dict[Origin, float] = {}
+        """The transmitter that lost the link by falling silent, with the rate that it had."""
 
     @property
     def settled(self) -> bool:
@@ -62,8 +66,12 @@ class Follower:
     def challenge(self, packet: Packet) -> list[Packet]:
         """If the packet's origin now takes over, its latest packets, ending with this one."""
         rival = self._hear(packet)
-        if self.origin and not (self._outnumbers(rival) or self._replaces(rival, packet, self.origin)):
+        if not self.origin or self._returns(rival, packet.origin) or self._outnumbers(rival):
+            self._ousted = {}
+        elif not self._replaces(rival, packet, self.origin):
             return []
+        elif self.settled and packet.origin.transmitter != self.origin.transmitter:
+            self._ousted = {self.origin: self._followed.rate()}
         rival.count += rival.run
         self.origin, self._followed, self._rivals = packet.origin, rival, {}
         return list(rival.recent)[-rival.run :]
@@ -88,6 +96,13 @@ class Follower:
         rival.recent.append(packet)
         return rival
 
+    def _returns(self, rival: _Track, origin: Origin) -> bool:
+        """At its old pace, that is. After roaming, the old access point's beacons are still heard."""
+        if (old_rate := self._ousted.get(origin)) is None:
+            return False
+        packets = min(max(round(old_rate * HANDOVER_SECONDS), _FEWEST_PACKETS), _KEPT_PACKETS)
+        return len(rival.recent) >= packets and rival.rate(packets) >= old_rate / 2
+
     def _outnumbers(self, rival: _Track) -> bool:
         followed = self._followed
         heard = rival.count + min(rival.run, _MAX_CREDIT)
@@ -96,12 +111,14 @@ class Follower:
         )
 
     def _replaces(self, rival: _Track, packet: Packet, origin: Origin) -> bool:
-        if rival.run < _FEWEST_PACKETS or packet.time - rival.since < HANDOVER_SECONDS:
+        alone = packet.time - rival.since
+        if rival.run < _FEWEST_PACKETS or alone < HANDOVER_SECONDS:
             return False
         if (packet.origin.transmitter, packet.origin.node) == (origin.transmitter, origin.node):
             return True
-        if rival.count < _FEWEST_PACKETS:
-            return rival.rate(rival.run) >= _SLOWEST_NEWCOMER
+        rate, old_rate = rival.rate(rival.run), self._followed.rate()
+        if rival.count < _FEWEST_PACKETS:  # a much slower newcomer is likely a stray that fills a pause
+            return rate >= _SLOWEST_NEWCOMER and (rate >= old_rate / 5 or alone >= _LONGEST_PAUSE_SECONDS)
         # After roaming, an access point that was heard now and then sends as fast as the old one did.
         was_minor = rival.count * 4 <= self._followed.count
-        return was_minor and rival.rate(rival.run) >= self._followed.rate() / 2
+        return was_minor and rate >= old_rate / 2

@@ -18,7 +18,7 @@ _MENDS = {
     "or name a new one as `transmitter`",
     packet.OTHER_LAYOUT: "the channel or the kind of frame keeps changing; fix both on the transmitter",
     packet.NO_ANTENNA: "packets arrive without the chosen antenna; check `antenna`",
-    packet.TOO_FAST: "the device's clock stands still; check its firmware",
+    packet.TOO_FAST: "packets come faster than any radio sends them; check the device",
 }
 
 

@@ -51,7 +51,7 @@ async def _read_stream(
     feed.interrupt(sender)
     while chunk := await stream.read(_CHUNK_BYTES):
         feed.chunks += 1
-        for packet in clock.timed(reader.feed(chunk)):
+        for packet in clock.timed(reader.feed(chunk), time.monotonic()):
             feed.take(packet, sender)
         await asyncio.sleep(0)  # `read` does not yield while data is waiting
 

@@ -26,6 +26,7 @@ MAX_RATE = 5000
 """Packets per second and link. Those beyond it are dropped."""
 
 _MAX_WAITING = round(MAX_RATE * HOP_SECONDS)
+_RESTART_SECONDS = 1.0  # no device boots and joins a network in less
 
 
 class Change(NamedTuple):
@@ -67,6 +68,8 @@ class Windower:
     def add(self, packet: Packet) -> Window | None:
         """The window that this packet completes, if any. It ends at the packet's time."""
         previous, self._previous = self._previous, packet
+        if previous and packet.stamp < previous.stamp and packet.time - previous.time > _RESTART_SECONDS:
+            self.interrupt()  # without the silence, the sequence has only wrapped
         if previous and packet.stamp == previous.stamp and packet.raw == previous.raw:
             self.rejected["copy"] += 1  # it would make noise look smooth, as motion does
         elif self._antenna is not None and self._antenna not in packet.origin.layout.antennas:
