@@ -42,6 +42,12 @@ def test_a_truncated_file_yields_its_whole_packets_and_says_what_was_cut(saved, 
     assert "is cut off" in truncated.notes[0]
 
 
+def test_a_file_whose_clock_stands_still_says_so(saved):
+    recording = saved(b"".join(wire.csi_tool(wire.buffer(n)) for n in range(50)))
+    assert len(list(recording.windows())) == 1
+    assert "timestamps stand still" in recording.notes[0]
+
+
 def test_a_last_line_needs_no_line_end(saved):
     recording = saved(THIRTY_PACKETS["lines"].rstrip())
     assert (len(contents(recording)), recording.notes) == (30, [])
@@ -64,6 +70,18 @@ def test_an_npz_files_packets_are_spread_over_its_duration(saved):
     ]
 
 
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+@pytest.mark.parametrize(("kept", "fewest"), [(0.5, 140), (0.999, 300)])
+def test_a_truncated_npz_yields_its_whole_packets(saved, save, kept, fewest):
+    save(file := io.BytesIO(), csi_data=np.int8([wire.buffer(n) for n in range(300)]), duration_ms=3000)
+    expected = contents(saved(file.getvalue()))
+    truncated = saved(file.getvalue()[: int(kept * file.tell())])
+    found = contents(truncated)
+    assert fewest <= len(found)
+    assert found == expected[: len(found)]
+    assert f"cut off after {len(found)} of 300 packets" in truncated.notes[0]
+
+
 def reordered(line):
     time, *tones = line.split(b",")
     return b",".join([*reversed(tones), time])
@@ -77,15 +95,25 @@ def reordered(line):
         b"\n".join(b"row 1," + line + b",battery" for line in TABLE.splitlines()),
         b"\n".join(map(reordered, TABLE.splitlines())),
         TABLE.replace(b"\n", b",0,\n").replace(b"a3,0,", b"a3,a4,a5"),
+        TABLE.replace(b"\n", b",32767,-1\n").replace(b"a3,32767,-1", b"a3,a4,a5"),
     ],
-    ids=["decimal commas", "title and empty rows", "own columns", "column order", "null tones"],
+    ids=[
+        "decimal commas",
+        "title and empty rows",
+        "own columns",
+        "column order",
+        "null tones",
+        "constant null tones",
+    ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(saved, variant):
+    """Field report 19."""
     assert contents(saved(variant)) == contents(saved(TABLE))
 
 
-def test_a_row_with_a_bad_cell_is_dropped_and_counted(saved):
-    recording = saved(TABLE.replace(b"0.3,4.5", b"0.3,nan"))
+@pytest.mark.parametrize("cell", [b"nan", b"-1", b"1e20", b"1e300"])
+def test_a_row_with_a_bad_cell_is_dropped_and_counted(saved, cell):
+    recording = saved(TABLE.replace(b"0.3,4.5", b"0.3," + cell))
     assert (len(contents(recording)), recording.rejected.total()) == (29, 1)
 
 
@@ -97,12 +125,13 @@ def test_a_row_with_a_bad_cell_is_dropped_and_counted(saved):
         (b"a0,a1\n1,2\n", "must name time"),
         (b"time,a0,a1\n", "no usable CSI packet"),
         (b"time,a0,a1\n5,1,2\n1,1,2\n", "line 3: .* sort them by time"),
+        (b"time,a0,a1\n0,-3.5,2\n1,-3.1,3\n", "negative.* not decibels"),
         (wire.csi_tool([1] * 127), r"1 \(wrong length\)"),
         (wire.pcap([b"DNS"]), "no usable CSI packet"),
         (npz(other=[1]), "lacks csi_data"),
         (npz(csi_data=np.ones((2, 128)), duration_ms=1), "must be int8"),
         (npz(csi_data=np.ones((2, 128), np.int8), duration_ms=np.array(1, object)), "damaged"),
-        (npz(csi_data=np.ones((2, 128), np.int8), duration_ms=1)[:-40], "cut off"),
+        (npz(csi_data=np.ones((2, 128), np.int8), duration_ms=1)[:60], "cut off"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

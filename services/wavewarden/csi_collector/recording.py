@@ -29,12 +29,12 @@ class Recording:
         self.path = path
         self.rejected: Counter[str] = Counter()
         self.cut: str | None = None
-        self._changes: list[str] = []
+        self._remarks: list[str] = []
 
     @property
     def notes(self) -> list[str]:
         dropped = ", ".join(f"{count} ({cause})" for cause, count in self.rejected.most_common())
-        notes = (*self._changes, dropped and f"dropped packets: {dropped}", self.cut)
+        notes = (*self._remarks, dropped and f"dropped packets: {dropped}", self.cut)
         return [f"{self.path}: {note}" for note in notes if note]
 
     def windows(self, antenna: int | None = None) -> Iterator[Window]:
@@ -87,30 +87,32 @@ class Recording:
         if head.startswith(b"PK\3\4"):
             return espectre.read_npz(file)
         if intel.holds_record(head):
-            return _clocked(file, intel.RecordReader(self.rejected))
+            return self._clocked(file, intel.RecordReader(self.rejected))
         if lines.MARK in head:
-            return _clocked(file, lines.LineReader(self.rejected))
+            return self._clocked(file, lines.LineReader(self.rejected))
         if b'"iq_hex"' in head:
             return ruview.read_json_lines(file, self.rejected)
         if not head.strip() or (b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))):
             raise BadFileError(f"it holds no CSI; expected {_FORMATS}")
         return amplitudes.read_amplitudes(self.path, self.rejected)
 
+    def _clocked(self, file: IO[bytes], reader: lines.LineReader | intel.RecordReader) -> Iterator[Packet]:
+        clock = DeviceClock()
+        while chunk := file.read(_CHUNK_BYTES):
+            yield from clock.timed(reader.feed(chunk))
+        try:
+            yield from clock.timed(reader.finish())
+        except CutOffError as error:
+            self.cut = str(error)
+        yield from clock.finish()
+        if clock.never_ran:
+            self._remarks.append(
+                "its timestamps stand still, or are not microseconds, so it cannot be judged"
+            )
+
     def _note_change(self, change: Change) -> None:
-        if len(self._changes) < _MAX_CHANGES_NOTED:
-            self._changes.append(str(change))
+        if len(self._remarks) < _MAX_CHANGES_NOTED:
+            self._remarks.append(str(change))
 
     def _no_packets(self) -> WavewardenError:
         return WavewardenError("\n".join((f"{self.path} holds no usable CSI packet", *self.notes)))
-
-
-def _clocked(file: IO[bytes], reader: lines.LineReader | intel.RecordReader) -> Iterator[Packet]:
-    clock = DeviceClock()
-    while chunk := file.read(_CHUNK_BYTES):
-        yield from clock.timed(reader.feed(chunk))
-    try:
-        yield from clock.timed(reader.finish())
-    except CutOffError:
-        yield from clock.finish()
-        raise
-    yield from clock.finish()

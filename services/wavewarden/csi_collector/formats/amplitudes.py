@@ -26,6 +26,7 @@ _NOT_TONES = {"", "unnamed_0", "index", "id", "rssi", "channel", "label", "note"
 _ANTENNA = re.compile(r"antenna(\d{1,2})_")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
 _MAX_DISORDER_SECONDS = 1.0
+_TOO_LARGE = 2.0**48  # for any radio, and for the features
 
 
 class AmplitudeLayout(Layout):
@@ -51,8 +52,10 @@ def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
         columns = columns or _live_columns(block)
         origin = Origin(_layout(len(columns), len(columns[0])))
         cells = [block.numbers(place, lenient=True) for antenna in columns for place in antenna]
-        rows = np.clip(np.array(cells).T, -1e30, 1e30).astype(np.float32, order="C")
-        whole = np.isfinite(rows.sum(axis=1)).tolist()
+        rows = np.clip(np.array(cells).T, -1, _TOO_LARGE).astype(np.float32, order="C")
+        if not number and (rows < 0).any(axis=1).mean() > 0.5:
+            raise BadFileError("it has negative values; give plain amplitudes, not decibels or complex pairs")
+        whole = np.ravel(((rows >= 0) & (rows < _TOO_LARGE)).all(axis=1)).tolist()
         for at, time in enumerate(block.times("time").tolist()):
             if cut:  # rows follow it, so the file was not cut there
                 rejected["missing or garbled values"] += 1
@@ -69,12 +72,12 @@ def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
 
 
 def _live_columns(block: Block) -> list[list[int]]:
-    """Null tones are exported as zeros or as empty cells. The first rows show which they are."""
+    """Null tones are exported as zeros, empty cells or some other constant. The first rows show which."""
     columns = np.array(_tone_columns(block.header))
-    alive = [
-        [(block.numbers(int(place), lenient=True) > 0).any() for place in antenna] for antenna in columns
-    ]
-    live = np.any(alive, axis=0)
+    cells = np.array([[block.numbers(int(place), lenient=True) for place in antenna] for antenna in columns])
+    filled = (np.abs(cells) > 0).any(axis=(0, 2))
+    varying = (np.fmax.reduce(cells, axis=2) > np.fmin.reduce(cells, axis=2)).any(axis=0)
+    live = varying if 2 * varying.sum() > filled.sum() else filled
     chosen: list[list[int]] = (columns[:, live] if live.any() else columns).tolist()
     return chosen
 

@@ -1,24 +1,28 @@
 """micro-espectre's datagrams, and the npz files that its tools save."""
 
 import io
-import itertools
 import math
+import struct
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from tokenize import TokenError
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 from numpy.lib import format as npy
 
 from wavewarden.csi_collector.formats import esp32
-from wavewarden.csi_collector.packet import BadFileError, BadPacketError, Origin, Packet
+from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Origin, Packet
 
 MAGIC = b"SC"
 
 _CENTRED_CHIPS = {5: "c5", 6: "c6"}
 _MAX_SCALAR_BYTES = 1024
+_USUAL_RATE = 100  # packets per second
+_ZIP_MEMBER = struct.Struct("<8xH16xHH")
 
 
 def parse(datagram: bytes, time: float, sender: str) -> Packet:
@@ -38,17 +42,47 @@ def _packet(time: float, buffer: bytes, sequence: int, node: str | None, *, cent
 def read_npz(file: IO[bytes]) -> Iterator[Packet]:
     """The file holds no times, so its packets are spread evenly over its duration."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            if missing := {"csi_data.npy", "duration_ms.npy"} - set(archive.namelist()):
-                raise BadFileError(f"it is no micro-espectre recording: it lacks {min(missing)}")
-            seconds = float(_scalar(archive, "duration_ms.npy")) / 1000
-            chip = _scalar(archive, "chip.npy").lower() if "chip.npy" in archive.namelist() else ""
-            with archive.open("csi_data.npy") as rows:
-                yield from _rows(rows, seconds, centred=chip in _CENTRED_CHIPS.values())
+        yield from _read_whole(file) if zipfile.is_zipfile(file) else _read_truncated(file)
     # zipfile and numpy have no single error for a broken file.
-    except (zipfile.BadZipFile, zlib.error, TokenError, SyntaxError, TypeError, ValueError, RuntimeError,
-            EOFError, OverflowError):  # fmt: skip
-        raise BadFileError("the npz archive is damaged or cut off, and its timing is stored last") from None
+    except (zipfile.BadZipFile, zlib.error, struct.error, TokenError, SyntaxError, TypeError, ValueError,
+            RuntimeError, EOFError, OverflowError):  # fmt: skip
+        raise BadFileError("the npz archive is damaged or cut off") from None
+
+
+def _read_whole(file: IO[bytes]) -> Iterator[Packet]:
+    with zipfile.ZipFile(file) as archive:
+        if missing := {"csi_data.npy", "duration_ms.npy"} - set(archive.namelist()):
+            raise BadFileError(f"it is no micro-espectre recording: it lacks {min(missing)}")
+        seconds = float(_scalar(archive, "duration_ms.npy")) / 1000
+        if not 0 < seconds < math.inf:
+            raise BadFileError("its duration_ms must be above zero")
+        chip = _scalar(archive, "chip.npy").lower() if "chip.npy" in archive.namelist() else ""
+        with archive.open("csi_data.npy") as rows:
+            count, size = _shape(rows)
+            for number in range(count):
+                if len(buffer := rows.read(size)) < size:
+                    raise EOFError
+                time = number * seconds / count
+                yield _packet(time, buffer, number, None, centred=chip in _CENTRED_CHIPS.values())
+
+
+def _read_truncated(file: IO[bytes]) -> Iterator[Packet]:
+    """The packets come first in the archive, so they outlast its directory and its duration."""
+    file.seek(0)
+    compression, name_size, extra_size = _ZIP_MEMBER.unpack(file.read(_ZIP_MEMBER.size))
+    if file.read(name_size + extra_size)[:name_size] != b"csi_data.npy":
+        raise zipfile.BadZipFile
+    member = zipfile.ZipInfo()
+    member.compress_type, member.compress_size, member.file_size = compression, sys.maxsize, sys.maxsize
+    rows = cast("IO[bytes]", zipfile.ZipExtFile(file, "r", member))
+    (count, size), number = _shape(rows), 0
+    with suppress(EOFError):
+        while number < count and len(buffer := rows.read(size)) == size:
+            yield _packet(number / _USUAL_RATE, buffer, number, None, centred=False)
+            number += 1
+    raise CutOffError(
+        f"it is cut off after {number} of {count} packets; they are taken as {_USUAL_RATE} a second"
+    )
 
 
 def _header(member: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[np.generic]]:
@@ -65,14 +99,15 @@ def _scalar(archive: zipfile.ZipFile, name: str) -> str:
         return str(np.frombuffer(member.read(_MAX_SCALAR_BYTES), dtype).item())
 
 
-def _rows(rows: IO[bytes], seconds: float, *, centred: bool) -> Iterator[Packet]:
+def _shape(rows: IO[bytes]) -> tuple[int, int]:
+    """Packets, and bytes in each."""
     shape, by_column, dtype = _header(rows)
-    if len(shape) != 2 or by_column or dtype != np.int8 or shape[1] % 2 or shape[1] > 2 * esp32.MAX_BINS:
+    if (
+        len(shape) != 2
+        or by_column
+        or dtype != np.int8
+        or shape[1] % 2
+        or not 0 < shape[1] <= 2 * esp32.MAX_BINS
+    ):
         raise BadFileError("its csi_data must be int8, with one row of value pairs per packet")
-    if not 0 < seconds < math.inf:
-        raise BadFileError("its duration_ms must be above zero")
-    count, size = shape
-    for number, buffer in enumerate(itertools.islice(iter(lambda: rows.read(size), b""), count)):
-        if len(buffer) < size:
-            break
-        yield _packet(number * seconds / count, buffer, number, None, centred=centred)
+    return shape[0], shape[1]
