@@ -101,3 +101,12 @@ def test_a_change_of_stream_ends_a_recording_unless_it_has_only_begun(saved, tmp
         with pytest.raises(WavewardenError, match="changed"):
             tape.add(windows[-1])
     assert 350 < tape.packets == len(list(Recording(tmp_path / "copy.csv").packets()))
+
+
+def test_a_jump_of_the_devices_clock_does_not_pass_for_recorded_time(saved, tmp_path):
+    windows = saved(wire.merged(wire.session(1), wire.session(3, start=500))).windows()
+    with (tmp_path / "copy.csv").open("w") as file:
+        tape = Tape(file)
+        for window in windows:
+            tape.add(window)
+    assert 2.5 < tape.seconds < 3

@@ -25,6 +25,7 @@ from wavewarden_schemas.topics.service import STATUS
 
 _STATUS_SECONDS = 1.0  # it is retained, so it comes at once if at all
 _FALSE_START_SECONDS = 2.0
+_CLOCK_JUMP_SECONDS = 30.0  # a real silence this long would have ended the recording
 _SAME_PACKET_SECONDS = 5e-6  # offsets are rounded to float32
 
 
@@ -41,7 +42,7 @@ class Tape:
     def add(self, window: Window) -> None:
         times = window.elapsed + np.frombuffer(window.offsets, "<f4").astype(np.float64)
         rows = np.frombuffer(window.amplitudes, "<f4").reshape(len(times), -1)
-        if window.stream != self._stream:
+        if window.stream != self._stream or window.elapsed > self._start + self.seconds + _CLOCK_JUMP_SECONDS:
             self._begin(window)
             fresh = slice(-1, None)  # the rest is from before the recording
         else:
