@@ -6,7 +6,6 @@ Ten times the data is the training days ten times over, one after the other.
 """
 
 import asyncio
-import re
 import resource
 import statistics
 import sys
@@ -14,7 +13,7 @@ import tempfile
 from datetime import UTC
 from pathlib import Path
 
-from benchmarks.processes import cpu_seconds
+from benchmarks.processes import cpu_seconds, resident_megabytes
 from tests.support.house import House, wavewarden
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
@@ -66,10 +65,10 @@ async def time_live(house, broker, sensors):
             sent = next(it.time for it in seen if it.payload == b"on")
             delays.append(1000 * (next(it.time for it in seen if it.topic.endswith("walker/state")) - sent))
         cpu = 1000 * (cpu_seconds(process) - before) / LIVE_EVENTS
-    memory = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
+    memory = resident_megabytes(process)
     median, slow = statistics.median(delays), statistics.quantiles(delays, n=20)[-1]
     print(f"a live event: answered in {median:.1f} ms, 95 % within {slow:.1f} ms (target 5)")
-    print(f"the service: {cpu:.1f} ms of CPU for an on and an off; {memory:.0f} MB at most (target 70)")
+    print(f"the service: {cpu:.1f} ms of CPU for an on and an off; {memory:.0f} MB (target 70)")
 
 
 if __name__ == "__main__":

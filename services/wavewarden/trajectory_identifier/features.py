@@ -17,7 +17,7 @@ _RECENT_POINTS = 10
 
 
 def feature_count(sensors: int) -> int:
-    return 6 * sensors + 8
+    return 8 * sensors + 8
 
 
 class Context:
@@ -63,6 +63,7 @@ class Context:
         pace = gaps[-1] / 3, sum(gaps) / len(gaps) / 2, ordered[len(gaps) // 2] / 2, ordered[0]
         clock = math.sin(angle), math.cos(angle), math.sin(2 * angle), math.cos(2 * angle)
         here, earlier = np.exp(-np.abs(self._time - self._fired) / _RECENCY_SECONDS)
-        here_at_this_hour = here * clock[0], here * clock[1]  # one makes breakfast, the other dinner
+        # One resident makes breakfast and the other dinner, so a place means more together with its hour.
+        by_hour = (places * hand for places in (here, earlier / 2) for hand in clock[:2])
         activity = np.log1p(self._activity) / 3
-        return np.concatenate([self.trace.values, here, *here_at_this_hour, earlier, activity, pace, clock])
+        return np.concatenate([self.trace.values, here, earlier, *by_hour, activity, pace, clock])

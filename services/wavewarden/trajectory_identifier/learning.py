@@ -21,6 +21,7 @@ from wavewarden.trajectory_identifier.walks import Event, Point, Recording, Walk
 from wavewarden_schemas.messages.walks import MAX_PEOPLE, WalkMethod
 
 _MAX_EXAMPLES = 40_000
+_MAX_EXAMPLES_TIMES_SENSORS = 2_500_000  # 80 MB of features
 _UNFORESEEN = 12.0  # the surprise at a sensor that a model does not know
 _UNNAMED = 0.02  # the chance given to a person whom it rules out
 
@@ -125,7 +126,8 @@ def _examples(
 ) -> Examples:
     """The labelled points. Past a limit, those of the people with most are thinned out evenly."""
     names, counts = np.unique([row[2] for stream in streams for row in stream if row[2]], return_counts=True)
-    rates = dict(zip(names.tolist(), (_MAX_EXAMPLES / len(names) / counts).tolist(), strict=True))
+    most = min(_MAX_EXAMPLES, _MAX_EXAMPLES_TIMES_SENSORS / sensors)
+    rates = dict(zip(names.tolist(), (most / len(names) / counts).tolist(), strict=True))
     random = np.random.default_rng(0)
     features, people, spread, days, walks = [], [], [], [], []
     for index, stream in enumerate(streams):

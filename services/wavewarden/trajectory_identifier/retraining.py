@@ -32,7 +32,9 @@ def retrain(
     """`asked` says that a user has changed the history, which the old model then no longer stands for."""
     lived, drawn = history.read()
     lived = [event for event in lived if event.sensor in sensors]
-    outdated = old is None or (old.from_history and (asked or old.method != learner.method))
+    outdated = not old or (
+        old.from_history and (asked or old.method != learner.method or old.days < MIN_DAYS)
+    )
     try:
         new = learner.learn([Recording(lived), *drawn]) if outdated or asked else None
         if old and not outdated and not (new and new.events >= old.events):
