@@ -40,6 +40,11 @@ def test_a_tag_lying_still_raises_nothing_wherever_it_lies(model):
     assert (verdicts[-1].reason, verdicts[-1].anomaly > 1) == ("lying still", True)
 
 
+def test_slow_noisy_scanners_do_not_make_a_still_tag_seem_carried(model):
+    levels = walk([("attic", 360)]).repeat(10, axis=0)
+    assert not flagged(judged(model, levels)[50:])
+
+
 def test_a_tag_put_down_in_an_unusual_place_calms_down_until_it_is_moved(model):
     verdicts = judged(model, walk([("hall", 100), ("attic", 900), ("study", 60)], still=True))
     by_second = {verdict.time - MIDNIGHT: verdict.intruder for verdict in verdicts}

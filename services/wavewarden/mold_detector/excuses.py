@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wavewarden.mold_detector.profiles import FLOOR, profiles
-from wavewarden.mold_detector.stillness import shifts
 from wavewarden.mold_detector.tracks import Change, Flags, Floats, heard
 
 _SUSPECTS = 12
@@ -16,7 +15,7 @@ _LOST_HANDICAP = 1.15
 _GOOD_FIT = 0.75
 _MANY_WITNESSES = 5
 _OUTVOTED_HANDICAP = 1.8
-_STEADY_DB = 4.0
+_STEADY_DB, _JUMP_DB = 4.0, 10.0
 _ANOTHER_PLACE = 0.6
 _REPLUGGED_SECONDS = 86_400
 _ALIBI_SECONDS = 3600
@@ -72,16 +71,15 @@ class Excuses:
         return min(filter(None, found), key=lambda excuse: excuse.anomaly, default=None)
 
     def _excuse(self, minute: Minute, receiver: int, others: Flags, anomaly: float) -> Excuse | None:
-        rows = minute.rows
-        if _quiet_end(rows, receiver):
+        if _quiet_end(minute.rows, receiver):
             return Excuse(anomaly * _LOST_HANDICAP, receiver, "lost")
         unplugged, when = self._unplugged or (None, 0)
         if anomaly < _GOOD_FIT and receiver == unplugged and minute.time - when < _REPLUGGED_SECONDS:
             return Excuse(anomaly, receiver, "moved")
         witnesses = np.count_nonzero(minute.levels[:, others].mean(axis=0) > FLOOR + 3)
         if anomaly < _GOOD_FIT and witnesses >= 2:
-            changed = shifts(rows)
-            alone = changed[receiver] > 1.5 and np.ptp(minute.levels[:, others], axis=0).max() < _STEADY_DB
+            ranges = np.ptp(minute.levels, axis=0)
+            alone = ranges[others].max() < _STEADY_DB and ranges[receiver] > _JUMP_DB
             if self._misfits_elsewhere(minute, receiver, others) or alone:
                 return Excuse(anomaly, receiver, "moved")
         return Excuse(anomaly * _OUTVOTED_HANDICAP, receiver, None) if witnesses >= _MANY_WITNESSES else None

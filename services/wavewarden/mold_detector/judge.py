@@ -41,7 +41,7 @@ class DefaultJudge:
         self._cells_by = lru_cache(16)(lambda among: profiles(self._centres[:, np.frombuffer(among, bool)]))
         self._history = History(_SPAN_SECONDS)
         self._excuses = Excuses(len(self._receivers))
-        self._stillness = Stillness()
+        self._stillness = Stillness(len(self._receivers))
         self._untrusted_at = np.full(len(self._receivers), -math.inf)
         self._added: dict[str, int] = {}
         self._unusual = False
