@@ -9,6 +9,9 @@ import numpy as np
 from wavewarden.mold_detector.profiles import FLOOR, profiles
 from wavewarden.mold_detector.tracks import Change, Flags, Floats, heard
 
+SURE_FIT = 0.4
+"""An anomaly that leaves no doubt that this is one of the owner's places."""
+
 _SUSPECTS = 12
 _SILENT_SECONDS = 15
 _LOST_HANDICAP = 1.15
@@ -79,7 +82,8 @@ class Excuses:
         witnesses = np.count_nonzero(minute.levels[:, others].mean(axis=0) > FLOOR + 3)
         if anomaly < _GOOD_FIT and witnesses >= 2:
             ranges = np.ptp(minute.levels, axis=0)
-            alone = ranges[others].max() < _STEADY_DB and ranges[receiver] > _JUMP_DB
+            steady = anomaly < SURE_FIT and ranges[others].max() < _STEADY_DB
+            alone = steady and ranges[receiver] > _JUMP_DB
             if self._misfits_elsewhere(minute, receiver, others) or alone:
                 return Excuse(anomaly, receiver, "moved")
         return Excuse(anomaly * _OUTVOTED_HANDICAP, receiver, None) if witnesses >= _MANY_WITNESSES else None

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from wavewarden.mold_detector.default import DefaultModel
-from wavewarden.mold_detector.excuses import Excuses, Minute
+from wavewarden.mold_detector.excuses import SURE_FIT, Excuses, Minute
 from wavewarden.mold_detector.habits import Surprises, places, utc_offset
 from wavewarden.mold_detector.profiles import SMOOTHING_SECONDS, profiles, smooth, squared_distances
 from wavewarden.mold_detector.stillness import Stillness
@@ -26,7 +26,6 @@ from wavewarden.mold_detector.tracks import (
 _SPAN_SECONDS = 60 + SMOOTHING_SECONDS - STEP_SECONDS
 _FEWEST_STEPS = 6
 _RELEASE = 0.9
-_SURE_FIT = 0.4
 
 
 class DefaultJudge:
@@ -89,7 +88,7 @@ class DefaultJudge:
             return float(np.sqrt(self._table(minute, among).min(axis=1)).mean()) / self._threshold
 
         anomaly = score(minute.trusted)
-        if anomaly < _SURE_FIT:
+        if anomaly < SURE_FIT:
             self._acquit(self._nearest(minute))
         changes: dict[str, Change] = {self.moved: "moved"} if self.moved else {}
         if doubted := [*self._latecomers, *changes]:
