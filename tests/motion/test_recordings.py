@@ -23,7 +23,7 @@ def takes(data):
 
 @pytest.fixture(scope="module")
 def quiet(data):
-    return recorded(data / "csi/pulse/vacio_02.csv")
+    return recorded(data / "csi/pulse/vacio_02.csv").between(3, 60)  # something stirs in its first seconds
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +135,11 @@ def test_gaps_and_bursts_give_no_motion(quiet):
     assert {verdict.motion for verdict in verdicts} == {False, None}
 
 
-def test_a_transmitter_that_switches_antennas_gives_no_lasting_motion(quiet):
-    other = np.cumsum(np.random.default_rng(0).random(len(quiet.times)) < 0.02) % 2
-    tilt = np.linspace(-0.7, 0.7, quiet.amplitudes.shape[2])
-    assert longest_motion(quiet.scaled(1 + other[:, None, None] * tilt).verdicts()) < 3
+def test_a_transmitter_that_switches_antennas_gives_no_lasting_motion_and_hides_no_walk(quiet, walk):
+    def switching(packets):
+        other = np.cumsum(np.random.default_rng(0).random(len(packets.times)) < 0.02) % 2
+        return packets.scaled(1 + other[:, None, None] * np.linspace(-0.7, 0.7, packets.amplitudes.shape[2]))
+
+    assert longest_motion(switching(quiet).verdicts()) < 3
+    assert switching(quiet).flagged() < 0.05
+    assert switching(walk).flagged() > 0.8

@@ -5,7 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
-from wavewarden_schemas.messages.motion import Features
+from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
 
 SILENCE_SECONDS = 3.0
 """A verdict lapses this long after its window."""
@@ -59,6 +59,24 @@ class Order:
         return True
 
 
+class _Habit:
+    """A jump in the profile may be someone stepping in, but not on a link that keeps jumping."""
+
+    _COHERENCE, _RESIDUE = map(FEATURE_NAMES["default"].index, ("coherence", "residue"))
+    _WALKING_GAP = 0.3  # between those two features; a jump leaves a wider one
+    _SECONDS, _WEIGHT, _MAX_DOUBT = 5.0, 8.0, 1.5
+
+    def __init__(self) -> None:
+        self._newest = deque([0.0] * 5)  # a second of windows, so that a jump is not held against itself
+        self._level = 0.0
+
+    def doubt(self, vector: list[float], step: float) -> float:
+        """What to take off this window's margin."""
+        self._newest.append(max(0, vector[self._COHERENCE] - vector[self._RESIDUE] - self._WALKING_GAP))
+        self._level += (self._newest.popleft() - self._level) * step / self._SECONDS
+        return min(self._WEIGHT * self._level, self._MAX_DOUBT)
+
+
 class Detector:
     def __init__(self, model: MotionModel, sensitivity: int = 0) -> None:
         self.model, self.sensitivity = model, sensitivity
@@ -69,7 +87,7 @@ class Detector:
     def _restart(self, stream: str, time: float) -> None:
         self._stream = stream
         self._time = self._last_seen = time
-        self._score = _START_SCORE
+        self._score, self._habit = _START_SCORE, _Habit()
         self._since: float | None = None
 
     @property
@@ -96,7 +114,7 @@ class Detector:
         step, self._time = min(now - self._time, _MAX_STEP_SECONDS), now
         slowness = _slowness(features.rate)
         pull = 1 - math.exp(-step / _between(_SMOOTHING_SECONDS, slowness))
-        margin += _between(_MARGIN_BIAS, slowness)
+        margin += _between(_MARGIN_BIAS, slowness) - self._habit.doubt(vector, step)
         self._score += pull * (min(max(margin, -_MAX_MARGIN), _MAX_MARGIN) - self._score)
         self._decide(threshold, _between(_HOLD_SECONDS, slowness))
         # Only calm teaches, so motion that goes on, or keeps coming back, is never learnt as quiet.
