@@ -28,11 +28,7 @@ class Outbox:
 
     def put(self, message: Outgoing) -> None:
         if not message.terms.qos:
-            if not self._open or len(self._streamed) == MAX_STREAMED:
-                self._health.dropped()
-            if self._open:
-                self._streamed.append(message)
-                self._has_streamed.set()
+            self._stream(message)
             return
         if message.terms.retain:
             self._states[message.topic] = message
@@ -87,6 +83,15 @@ class Outbox:
             self._emptied.set()
             self._has_decisions.clear()
             await self._has_decisions.wait()
+
+    def _stream(self, message: Outgoing) -> None:
+        if not self._open:  # no overload, and the lost broker is reported already
+            self._health.count("unsent")
+            return
+        if len(self._streamed) == MAX_STREAMED:
+            self._health.dropped()
+        self._streamed.append(message)
+        self._has_streamed.set()
 
     def _queue(self, message: Outgoing) -> None:
         if len(self._decisions) == MAX_DECISIONS:
