@@ -20,6 +20,7 @@ import yaml
 from wavewarden.cli import incidents
 from wavewarden.cli.services import plan
 from wavewarden.console.actor import Console
+from wavewarden.offline.walks.files import EventReader
 from wavewarden.runtime.caller import call
 from wavewarden.runtime.config_file import VARIABLE_PREFIX, load_config
 from wavewarden.runtime.errors import WavewardenError
@@ -31,6 +32,7 @@ from wavewarden.simulation.narrator import Narrator
 from wavewarden.simulation.scene import Scene
 from wavewarden.simulation.settings import TAG_MODEL, WALK_MODEL, settings
 from wavewarden.simulation.story import CODE, Story
+from wavewarden.trajectory_identifier.history import History
 from wavewarden_schemas.config.root import Config
 
 _COLOURS = {"scene": "cyan", "alarm": "yellow", "sense": None}
@@ -47,6 +49,8 @@ def put_on(*, browser: bool) -> None:
         file.write_text(yaml.safe_dump(settings(broker_port, csi_port, free_port())), encoding="utf-8")
         _enrol(file)
         config, scene = load_config(file), Scene()
+        # With its history, the service can learn again when a walk is drawn in the console.
+        History(config.data_dir / "walks").add(EventReader(None).read(file.with_name("walks.csv")))
         narrator.scene(f"The console is at {config.console.url} and the code is {CODE}.")
         if browser:  # some browsers do not return until they are closed
             threading.Timer(1, webbrowser.open, [config.console.url]).start()

@@ -12,6 +12,7 @@ import numpy as np
 from wavewarden.runtime.caller import Caller
 from wavewarden.runtime.client import Outgoing
 from wavewarden.simulation.broker import LOOPBACK
+from wavewarden.simulation.plan import SCANNERS
 from wavewarden.simulation.scene import DOOR, READINGS_PER_SECOND, TAG_ADDRESS, Scene
 from wavewarden_schemas.topics.base import Delivery
 
@@ -38,6 +39,9 @@ async def send_reports(scene: Scene, caller: Caller) -> None:
         for name, active in scene.sensor_changes(now):
             state = {"contact": not active} if name == DOOR else {"occupancy": active}
             await report(f"zigbee2mqtt/{name}", state, Delivery.STATE)
+        if tick % 50 == 0:
+            for room in SCANNERS:
+                await report(f"espresense/rooms/{room}/telemetry", {}, Delivery.STREAM)
         if tick % (10 // READINGS_PER_SECOND) == 0:
             for room, rssi in scene.tag_strengths(now).items():
                 reading = {"mac": TAG_ADDRESS, "id": TAG_ADDRESS, "rssi": rssi}
