@@ -28,5 +28,6 @@ $(BIN)/pip:
 
 $(VENV)/.base $(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into $(VENV) ..."
-	@$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e '$(EXTRAS_$*)'
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '$(EXTRAS_$*)'
+	@$(BIN)/python -m compileall -q schemas services
 	@touch $@
