@@ -105,12 +105,12 @@ def test_how_bytes_are_chunked_changes_nothing(size):
 
 @given(st.lists(st.lists(st.integers(-32768, 32767)), min_size=1), st.sampled_from([",", " ", ", "]))
 def test_lists_of_integers_are_read_as_python_reads_them(lists, separator):
-    sizes, bounds, garbled = read_lists([wire.listed(values, separator).encode() for values in lists])
-    read_back = np.split(np.frombuffer(sizes, np.uint16), bounds[1:-1])
-    assert [part.tolist() for part in read_back] == [list(map(abs, values)) for values in lists]
-    assert not garbled
+    read_back = read_lists([wire.listed(values, separator).encode() for values in lists])
+    assert [np.frombuffer(part, np.uint16).tolist() for part in read_back] == [
+        list(map(abs, values)) for values in lists
+    ]
 
 
 @pytest.mark.parametrize("text", [b"1-2", b"--3", b"4,-", b"123456", b"1.5"])
 def test_a_garbled_list_spoils_only_itself(text):
-    assert read_lists([b"1,2", text, b"3"]).garbled == {1}
+    assert [part is None for part in read_lists([b"1,2", text, b"3"])] == [False, True, False]

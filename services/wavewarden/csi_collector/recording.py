@@ -47,8 +47,9 @@ class Recording:
                     raise WavewardenError(f"{self.path} holds over {MAX_LINKS} links")
                 name = ONLY_LINK if node is None else f"node-{node}".replace(".", "-")
                 windowers[node] = Windower(name, antenna, self._note_change)
-            for windower in windowers.values() if packet.after_break else ():
-                windower.interrupt()
+            if packet.after_break:
+                for windower in windowers.values():
+                    windower.interrupt()
             if window := windowers[node].add(packet):
                 yield window
         for windower in windowers.values():

@@ -1,7 +1,7 @@
 """Reading many lists of decimal integers at once, several times faster than `int` or `np.loadtxt`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,16 +9,11 @@ _MAX_DIGITS = 5  # later ESP32 firmware scales its values into 16 bits
 _MARGIN = b"," * (_MAX_DIGITS + 1)
 
 
-class Lists(NamedTuple):
-    sizes: bytes
-    """Every value without its sign, which amplitudes do not need, as uint16."""
-    bounds: list[int]
-    """List n holds the values from `bounds[n]` up to `bounds[n + 1]`."""
-    garbled: set[int]
+def read_lists(lists: Sequence[bytes]) -> list[bytes | None]:
+    """Each list as uint16 without signs, which amplitudes do not need, or None if it is garbled.
 
-
-def read_lists(lists: Sequence[bytes]) -> Lists:
-    """Values are parted by commas or spaces. Each step works on all characters, as shifted slices."""
+    Values are parted by commas or spaces. Each step works on all characters, as shifted slices.
+    """
     text = np.frombuffer(b",".join((_MARGIN, *lists, b"")), np.uint8)
     starts = np.fromiter(map(len, (_MARGIN, *lists)), np.intp)
     starts = (starts + 1).cumsum()
@@ -39,5 +34,8 @@ def read_lists(lists: Sequence[bytes]) -> Lists:
             values[power:] += (figures[:-power] * reaching[power:].view(np.uint8)) * np.uint16(10**power)
 
     ends = (digit[:-1] & gap[1:]).nonzero()[0]
-    garbled = [] if fits.all() else (starts.searchsorted((~fits).nonzero()[0], "right") - 1).tolist()
-    return Lists(values.take(ends).tobytes(), ends.searchsorted(starts).tolist(), set(garbled))
+    packed, bounds = values.take(ends).tobytes(), (values.itemsize * ends.searchsorted(starts)).tolist()
+    read: list[bytes | None] = [packed[start:end] for start, end in pairwise(bounds)]
+    for number in () if fits.all() else starts.searchsorted((~fits).nonzero()[0], "right") - 1:
+        read[number] = None
+    return read

@@ -75,15 +75,11 @@ def _parse(text: bytes, rejected: Counter[str]) -> list[Packet]:
     heads, lists = _split(text, rejected)
     if not heads:
         return []
-    sizes, bounds, garbled = read_lists(lists)
     packets = []
-    for number, (columns, cells, ticks, encoded) in enumerate(heads):
+    for (columns, cells, ticks, encoded), listed in zip(heads, read_lists(lists), strict=True):
         try:
-            if encoded is None:
-                raw = sizes[2 * bounds[number] : 2 * bounds[number + 1]]
-            else:
-                raw = binascii.a2b_base64(encoded, strict_mode=True)
-            if number in garbled:
+            raw = listed if encoded is None else binascii.a2b_base64(encoded, strict_mode=True)
+            if raw is None:
                 raise BadPacketError("garbled")
             origin = _origin(columns, cells, len(raw), encoded is None)
             packets.append(Packet(0.0, origin, raw, int(ticks) & 0xFFFFFFFF))
