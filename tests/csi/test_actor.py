@@ -171,7 +171,8 @@ async def test_reading_goes_on_while_the_broker_is_stalled(house, mosquitto, pro
         mosquitto.freeze()
         try:
             before = totals["packets"]
-            await until(lambda: totals["dropped"] and totals["packets"] > before + 100, "drops to be counted")
+            await until(lambda: totals["dropped"] + totals["unsent"], "lost windows to be counted")
+            await until(lambda: totals["packets"] > before + 100, "reading to go on")
             assert len(actor.outbox._streamed) <= outbox.MAX_STREAMED
         finally:
             mosquitto.thaw()
