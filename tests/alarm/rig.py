@@ -83,7 +83,10 @@ class Rig:
     def sensor(self, name, active, *, retained=False):
         report = {"contact": not active, "occupancy": active, "linkquality": next(self._sequence)}
         report["tamper"] = active and name == "box"
-        self._change(self.readers[name].read(json.dumps(report).encode(), retained=retained))
+        self.hear(name, json.dumps(report).encode(), retained=retained)
+
+    def hear(self, name, payload, *, retained=False):
+        self._change(self.readers[name].read(payload, retained=retained))
 
     def pulse(self, name):
         self.sensor(name, True)

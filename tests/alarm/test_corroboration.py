@@ -3,6 +3,7 @@
 import pytest
 
 from tests.alarm.rig import Rig
+from wavewarden_schemas.config.root import Config
 
 
 def armed(**alarm):
@@ -82,12 +83,35 @@ def test_a_motion_sensors_hold_time_is_not_motion():
     assert outcome(rig) == "siren"
 
 
-def test_a_motion_sensor_that_keeps_firing_confirms_itself():
+def test_two_twitches_of_a_motion_sensor_are_not_motion_that_goes_on():
+    rig = armed()
+    for _ in range(2):
+        rig.sensor("pir", True)
+        rig.wait(90, step=1)
+        rig.sensor("pir", False)
+        rig.wait(10)
+    assert outcome(rig) == "silent alarm"
+
+
+def test_a_motion_sensor_whose_release_was_lost_in_an_outage_does_not_confirm_itself():
+    rig = armed()
+    rig.sensor("pir", True)
+    rig.connection(False)
+    rig.wait(100, step=1)
+    rig.connection(True)
+    rig.wait(200, step=1)
+    assert outcome(rig) == "silent alarm"
+
+
+@pytest.mark.parametrize("on", [0, 10])
+def test_a_motion_sensor_that_keeps_firing_confirms_itself(on):
     rig = armed()
     for _ in range(5):
         assert outcome(rig) != "siren"
-        rig.pulse("pir")
-        rig.wait(16)
+        rig.sensor("pir", True)
+        rig.wait(on)
+        rig.sensor("pir", False)
+        rig.wait(16 - on)
     assert outcome(rig) == "siren"
 
 
@@ -106,6 +130,20 @@ def test_a_zone_has_its_own_sensitivity_and_may_ask_for_k_of_n():
     assert (outcome(rig), len(rig.said("noted"))) == ("nothing", 2)
     rig.move("landing", 6)
     assert outcome(rig) == "siren"
+
+
+@pytest.mark.parametrize(("node", "expected"), [(1, "silent alarm"), (2, "siren")])
+def test_links_of_one_receiver_have_a_vote_each_but_do_not_confirm_each_other(node, expected):
+    link = {"source": "udp://127.0.0.1:5005", "zone": "hall"}
+    links = {
+        "a": link | {"node": 1, "transmitter": "1a:00:00:00:00:01"},
+        "b": link | {"node": node, "transmitter": "1a:00:00:00:00:02"},
+    }
+    alarm = {"modes": {"away": {"entry_delay": 0}}, "zones": {"hall": {"require": 2}}}
+    rig = Rig(Config.model_validate({"links": links, "alarm": alarm})).armed()
+    rig.move("a", 6)
+    rig.move("b", 6)
+    assert outcome(rig) == expected
 
 
 def test_an_outvoted_source_confirms_nothing_elsewhere():

@@ -5,6 +5,7 @@ import pytest
 from tests.alarm.rig import Rig
 from wavewarden.alarm_router.journal import MAX_TIMELINE
 from wavewarden.alarm_router.keypad import RefusalError
+from wavewarden_schemas.config.root import Config
 
 
 def test_leaving_entering_siren_and_rearming():
@@ -60,6 +61,26 @@ def test_a_window_ends_the_entry_delay_but_motion_never_does():
     assert rig.state == "pending"
     rig.pulse("window")
     assert rig.said("triggered")[0].source == "sensor:window"
+
+
+def test_motion_that_comes_first_does_not_cost_a_door_its_longer_delay():
+    rig = Rig(sources={"back_door": {"entry_delay": 90}}).armed()
+    rig.pulse("garage_pir")
+    for _ in range(2):
+        rig.wait(5)
+        rig.pulse("back_door")
+    rig.wait(79)
+    assert rig.state == "pending"
+    rig.wait(2)
+    assert rig.state == "triggered"
+
+
+def test_a_second_door_never_prolongs_the_entry_delay():
+    rig = Rig(sources={"back_door": {"entry_delay": 90}}).armed()
+    for name in ("pir", "door", "back_door"):
+        rig.pulse(name)
+    rig.wait(21)
+    assert rig.state == "triggered"
 
 
 @pytest.mark.parametrize("mode", ["home", "night"])
@@ -151,6 +172,35 @@ def test_only_a_door_known_to_have_been_closed_counts_when_found_active(name, be
     assert rig.state == state
 
 
+@pytest.mark.parametrize(
+    ("before", "seconds", "state"),
+    [(None, 1, "armed_away"), (None, 60, "triggered"), (False, 1, "triggered")],
+)
+def test_the_first_state_that_a_restarted_bridge_repeats_is_no_opening(before, seconds, state):
+    """Field report 29. Zigbee2MQTT sends its cached states, unretained, when it starts."""
+    rig = Rig()
+    if before is not None:
+        rig.sensor("window", before)
+    rig.armed().available("window", False)
+    rig.wait(100, step=1)
+    rig.available("window", True)
+    rig.wait(seconds)
+    rig.sensor("window", True)
+    rig.wait(15)
+    assert rig.state == state
+    assert ("sensor:window" in rig.troubles) is (state == "armed_away")
+
+
+def test_a_motion_sensor_that_powers_up_active_needs_a_new_edge():
+    pir = {"kind": "motion", "format": "statestream", "topic": "ha/binary_sensor/pir"}
+    rig = Rig(Config.model_validate({"sensors": {"pir": pir}, "alarm": {}})).armed()
+    for word in (b"off", b"unavailable", b"unknown", b"on", b"off"):
+        rig.hear("pir", word)
+    assert rig.state == "armed_away"
+    rig.hear("pir", b"on")
+    assert rig.state == "pending"
+
+
 def test_an_interrupted_entry_delay_resumes_with_15_s_once():
     rig = Rig().armed()
     rig.pulse("door")
@@ -189,3 +239,14 @@ def test_a_long_incident_keeps_its_start_and_its_end():
     [incident] = rig.incidents.values()
     assert (len(incident.timeline), incident.omitted) == (MAX_TIMELINE, MAX_TIMELINE + 1)
     assert (incident.timeline[0].event_type, incident.timeline[-1].event_type) == ("triggered", "disarmed")
+
+
+def test_an_arming_that_is_taken_back_leaves_no_mark_on_the_incident():
+    rig = Rig(away={"siren_time": 1}).armed()
+    rig.pulse("window")
+    rig.wait(2)
+    journal = rig.guard.journal
+    before = journal.incident
+    rig.panel.bypass(["sensor:window"], "ann", rig.now)
+    journal.discard()
+    assert (journal.incident, journal.take()) == (before, ([], []))

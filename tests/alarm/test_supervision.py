@@ -111,7 +111,18 @@ def test_trouble_from_before_arming_is_told_again():
 
 def test_lost_sensors_may_raise_an_alarm_but_never_confirm_each_other():
     rig = Rig(sources={name: {"trigger_unavailable": True} for name in ("window", "door")}).armed()
+    rig.wait(15)
     rig.available("window", False)
     rig.available("door", False)
     rig.wait(40)
     assert (rig.state, rig.panel.siren) == ("triggered", False)
+
+
+def test_a_sensor_found_unavailable_after_a_restart_is_trouble_and_no_alarm():
+    """Field report 29."""
+    rig = Rig(sources={"window": {"trigger_unavailable": True}}).armed()
+    rig.restart(down=60)
+    rig.connection(True)
+    rig.available("window", False)
+    rig.wait(15)
+    assert (rig.state, list(rig.troubles)) == ("armed_away", ["sensor:window"])

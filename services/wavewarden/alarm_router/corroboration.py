@@ -56,23 +56,25 @@ class Corroborator:
         source = hit.source
         self._latest = {name: it for name, it in self._latest.items() if hit.time - it.time <= self._window}
         self._latest[source.id] = hit
-        others = [other for other in self._latest.values() if other.origins.isdisjoint(hit.origins)]
-        if source.is_motion and source.zone_rules.require > 1:
-            return self._vote(hit, others)
-        counted = [other for other in others if other.source.id not in self._outvoted]
-        if source.is_weak:
-            strong = next((other for other in counted if not other.source.is_weak), None)
-            return Finding(hit, strong) if strong else None
-        return Finding(hit, counted[0] if counted else None)
-
-    def _vote(self, hit: Hit, others: list[Hit]) -> Finding | None:
-        voters = [hit]
-        for other in others:
-            neighbour = other.source.is_motion and other.source.zone == hit.source.zone
-            if neighbour and all(other.origins.isdisjoint(voter.origins) for voter in voters):
-                voters.append(other)
-        if len(voters) < hit.source.zone_rules.require:
-            self._outvoted.add(hit.source.id)
+        if source.is_motion and source.zone_rules.require > 1 and not self._carries_vote(source):
             return None
-        self._outvoted.difference_update(voter.source.id for voter in voters)
-        return Finding(hit, voters[1])
+        others = [
+            other
+            for other in self._latest.values()
+            if other.origins.isdisjoint(hit.origins) and other.source.id not in self._outvoted
+        ]
+        if source.is_weak:
+            strong = next((other for other in others if not other.source.is_weak), None)
+            return Finding(hit, strong) if strong else None
+        return Finding(hit, others[0] if others else None)
+
+    def _carries_vote(self, source: Source) -> bool:
+        """Sources that share hardware have a vote each, or else their zone could never raise an alarm."""
+        voters = [
+            name for name, it in self._latest.items() if it.source.is_motion and it.source.zone == source.zone
+        ]
+        if len(voters) < source.zone_rules.require:
+            self._outvoted.add(source.id)
+            return False
+        self._outvoted.difference_update(voters)
+        return True

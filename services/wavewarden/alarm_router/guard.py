@@ -69,6 +69,9 @@ class Guard:
     def connection(self, up: bool, now: float) -> None:
         self.panel.connection(up, now)
         self.supervisor.connection_changed(now)
+        for watch in self.sensors.values():
+            if watch.source.is_motion and not up:  # its "clear" may be lost, so "still on" proves nothing
+                watch.forget()
 
     def tick(self, now: float) -> None:
         self.panel.tick(now)
@@ -80,7 +83,9 @@ class Guard:
         """Call it about once a second."""
         for subject in self.supervisor.review(now):
             source = self.sources.get(subject)
-            if source and source.rules.trigger_unavailable and self.watches[subject].is_lost(now):
+            if source is None or not source.rules.trigger_unavailable:
+                continue
+            if self.watches[subject].is_lost(now) and not self.supervisor.came_with_outage(subject):
                 self._weigh(Hit(source, now, self.supervisor.troubles[subject], _OUTAGE), now)
 
     def obstacles(self, mode: Mode) -> dict[str, str]:

@@ -36,8 +36,7 @@ class Journal:
 
     def discard(self) -> None:
         """Take back everything since the last `take`."""
-        self.take()
-        self.incident = self._taken
+        self._events, self._changed, self.incident = [], {}, self._taken
 
     def open_incident(self, panel: PanelState, cause: str, now: float) -> None:
         if self.incident is None:

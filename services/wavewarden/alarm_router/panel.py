@@ -135,6 +135,7 @@ class Panel:
         kept.alert = alert
         if delay := self._entry_delay(source):
             kept.state, kept.deadline = AlarmState.PENDING, now + delay
+            alert.motion_delay = delay if source.is_motion else None
             self.say(EventType.PENDING, hit.detail, now, delay=delay, **about(hit))
         else:
             self._trigger(alert, now, hit)
@@ -151,11 +152,17 @@ class Panel:
         if newly_confirmed:
             self.say(EventType.CONFIRMED, f"confirmed: {alert.confirmation}", now, **about(hit))
         if self.state is AlarmState.PENDING and hit.source.is_opening and kept.deadline is not None:
-            delay = self._entry_delay(hit.source)
-            kept.deadline = min(kept.deadline, now + delay)
-            if not delay:
-                alert.cause, alert.source, alert.zone = hit.detail, hit.source.id, hit.source.zone
-                self._trigger(alert, now, hit)
+            self._enter(alert, hit, kept.deadline, now)
+
+    def _enter(self, alert: Alert, hit: Hit, deadline: float, now: float) -> None:
+        """A door or window has opened in the entry delay."""
+        delay = self._entry_delay(hit.source)
+        if alert.motion_delay is not None:  # being seen first must not cost the door its longer delay
+            deadline += max(delay - alert.motion_delay, 0)
+        self.kept.deadline, alert.motion_delay = min(deadline, now + delay), None
+        if not delay:
+            alert.cause, alert.source, alert.zone = hit.detail, hit.source.id, hit.source.zone
+            self._trigger(alert, now, hit)
 
     def _note(self, alert: Alert, hit: Hit) -> None:
         if hit.source.id not in alert.sources:

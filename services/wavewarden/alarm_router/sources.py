@@ -80,9 +80,12 @@ def _is_watched(place: Place, settings: Alarm, mode: Mode) -> bool:
 
 
 def _origins(source: str, config: Config) -> frozenset[str]:
+    """One device entered under two names must not confirm itself."""
     family, _, name = source.partition(":")
-    if family != "sensor":
-        return frozenset([source])
-    # One device entered under two names must not confirm itself.
-    sensor = config.sensors[name]
-    return frozenset([source, f"device:{sensor.topic or sensor.entity}"])
+    if family == "sensor":
+        sensor = config.sensors[name]
+        return frozenset([source, f"device:{sensor.topic or sensor.entity}"])
+    if family == "link" and (link := config.links[name]).endpoint.kind != "file":
+        receiver = " ".join(str(part) for part in (link.source, link.sender, link.node) if part is not None)
+        return frozenset([source, f"device:{receiver}"])
+    return frozenset([source])

@@ -44,6 +44,8 @@ class Alert(Stored):
     loud: bool = False
     """Whether it sounds the siren once triggered."""
     sources: list[str] = []
+    motion_delay: float | None = None
+    """The entry delay that motion started, until a door opens."""
 
 
 class PanelState(Stored):

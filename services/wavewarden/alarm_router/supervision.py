@@ -135,6 +135,10 @@ class Supervisor:
         self.announce(raised, now)
         return raised
 
+    def came_with_outage(self, subject: str) -> bool:
+        """Whether a trouble was there as soon as the router or the broker came back."""
+        return self._onsets[subject] - self._switched < WARM_UP_SECONDS
+
     def announce(self, subjects: list[str], now: float) -> None:
         """What fails together is told together, so that a dead bridge is one notification."""
         for subject in _OWN_EVENTS.keys() & subjects:

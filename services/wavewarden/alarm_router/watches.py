@@ -13,6 +13,7 @@ from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECON
 PAUSE_SECONDS = 20.0
 """Motion still goes on after a pause of this length."""
 
+_RETURN_SECONDS = 30.0  # how long a bridge that has started takes to repeat the states that it knows
 _VOUCHED_SECONDS = HEARTBEAT_SECONDS + 0.5
 _RENEW_SECONDS = 1.0
 _KEPT_RUNS = 4
@@ -39,6 +40,7 @@ class SensorWatch:
     def __init__(self, source: Source, settings: Alarm, state: SensorState) -> None:
         self.source, self.state = source, state
         self._confirm_after = settings.confirm_after
+        self._last_lost = -math.inf
         self.forget()
 
     @property
@@ -59,14 +61,29 @@ class SensorWatch:
         self._spell = Spell()
 
     def take(self, change: Change, now: float) -> None:
+        returned = bool(self.state.unavailable and not change.state.unavailable)
+        if returned or change.state.unavailable:
+            self._last_lost = now
         self.state = change.state
         if change.edge or change.state.unavailable:
-            if self._since is not None and self._reported:
-                self._spell.extend(self._since, now)
-            # Motion of unknown age may be a resident's. A door that was shut and is now open is news.
-            found = change.edge and change.replayed and self.source.is_opening and not change.first
-            self._since = now if self.active and (change.happened or found) else None
-            self._reported, self._found = False, found
+            self._release(now)
+            self._since = now if self.active and self._is_news(change, returned, now) else None
+            self._reported, self._found = False, change.replayed
+
+    def _is_news(self, change: Change, returned: bool, now: float) -> bool:
+        if change.first:
+            # Zigbee2MQTT retains nothing, so to doubt every first report would miss real openings.
+            return change.happened and now - self._last_lost > _RETURN_SECONDS
+        if self.source.is_opening:  # it was shut and is now open, whenever that came about
+            return change.edge
+        # Motion of unknown age may be a resident's, and many sensors are on as they power up.
+        return change.happened and not returned
+
+    def _release(self, now: float) -> None:
+        """Short pulses count in full. A long one may be a single twitch, and then the hold time."""
+        if self._since is not None and self._reported:
+            moved_until = max(self._since, now - self.source.rules.hold)
+            self._spell.extend(self._since, min(now, moved_until + PAUSE_SECONDS))
 
     def hit(self, now: float) -> Hit | None:
         source, since = self.source, self._since
