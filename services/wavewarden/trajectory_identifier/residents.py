@@ -73,7 +73,7 @@ def _chances(weights: Array, features: NDArray[np.floating]) -> Array:
 
 def _importance(people: NDArray[np.intp], spread: NDArray[np.int_]) -> Array:
     """Equal for each person. Most events are of someone sitting still, and must not drown the walks."""
-    walking = spread >= min(_WALKING_SPREAD, np.quantile(spread, 0.75))
+    walking = spread >= min(_WALKING_SPREAD, np.quantile(spread, 0.9))
     kinds = 2 * people + walking
     importance: Array = np.where(walking, 1, _SITTING_SHARE) / np.bincount(kinds)[kinds]
     importance /= np.bincount(people, importance)[people]
