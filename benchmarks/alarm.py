@@ -22,6 +22,7 @@ from wavewarden.alarm_router.users import change_users
 
 ROUNDS, USERS = 200, 50
 FLOOD_A_SECOND = 1000
+ECHO = "wavewarden/echo"
 
 
 def report(what, seconds, bare=None):
@@ -46,27 +47,30 @@ async def break_in(remote):
     return await timed(remote.probe, "zigbee2mqtt/front_door", {"contact": False}, STATE, "triggered")
 
 
-async def flood(probe):
-    while True:
-        for _ in range(FLOOD_A_SECOND // 100):
-            probe.client.publish(COMMAND, '{"action": "DISARM", "code": "9999"}')
-        await asyncio.sleep(0.01)
+async def flood(port):
+    """From a client of its own, so that the door's message and the answer do not queue in ours."""
+    async with Probe(port, "nothing") as guesser:
+        while True:
+            for _ in range(FLOOD_A_SECOND // 100):
+                guesser.client.publish(COMMAND, '{"action": "DISARM", "code": "9999"}')
+            await asyncio.sleep(0.01)
 
 
 async def under_flood(remote):
     """Nobody can disarm during a lock-out, so this waits for the short siren time to re-arm the panel."""
+    probe, bare, triggers = remote.probe, [], []
     await remote.close()
     await remote.do("ARM_AWAY")
-    flooding, seconds = asyncio.create_task(flood(remote.probe)), []
-    for _ in range(ROUNDS // 8):
-        mark = remote.probe.mark()
-        seconds.append(
-            await timed(remote.probe, "zigbee2mqtt/front_door", {"contact": False}, STATE, "triggered")
-        )
+    flooding = asyncio.create_task(flood(remote.house.port))
+    for number in range(ROUNDS // 2):
+        mark = probe.mark()
+        bare.append(await timed(probe, ECHO, number, ECHO, number))
+        triggers.append(await timed(probe, "zigbee2mqtt/front_door", {"contact": False}, STATE, "triggered"))
         await remote.close()
-        await remote.probe.wait_for(STATE, "armed_away", since=mark)
+        await probe.wait_for(STATE, "armed_away", since=mark)
     flooding.cancel()
-    return seconds
+    flooded = f"{FLOOD_A_SECOND} wrong codes a second"
+    report(f"door to triggered, {flooded}", triggers, report(f"bare message, {flooded}", bare))
 
 
 def command_cost(house, *arguments):
@@ -90,17 +94,17 @@ def add_users(users):
 
 
 async def measure(house, count):
-    sections = alarm(siren_time=0.5)
+    sections = alarm(siren_time=0.1)
     extra = {f"w{n}": {"topic": f"zigbee2mqtt/w{n}", "kind": "window"} for n in range(count - 3)}
     change_users(
         house.configure(sensors=sections["sensors"] | extra, alarm=sections["alarm"]).data_dir, add_users
     )
-    async with Probe(house.port, "wavewarden/#") as probe:
+    async with Probe(house.port, "wavewarden/service/#") as probe:
+        probe.client.subscribe([(topic, 1) for topic in (STATE, ECHO, "wavewarden/alarm/response")])
         remote = Remote(house, probe)
         await remote.start()
         print(f"{count} sensors, {USERS} users")
-        echo = "wavewarden/echo"
-        bare = report("bare message", [await timed(probe, echo, n, echo, n) for n in range(ROUNDS)])
+        bare = report("bare message", [await timed(probe, ECHO, n, ECHO, n) for n in range(ROUNDS)])
         triggers, disarms = [], []
         for _ in range(ROUNDS):
             triggers.append(await break_in(remote))
@@ -109,7 +113,7 @@ async def measure(house, count):
         report("code to disarmed", disarms, bare)
         command_cost(house, "status")
         command_cost(house, "incidents")
-        report(f"door to triggered, {FLOOD_A_SECOND} wrong codes a second", await under_flood(remote), bare)
+        await under_flood(remote)
     print(f"  peak memory: {peak_megabytes(remote.process):.0f} MB")
     remote.process.log.write_text("")  # the house prints it on leaving
 

@@ -9,7 +9,6 @@ from tests.alarm.remote import CODE, COMMAND, DETAIL, EVENT, SIREN, STATE, alarm
 from tests.support.house import running
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
-from wavewarden.alarm_router.desk import MAX_REFUSALS_A_SECOND
 from wavewarden.alarm_router.users import Users
 from wavewarden.runtime import sensors
 from wavewarden.runtime.actor import Actor
@@ -121,7 +120,9 @@ async def test_a_flood_of_wrong_codes_costs_five_hashes_and_queues_nothing(
         await remote.open()
         await remote.event("triggered")
         await remote.event("locked_out")
-        assert len(remote.events("refused")) <= MAX_REFUSALS_A_SECOND * (time.monotonic() - began + 1)
+        assert "too many wrong codes" in (await remote.send("DISARM"))["detail"]
+        refusals = [event for event in remote.events("refused") if event["reason"] == "locked_out"]
+        assert len(refusals) <= time.monotonic() - began + 1
     assert (len(lookups), len(remote.events("wrong_code")), remote.state) == (1 + 5, 5, "triggered")
 
 

@@ -12,6 +12,7 @@ from wavewarden.alarm_router.keypad import Holder, Keypad, RefusalError
 from wavewarden.alarm_router.users import Users
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.client import Incoming
+from wavewarden.runtime.pacing import Pacer
 from wavewarden.runtime.requests import Reply
 from wavewarden.runtime.routes import Route, describe
 from wavewarden_schemas.messages.alarm import Command
@@ -21,6 +22,8 @@ from wavewarden_schemas.topics.alarm import ALARM_COMMAND
 MAX_WAITING = 100
 MAX_COMMAND_BYTES = 100_000
 MAX_REFUSALS_A_SECOND = 10
+
+_FLOOD_REASONS = ("locked_out", "busy")
 
 
 class _Ticket(NamedTuple):
@@ -43,6 +46,7 @@ class Desk:
         self._waiting: deque[_Ticket] = deque()
         self._taken: deque[_Ticket] = deque(maxlen=MAX_WAITING)
         self._refusals: deque[float] = deque(maxlen=MAX_REFUSALS_A_SECOND)
+        self._floods = Pacer(1)
         self._hasher = ThreadPoolExecutor(1)  # each thread would keep a hash's worth of memory
         self._hashing = False
         topic = ALARM_COMMAND.request
@@ -117,10 +121,13 @@ class Desk:
         self._actor.health.count("commands_refused")
         if len(self._refusals) == MAX_REFUSALS_A_SECOND and now - self._refusals[0] < 1:
             return
-        self._refusals.append(now)
-        self._tell(refusal)
+        if news := refusal.reason not in _FLOOD_REASONS or self._floods.due(refusal.reason, now):
+            self._tell(refusal)
         if command and _has_id(command):
             Reply(self._actor, ALARM_COMMAND.response, command.id).refused(refusal.detail)
+        elif not news:
+            return
+        self._refusals.append(now)
 
 
 def _has_id(command: Command) -> bool:
