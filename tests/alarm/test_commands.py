@@ -74,6 +74,17 @@ async def test_a_walk_test_shows_who_saw_the_user(remote):
     assert set(remote.probe.values(STATE)) == {"disarmed"}
 
 
+async def test_a_disabled_users_code_is_wrong_and_a_panel_that_nobody_can_disarm_is_trouble(remote):
+    remote.house.configure(**alarm())
+    await remote.start()
+    await remote.do("ARM_AWAY")
+    assert "Nobody can disarm" in remote.house.command("user", "disable", "Ann").stderr
+    assert "no user who could disarm" in (await remote.event("trouble", source="users"))["detail"]
+    assert (await remote.send("DISARM"))["detail"] == "the code is wrong"
+    assert remote.house.command("user", "enable", "ann").returncode == 0
+    await remote.do("DISARM")
+
+
 def test_users_are_added_listed_and_removed(home):
     home.add_user("Ann Öst", "0123")
     home.add_user("cleaner", "letters too", "--no-disarm")

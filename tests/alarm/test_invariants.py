@@ -68,7 +68,7 @@ class Panel(RuleBasedStateMachine):
             rig.command(action, code, force=force)
             with self.changing_nothing(), suppress(RefusalError):
                 rig.command(action, code, force=force)
-        if alert and not (valid and action in (Action.DISARM, Action.START_WALK_TEST)):
+        if alert and not (valid and action is Action.DISARM):
             assert rig.state in ("pending", "triggered")
 
     @connected

@@ -6,6 +6,7 @@ import pytest
 
 from tests.alarm.rig import Rig
 from wavewarden.alarm_router.keypad import RefusalError
+from wavewarden_schemas.config.root import Config
 
 
 def refusal(rig, *command, **options):
@@ -77,3 +78,15 @@ def test_a_code_that_only_arms_buys_no_fresh_guesses():
         with suppress(RefusalError):
             rig.command("STOP_WALK_TEST", code)
     assert rig.said("locked_out")
+
+
+def test_arming_a_mode_that_watches_nothing_says_so():
+    rig = Rig(Config.model_validate({"links": {"hall": {"source": "serial:/dev/none"}}, "alarm": {}}))
+    assert "no link or sensor can raise an alarm" in rig.command("ARM_HOME")
+    assert "no link or sensor" not in rig.command("ARM_AWAY")
+
+
+def test_a_walk_test_never_cancels_an_alarm():
+    rig = Rig().armed()
+    rig.pulse("window")
+    assert (refusal(rig, "START_WALK_TEST"), rig.panel.siren) == ("alarm_active", True)

@@ -5,6 +5,8 @@ import pytest
 from tests.alarm.rig import Rig
 from wavewarden.alarm_router.journal import MAX_TIMELINE
 from wavewarden.alarm_router.keypad import RefusalError
+from wavewarden.alarm_router.letters import is_wanted
+from wavewarden_schemas.config.alarm import Recipient
 from wavewarden_schemas.config.root import Config
 
 
@@ -27,6 +29,16 @@ def test_leaving_entering_siren_and_rearming():
     rig.command("DISARM")
     [incident] = rig.incidents.values()
     assert (incident.zones, incident.outcome, incident.disarmed_by) == (["hall", "study"], "confirmed", "ann")
+
+
+@pytest.mark.parametrize(("sensor", "state"), [("door", "disarmed"), ("pir", "armed_away")])
+def test_the_panel_may_disarm_after_a_siren_but_not_after_a_silent_alarm(sensor, state):
+    rig = Rig(disarm_after_siren=True).armed()
+    rig.pulse(sensor)
+    rig.wait(201)
+    [ended] = rig.said("alarm_ended")
+    assert (rig.state, is_wanted(ended, Recipient(url="x"))) == (state, state == "disarmed")
+    assert (rig.guard.journal.incident is None) is (state == "disarmed")
 
 
 def test_a_resident_leaves_and_comes_home_without_an_alarm():

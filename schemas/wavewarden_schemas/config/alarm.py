@@ -144,6 +144,8 @@ class Alarm(Section):
     """Seconds of continuing motion after which one source confirms itself."""
     code_arm_required: bool = True
     """Ask for a code to arm a disarmed panel. Every other change needs one in any case."""
+    disarm_after_siren: bool = False
+    """Disarm when a siren has run its time, in place of re-arming. The house is then unwatched."""
     sirens: list[SirenOutput] = Field(default=[], max_length=20)
     """Sirens to switch, beside the `alarm/siren` topic."""
     notify: dict[Name, Recipient] = Field(default={}, max_length=20)

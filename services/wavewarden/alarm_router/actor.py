@@ -12,7 +12,7 @@ from wavewarden.alarm_router.entities import devices
 from wavewarden.alarm_router.folder import database_file, locked
 from wavewarden.alarm_router.guard import TICK_SECONDS, Guard
 from wavewarden.alarm_router.journal import Journal, listing
-from wavewarden.alarm_router.keypad import MODES, Holder, Keypad, RefusalError
+from wavewarden.alarm_router.keypad import MODES, NO_USERS, Holder, Keypad, RefusalError
 from wavewarden.alarm_router.memory import Memory
 from wavewarden.alarm_router.post import Mailbox
 from wavewarden.alarm_router.sirens import Sirens
@@ -113,7 +113,8 @@ class AlarmRouter(Actor):
         if abs((epoch := time.time() - now) - guard.journal.epoch) > 1:  # the system clock was set
             guard.journal.epoch = epoch
         self._directory.current()
-        self._report("users", self._directory.failure)
+        stranded = guard.panel.kept.mode and not self._keypad.has_users
+        self._report("users", self._directory.failure or (NO_USERS if stranded else None))
         self._report("storage", self._memory.failure or guard.panel.kept.damage or None)
         guard.supervise(now)
         self._settle(now)
@@ -141,11 +142,9 @@ class AlarmRouter(Actor):
         self._keypad.has_users = users.can_disarm
         for device in devices(self.config, keyboard=any(user.needs_keyboard for user in users.users)):
             self._announcer.announce(device)
-        names = [user.name for user in users.users]
-        if before and names != [user.name for user in before.users]:
-            self._say(
-                EventType.NOTICE, f"the users are now: {listing(names) or 'none'}", reason="users_changed"
-            )
+        if before and users.enabled_names != before.enabled_names:
+            detail = f"the users are now: {listing(users.enabled_names) or 'none'}"
+            self._say(EventType.NOTICE, detail, reason="users_changed")
 
     def _obey(self, command: Command, holder: Holder | None) -> str:
         now, guard = self._now(), self._guard

@@ -40,7 +40,7 @@ class Guard:
             for name, source in self.sources.items()
         }
         self.sensors = {it.source.name: it for it in self.watches.values() if isinstance(it, SensorWatch)}
-        self.panel = Panel(settings.modes, kept, journal, self.clear_evidence)
+        self.panel = Panel(settings, kept, journal, self.clear_evidence)
         self.supervisor = Supervisor(config, self.panel, self.watches, now)
         self.walk_test = WalkTest(self.panel, list(self.sources.values()))
         self._corroborator = Corroborator(settings.confirm_window)

@@ -58,15 +58,14 @@ class Keypad:
         if command.action is Action.STOP_WALK_TEST:
             walk_test.stop(now)
             return walk_test.summary() or "no walk test has run"
-        if holder and command.action is Action.TRIGGER:
+        if command.action is Action.START_WALK_TEST:
+            return self._start_walk_test(holder, now)
+        assert holder  # what is left always needs a code
+        if command.action is Action.TRIGGER:
             walk_test.stop(now)
             panel.panic(holder.name, now)
-        elif holder and (panel.state is not AlarmState.DISARMED or panel.kept.damage):
-            # Also for a walk test: a panel that showed armed while ignoring its sensors would be lying.
+        elif panel.state is not AlarmState.DISARMED or panel.kept.damage:
             panel.disarm(holder.name, now)
-        if command.action is Action.START_WALK_TEST and not walk_test.running:
-            self._guard.clear_evidence()
-            walk_test.start(now)
         return f"the panel is {panel.state}"
 
     def not_ready(self, mode: Mode) -> str | None:
@@ -105,10 +104,26 @@ class Keypad:
             self._panel.say(EventType.LOCKED_OUT, detail, now, delay=seconds)
         raise RefusalError(EventType.WRONG_CODE, detail)
 
+    def _start_walk_test(self, holder: Holder | None, now: float) -> str:
+        guard, panel, done = self._guard, self._panel, "the walk test has started"
+        self._refuse_during_alarm("start a walk test")
+        if holder and panel.kept.mode:  # a panel that showed armed while ignoring its sensors would be lying
+            panel.disarm(holder.name, now)
+            done += "; the panel is now disarmed, and stays so until you arm it"
+        if not guard.walk_test.running:
+            guard.clear_evidence()
+            guard.walk_test.start(now)
+        return done
+
+    def _refuse_during_alarm(self, what: str) -> None:
+        if self._panel.kept.alert:
+            raise RefusalError(
+                "alarm_active", f"cannot {what}: the panel is {self._panel.state}; disarm it first"
+            )
+
     def _arm(self, mode: Mode, command: Command, user: str | None, now: float) -> str:
         guard, panel = self._guard, self._panel
-        if panel.kept.alert:
-            raise RefusalError("alarm_active", f"cannot arm: the panel is {panel.state}; disarm it first")
+        self._refuse_during_alarm("arm")
         if mode not in guard.settings.modes.offered:
             raise RefusalError("mode_disabled", f"cannot arm: mode {mode} is turned off in the configuration")
         bypassed = self._bypassed(command, mode)
@@ -142,6 +157,9 @@ class Keypad:
         parts = [f"the panel is {kept.state}"]
         if kept.deadline is not None:
             parts.append(f"leave within {kept.deadline - now:.0f} s")
+        watched = [it for it in self._guard.sources.values() if it.counts_in(kept.mode)]
+        if all(it.is_weak or it.rules.shadow or it.id in kept.bypassed for it in watched):
+            parts.append("no link or sensor can raise an alarm in this mode")
         if kept.bypassed:
             parts.append(f"bypassed: {listing(kept.bypassed)}")
         if unheard := [name for name, watch in self._guard.sensors.items() if watch.active is None]:

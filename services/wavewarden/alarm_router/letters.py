@@ -36,6 +36,8 @@ def is_wanted(event: Event, recipient: Recipient) -> bool:
     kind = event.event_type
     if recipient.events is not None:
         return kind in recipient.events
+    if kind is EventType.ALARM_ENDED:
+        return event.state is AlarmState.DISARMED
     if kind in _WHILE_TRIGGERED:
         return event.state is AlarmState.TRIGGERED
     return kind in _ALWAYS or (kind in _WHILE_ARMED and event.state is not AlarmState.DISARMED)

@@ -7,7 +7,7 @@ from wavewarden.alarm_router.corroboration import Finding, Hit
 from wavewarden.alarm_router.journal import Journal, listing
 from wavewarden.alarm_router.sources import Source
 from wavewarden.alarm_router.state import Alert, PanelState, armed_in
-from wavewarden_schemas.config.alarm import AwayMode, Modes
+from wavewarden_schemas.config.alarm import Alarm, AwayMode
 from wavewarden_schemas.messages.alarm import EventType, Mode
 from wavewarden_schemas.names import AlarmState
 
@@ -18,11 +18,12 @@ SETTLE_SECONDS = 5.0
 
 class Panel:
     def __init__(
-        self, modes: Modes, kept: PanelState, journal: Journal, clear_evidence: Callable[[], object]
+        self, settings: Alarm, kept: PanelState, journal: Journal, clear_evidence: Callable[[], object]
     ) -> None:
         self.kept = kept
         self.connected = False
-        self._modes, self._journal, self._clear_evidence = modes, journal, clear_evidence
+        self._modes, self._disarm_after_siren = settings.modes, settings.disarm_after_siren
+        self._journal, self._clear_evidence = journal, clear_evidence
 
     @property
     def state(self) -> AlarmState:
@@ -102,10 +103,7 @@ class Panel:
         elif self.state is AlarmState.PENDING:
             self._trigger(kept.alert, now)
         else:
-            kept.state, kept.deadline, kept.alert = armed_in(kept.mode), None, None
-            self.say(EventType.ALARM_ENDED, f"the alarm has ended, and the panel is {kept.state}", now)
-            if kept.mode is None:
-                self._journal.close_incident(None, now)
+            self._end_alarm(now)
 
     def connection(self, up: bool, now: float) -> None:
         kept, held_up = self.kept, self.waiting_for_broker
@@ -178,6 +176,15 @@ class Panel:
             detail += f"; confirmed: {alert.confirmation}"
         cause = about(hit) if hit else {"source": alert.source, "zone": alert.zone}
         self.say(EventType.TRIGGERED, detail, now, delay=self._settings.siren_time or None, **cause)
+
+    def _end_alarm(self, now: float) -> None:
+        kept = self.kept
+        if self.siren and self._disarm_after_siren:  # a lone glitch must not leave the house unwatched
+            kept.mode, kept.user, kept.bypassed, kept.prolonged = None, None, [], False
+        kept.state, kept.deadline, kept.alert = armed_in(kept.mode), None, None
+        self.say(EventType.ALARM_ENDED, f"the alarm has ended, and the panel is {kept.state}", now)
+        if kept.mode is None:
+            self._journal.close_incident(None, now)
 
     def _entry_delay(self, source: Source) -> float:
         if source.role != "entry":

@@ -45,6 +45,7 @@ class User(Stored):
     duress_hash: str | None = None
     may_arm: bool = True
     may_disarm: bool = True
+    enabled: bool = True
     needs_keyboard: bool = False
     """Whether a code holds more than digits, which a keypad could not type."""
 
@@ -57,14 +58,18 @@ class Users(Stored):
 
     @property
     def can_disarm(self) -> bool:
-        return any(user.may_disarm for user in self.users)
+        return any(user.enabled and user.may_disarm for user in self.users)
+
+    @property
+    def enabled_names(self) -> list[str]:
+        return [user.name for user in self.users if user.enabled]
 
     def holder_of(self, code: str) -> Holder | None:
         """Slow on purpose, and equally slow for every code."""
         given, holder = self.hashing.of(code).encode(), None
         for user in self.users:
             duress = hmac.compare_digest(given, (user.duress_hash or "").encode())
-            if hmac.compare_digest(given, user.code_hash.encode()) or duress:
+            if (hmac.compare_digest(given, user.code_hash.encode()) or duress) and user.enabled:
                 holder = Holder(user.name, user.may_arm, user.may_disarm, duress)
         return holder
 
@@ -85,6 +90,12 @@ class Users(Stored):
         user = self.find(name)
         user.duress_hash = self._new_hash(code)
         user.needs_keyboard |= not _is_pin(code)
+
+    def set_enabled(self, name: str, *, enabled: bool) -> None:
+        self.find(name).enabled = enabled
+
+    def remove(self, name: str) -> None:
+        self.users.remove(self.find(name))
 
     def find(self, name: str) -> User:
         if user := self._named(name):

@@ -49,8 +49,7 @@ def send(config: Config, action: str, code: str | None, **options: Any) -> None:
             await _detail(caller)  # tells at once of a router that is down
             return await _order(caller, action, code, **options)
 
-    done = asyncio.run(visit())
-    typer.echo(f"{done[0].upper()}{done[1:]}".removesuffix(".") + ".")
+    typer.echo(_sentence(asyncio.run(visit())))
 
 
 def show_status(config: Config, *, as_json: bool) -> None:
@@ -68,13 +67,17 @@ def walk(config: Config, code: str | None, seconds: float) -> None:
         async with call(config.mqtt) as caller, call(config.mqtt) as listener:
             await _detail(caller)
             await listener.subscribe(ALARM_EVENT)
-            await _order(caller, Action.START_WALK_TEST, code)
-            typer.echo("Walk through each room, and open each door and window. Ctrl-C ends the test.")
+            started = _sentence(await _order(caller, Action.START_WALK_TEST, code))
+            typer.echo(f"{started} Walk through each room, and open each door and window. Ctrl-C ends it.")
             await asyncio.wait_for(_print_sightings(listener), seconds)
 
     with suppress(KeyboardInterrupt, TimeoutError):
         asyncio.run(follow())
     send(config, Action.STOP_WALK_TEST, None)
+
+
+def _sentence(answer: str) -> str:
+    return f"{answer[0].upper()}{answer[1:]}".removesuffix(".") + "."
 
 
 async def _print_sightings(listener: Caller) -> None:

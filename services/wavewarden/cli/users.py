@@ -1,14 +1,19 @@
 """`wavewarden user`. A running router follows these changes at once."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
 from wavewarden.runtime.errors import UsageError
 
-commands = typer.Typer(help="Add, list and remove the people who have a code.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from wavewarden.alarm_router.users import Users
+
+commands = typer.Typer(help="Manage the people who have a code.", no_args_is_help=True)
 
 CodeFromStdin = Annotated[
     bool, typer.Option("--code-stdin", help="Read the code from standard input, in place of a prompt.")
@@ -67,7 +72,8 @@ def list_users(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> 
     for user in users:
         has = {"arm": user.may_arm, "disarm": user.may_disarm, "duress": user.duress_hash is not None}
         line = f"{user.name:{width}}  {', '.join(right for right in has if has[right])}"
-        typer.echo(json.dumps({"name": user.name, **has}) if as_json else line)
+        line += "" if user.enabled else " (disabled)"
+        typer.echo(json.dumps({"name": user.name, **has, "enabled": user.enabled}) if as_json else line)
     if not users and not as_json:
         typer.echo("There are no users. Add one with `wavewarden user add NAME`.")
 
@@ -75,11 +81,29 @@ def list_users(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> 
 @commands.command()
 def remove(name: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Remove a user and their codes."""
+    _change(config, lambda users: users.remove(name), f"Removed {name}.")
+
+
+@commands.command()
+def disable(name: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Treat a user's codes as wrong until the user is enabled again."""
+    _change(config, lambda users: users.set_enabled(name, enabled=False), f"Disabled {name}.")
+
+
+@commands.command()
+def enable(name: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Take a disabled user's codes again."""
+    _change(config, lambda users: users.set_enabled(name, enabled=True), f"Enabled {name}.")
+
+
+def _change(config: Path, change: Callable[["Users"], object], done: str) -> None:
     from wavewarden.alarm_router.users import change_users, read_users
     from wavewarden.runtime.config_file import load_config
 
     data_dir = load_config(config).data_dir
-    change_users(data_dir, lambda users: users.users.remove(users.find(name)))
-    typer.echo(f"Removed {name}.")
+    change_users(data_dir, change)
+    typer.echo(done)
     if not read_users(data_dir).can_disarm:
-        typer.echo("Nobody can disarm now, and the panel will not arm, until you add a user.", err=True)
+        typer.echo(
+            "Nobody can disarm now, and the panel will not arm, until you add or enable a user.", err=True
+        )
