@@ -104,7 +104,7 @@ class SourceRules(Section):
     arm_on_close: bool = False
     """Closing it cuts the exit delay to five seconds."""
     trigger_unavailable: bool = False
-    """Trouble with it raises an unconfirmed alarm."""
+    """Losing it raises an unconfirmed alarm."""
 
 
 class SirenOutput(Section):
