@@ -4,11 +4,14 @@ import os
 import resource
 import signal
 import time
+from contextlib import asynccontextmanager
 
 import pytest
 
-from tests.alarm.remote import DETAIL, SIREN, STATE, alarm
+from tests.alarm.remote import DETAIL, SENSORS, SIREN, STATE, alarm
+from tests.support.house import running
 from tests.support.waiting import until
+from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.alarm_router.folder import database_file, mode_file, users_file
 
 
@@ -77,6 +80,35 @@ async def test_a_restart_triggers_only_for_a_door_that_opened_meanwhile(mosquitt
     await remote.open(retain=True, qos=0)
     await remote.start()
     assert "front_door was found open" in (await remote.event("triggered"))["detail"]
+
+
+@pytest.mark.parametrize(
+    "kind", [{}, {"format": "value", "value_path": "contact", "active": False, "inactive": True}]
+)
+async def test_a_retained_report_is_told_from_a_new_one_with_the_same_bytes(mosquitto, remote, probe, kind):
+    """One sensor has stopped retaining, so its old "open" stays on the broker. The other still retains."""
+    sensors = {name: SENSORS[name] | kind for name in ("front_door", "window")}
+    config = remote.house.configure(**alarm() | {"sensors": sensors})
+
+    @asynccontextmanager
+    async def router():
+        mark = probe.mark()
+        async with running(AlarmRouter(config)):
+            await probe.online("alarm-router", since=mark)
+            await remote.catch_up()
+            yield
+
+    await remote.open("window", retain=True)
+    await remote.open(retain=True)
+    async with router():
+        await probe.publish("zigbee2mqtt/window", {"contact": False, "battery": 80}, retain=True)
+        await remote.close("window")
+        await remote.close(retain=True)
+        await remote.do("ARM_AWAY")
+    await remote.open(retain=True, qos=0)  # which no session keeps
+    async with router():
+        assert probe.last(DETAIL)["open_sensors"] == ["sensor:front_door"]
+        assert "front_door was found open" in (await remote.event("triggered"))["detail"]
 
 
 async def test_the_lockout_survives_a_restart(remote):

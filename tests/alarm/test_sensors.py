@@ -119,3 +119,9 @@ def test_junk_is_at_worst_rejected(settings, payload):
     with suppress(ValueError):
         sensor.read(payload)
     assert sensor.state.active in (None, True, False)
+
+
+def test_a_sensor_that_is_forwarded_at_last_but_has_no_state_yet_is_no_trouble():
+    door = reader(FORWARDED)
+    assert door.no_longer_forwarded().state.warning
+    assert door.read(b'{"state": "unknown", "repeat": true}').state == SensorState()

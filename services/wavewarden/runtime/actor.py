@@ -93,6 +93,10 @@ class Actor:
         """Handle another product's topic, retained messages included; call it in `start`."""
         self.routes.add(Route(pattern, handler, delivery, replays=True))
 
+    def replay_foreign(self, pattern: str) -> None:
+        """Have the broker show what it now retains on a pattern given to `subscribe_foreign`."""
+        self.routes.replay(pattern)
+
     def publish(self, topic: Topic[P], payload: P, **names: str) -> None:
         if self.service not in topic.publishers:
             raise TypeError(f"the topic table does not let {self.service} write {topic.pattern}")

@@ -63,7 +63,9 @@ class Connection:
         self._outbox.open()
         self._change(up=True)
         work = (client.lost(), self._outbox.send_decisions(client), self._outbox.send_streams(client))
-        tasks = [asyncio.create_task(part) for part in (*work, self._closed())]
+        tasks = [
+            asyncio.create_task(part) for part in (*work, self._routes.fetch_replays(client), self._closed())
+        ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             done.pop().result()

@@ -1,13 +1,14 @@
 """From the broker to a handler: match, queue, validate, handle, and only then acknowledge."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from paho.mqtt.matcher import MQTTMatcher
 from pydantic import ValidationError
 
-from wavewarden.runtime.client import Incoming
+from wavewarden.runtime.client import Client, Incoming
 from wavewarden.runtime.health import Health
 from wavewarden.runtime.inbox import Inbox
 from wavewarden_schemas.topics.base import MAX_PAYLOAD_BYTES, Delivery
@@ -28,6 +29,8 @@ class Routes:
         self._matcher = MQTTMatcher()  # type: ignore[no-untyped-call]
         self.filters: dict[str, int] = {}
         """What to subscribe to, with the QoS."""
+        self._to_replay: set[str] = set()
+        self._has_replays = asyncio.Event()
 
     def add(self, route: Route, share: str | None = None) -> None:
         routes = self._by_pattern.setdefault(route.pattern, [])
@@ -37,6 +40,18 @@ class Routes:
         qos = 0 if route.delivery is Delivery.COMMAND else route.delivery.value.qos
         subscription = f"$share/{share}/{route.pattern}" if share else route.pattern
         self.filters[subscription] = max(qos, self.filters.get(subscription, 0))
+
+    def replay(self, pattern: str) -> None:
+        self._to_replay.add(pattern)
+        self._has_replays.set()
+
+    async def fetch_replays(self, client: Client) -> NoReturn:
+        """A broker sends its retained messages again to whoever subscribes again."""
+        while True:
+            await self._has_replays.wait()
+            self._has_replays.clear()
+            patterns, self._to_replay = self._to_replay, set()
+            await client.follow((pattern, self.filters[pattern]) for pattern in patterns)
 
     def deliver(self, message: Incoming) -> None:
         self._health.count("received")

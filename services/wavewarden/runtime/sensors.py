@@ -1,6 +1,7 @@
 """Other products' door, window, motion and tamper sensors: their payloads, and what in them is news."""
 
 import json
+import time
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ STATE_WORDS = {
     **dict.fromkeys(("off", "false", "0", "closed", "close", "clear", "inactive"), False),
 }
 NO_STATE = ("unavailable", "unknown", "offline", "none")
+_REPLAY_SECONDS = 5.0
 _ZIGBEE_FIELDS = {
     "door": ("contact",),
     "window": ("contact",),
@@ -77,12 +79,21 @@ class SensorReader:
             if not retained:  # Home Assistant lives, though its `online` may have been missed
                 self._outages.clear()
             return self._take(forwarded.state, self.state, replayed=retained or forwarded.repeat)
-        document = _parse(payload)
+        document, state = _parse(payload), self.state
+        if retained and self._sensor.format != "statestream":
+            # Once a sensor stops retaining, its last retained report stays on the broker for good.
+            if (checksum := zlib.crc32(payload)) == state.last_replay:
+                return None
+            state = replace(state, last_replay=checksum)
         if self._sensor.format != "zigbee2mqtt":
-            return self._take(_at(document, self._sensor.value_path), self.state, replayed=retained)
+            return self._take(_at(document, self._sensor.value_path), state, replayed=retained)
         if not isinstance(document, dict):
             raise ValueError("it is not Zigbee2MQTT's JSON; set the sensor's format")
-        return self._read_zigbee(document, zlib.crc32(payload) if retained else None)
+        return self._read_zigbee(document, state, replayed=retained)
+
+    def note_retained(self, payload: bytes) -> Change | None:
+        """Take what the broker retains, which is no newer than the last report."""
+        return self._become(replace(self.state, last_replay=zlib.crc32(payload)))
 
     def read_availability(self, topic: str, payload: bytes) -> Change | None:
         """Take a message from one of its `availability_topics`."""
@@ -106,10 +117,7 @@ class SensorReader:
         self._outages[""] = cause
         return self._become(self.state)
 
-    def _read_zigbee(self, report: dict[str, object], replay: int | None) -> Change | None:
-        # Once `retain` is turned off, the last retained report stays on the broker for good.
-        if replay is not None and replay == self.state.last_replay:
-            return None
+    def _read_zigbee(self, report: dict[str, object], state: SensorState, *, replayed: bool) -> Change | None:
         fields = _ZIGBEE_FIELDS[self._sensor.kind]
         path = self._sensor.value_path or next((field for field in fields if field in report), fields[0])
         value = _at(report, path)
@@ -118,8 +126,7 @@ class SensorReader:
         if path == "contact" and isinstance(value, bool) and self._sensor.active is None:
             value = not value
         warnings = [text for key, text in _ZIGBEE_WARNINGS.items() if key != path and report.get(key) is True]
-        state = replace(self.state, last_replay=replay or self.state.last_replay)
-        return self._take(value, state, replayed=replay is not None, warning=" and ".join(warnings))
+        return self._take(value, state, replayed=replayed, warning=" and ".join(warnings))
 
     def _take(self, value: object, state: SensorState, *, replayed: bool, warning: str = "") -> Change | None:
         word = str(value).strip().lower()
@@ -132,7 +139,7 @@ class SensorReader:
             return self._become(replace(state, active=words[word], warning=warning), replayed=replayed)
         if word == "unknown" and state.active is None:  # not yet heard from, which is no fault
             self._outages.pop("", None)
-            return self._become(state)
+            return self._become(replace(state, warning=warning))
         if word in NO_STATE:
             self._outages[""] = "it reports no state"
             return self._become(state)
@@ -174,12 +181,17 @@ class _Follower:
         self, actor: Actor, sensor: Sensor, reader: SensorReader, on_change: Callable[[Change], object]
     ) -> None:
         self._actor, self._reader, self._on_change = actor, reader, on_change
+        self._replay_due = 0.0
         self._watchdog = self._new_watchdog() if sensor.format == "forwarded" else None
         actor.subscribe_foreign(state_topic(sensor, actor.config), self._on_state)
         for topic in availability_topics(sensor, actor.config):
             actor.subscribe_foreign(topic, self._on_availability)
 
     def _on_state(self, message: Incoming) -> None:
+        if message.retained and time.monotonic() < self._replay_due:
+            self._replay_due = 0
+            self._tell(self._reader.note_retained(message.payload))
+            return
         try:
             change = self._reader.read(message.payload, retained=message.retained)
         except ValueError as error:
@@ -189,6 +201,10 @@ class _Follower:
             self._watchdog.cancel()
             self._watchdog = self._new_watchdog()
         self._tell(change)
+        if change and change.happened and change.state.last_replay is not None:
+            # If the broker retains this one too, the old report's return will be news.
+            self._replay_due = time.monotonic() + _REPLAY_SECONDS
+            self._actor.replay_foreign(message.topic)
 
     def _on_availability(self, message: Incoming) -> None:
         self._tell(self._reader.read_availability(message.topic, message.payload))
