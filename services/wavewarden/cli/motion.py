@@ -1,16 +1,16 @@
 """`wavewarden motion`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method
 from wavewarden.runtime.errors import DeclinedError, UsageError
 
 if TYPE_CHECKING:
     from wavewarden.offline.motion.corpus import Take
+    from wavewarden_schemas.config.broker import Mqtt
 
 commands = typer.Typer(no_args_is_help=True, help="Wi-Fi motion: detect, calibrate, learn and evaluate.")
 
@@ -18,11 +18,6 @@ Manifest = Annotated[Path, typer.Argument(help="A CSV of file,label,start,end, a
 Model = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A model to use in place of the built-in one.")
 ]
-
-
-class Method(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"
 
 
 @commands.command()
@@ -106,13 +101,13 @@ def calibrate(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Teach a running link what its empty room looks like."""
-    from wavewarden.cli.tuning import ask, configured
+    from wavewarden.cli.asking import ask
     from wavewarden_schemas.messages.motion import Calibrate
     from wavewarden_schemas.topics.motion import CALIBRATE
 
     if guided and reset:
         raise UsageError("choose --guided or --reset, not both")
-    mqtt = configured(link, config_file).mqtt
+    mqtt = _broker_of(link, config_file)
     request = Calibrate(
         link=link, action="reset" if reset else "guided" if guided else "empty", delay=delay, seconds=seconds
     )
@@ -132,11 +127,20 @@ def sensitivity(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Set a running link's sensitivity."""
-    from wavewarden.cli.tuning import ask, configured
+    from wavewarden.cli.asking import ask
     from wavewarden_schemas.messages.motion import SetSensitivity
     from wavewarden_schemas.topics.motion import SET_SENSITIVITY
 
-    ask(configured(link, config_file).mqtt, SET_SENSITIVITY, SetSensitivity(link=link, sensitivity=level))
+    ask(_broker_of(link, config_file), SET_SENSITIVITY, SetSensitivity(link=link, sensitivity=level))
+
+
+def _broker_of(link: str, config_file: Path) -> "Mqtt":
+    from wavewarden.runtime.config_file import load_config
+
+    config = load_config(config_file)
+    if link not in config.links:
+        raise UsageError(f"no link is named {link}; {config_file} has {', '.join(config.links) or 'none'}")
+    return config.mqtt
 
 
 def _takes(manifest: Path, without: list[str]) -> "list[Take]":

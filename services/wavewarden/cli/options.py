@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,3 +12,12 @@ ConfigFile = Annotated[
     Path, typer.Option("--config", envvar="WAVEWARDEN_CONFIG", metavar="FILE", help="The configuration file.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON lines in place of a summary.")]
+TimeZone = Annotated[
+    str | None,
+    typer.Option(metavar="ZONE", help="The home's time zone, such as Europe/Paris. By default the system's."),
+]
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"

@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from datetime import tzinfo
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method, TimeZone
 from wavewarden.runtime.errors import UsageError
 
 if TYPE_CHECKING:
@@ -26,18 +25,10 @@ Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV files o
 Tags = Annotated[
     list[str] | None, typer.Option("--tag", metavar="TAG", help="Use only this tag of the files.")
 ]
-Zone = Annotated[
-    str | None, typer.Option(metavar="ZONE", help="The home's time zone, if it is not the system's.")
-]
 ReportFile = Annotated[
     Path | None, typer.Option(metavar="OUT", help="Write an HTML report with the mold and the tables.")
 ]
 LiveTag = Annotated[str, typer.Argument(help="A tag of the running system.")]
-
-
-class Method(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"
 
 
 @commands.command()
@@ -57,7 +48,7 @@ def learn(
     ] = None,
     base: Annotated[Path | None, typer.Option(metavar="FILE", help="A model to add the files to.")] = None,
     tags: Tags = None,
-    timezone: Zone = None,
+    timezone: TimeZone = None,
     report: ReportFile = None,
 ) -> None:
     """Learn where each tag's owner goes, from three minutes of readings or more."""
@@ -87,7 +78,7 @@ def detect(
     files: Files,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="A model from `tag learn`.")] = None,
     tags: Tags = None,
-    timezone: Zone = None,
+    timezone: TimeZone = None,
     report: ReportFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -125,7 +116,7 @@ def evaluate(
     ],
     other: Annotated[list[str], typer.Option(metavar="FILE", help="One of someone else; may be repeated.")],
     tag: Annotated[str | None, typer.Option(help="Which of the model's tags, if it has several.")] = None,
-    timezone: Zone = None,
+    timezone: TimeZone = None,
     report: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")] = Path(
         "tag-report.html"
     ),
@@ -201,7 +192,7 @@ def status(config_file: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) ->
 
 
 def _ask(tag: str, action: "Action", config_file: Path) -> None:
-    from wavewarden.cli.tuning import ask
+    from wavewarden.cli.asking import ask
     from wavewarden.runtime.config_file import load_config
     from wavewarden_schemas.messages.tags import Learn
     from wavewarden_schemas.topics.tags import LEARN_TAG

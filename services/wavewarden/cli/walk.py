@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wavewarden.cli.motion import Method
-from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method, TimeZone
 from wavewarden.runtime.errors import WavewardenError
 
 if TYPE_CHECKING:
@@ -20,10 +19,6 @@ Files = Annotated[
     typer.Argument(
         metavar="FILE...", help="CSV files of time,sensor,state,person, or Home Assistant's history download."
     ),
-]
-TimeZone = Annotated[
-    str | None,
-    typer.Option(metavar="ZONE", help="The home's, such as Europe/Paris. By default the system's."),
 ]
 ReportFile = Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")]
 
@@ -142,7 +137,7 @@ def reproduce(
 @commands.command("import")
 def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Add past events to the running service's history, and have it learn from them."""
-    from wavewarden.cli.tuning import ask
+    from wavewarden.cli.asking import ask
     from wavewarden.offline.walks.files import EventReader
     from wavewarden.offline.walks.importing import batches
     from wavewarden.runtime.config_file import load_config
@@ -160,7 +155,7 @@ def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
 @commands.command()
 def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Delete a person's walks from the running service, and take them out of its model."""
-    from wavewarden.cli.tuning import ask
+    from wavewarden.cli.asking import ask
     from wavewarden.offline.walks.importing import require_name
     from wavewarden.runtime.config_file import load_config
     from wavewarden_schemas.messages.walks import ForgetPerson

@@ -1,23 +1,13 @@
-"""Asking the running svm-detector to tune a link, and showing its progress."""
+"""Sending a request to a running service, and showing its progress and answer."""
 
 import asyncio
-from pathlib import Path
 
 import typer
 
 from wavewarden.runtime.caller import call
-from wavewarden.runtime.config_file import load_config
-from wavewarden.runtime.errors import UsageError, WavewardenError
+from wavewarden.runtime.errors import WavewardenError
 from wavewarden_schemas.config.broker import Mqtt
-from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.topics.base import Exchange, R
-
-
-def configured(link: str, config_file: Path) -> Config:
-    config = load_config(config_file)
-    if link not in config.links:
-        raise UsageError(f"no link is named {link}; {config_file} has {', '.join(config.links) or 'none'}")
-    return config
 
 
 def ask(mqtt: Mqtt, exchange: Exchange[R], request: R) -> None:
