@@ -4,11 +4,11 @@ import asyncio
 import logging
 import socket
 import ssl
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import aiomqtt
 import paho.mqtt.client as paho
@@ -20,6 +20,8 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 from wavewarden.runtime.errors import UsageError, WavewardenError
 from wavewarden_schemas.config.broker import Mqtt
 from wavewarden_schemas.topics.base import Terms
+
+T = TypeVar("T")
 
 KEEPALIVE_SECONDS = 5
 """Short, so that a frozen service's will fires, and a frozen broker is left, within about 10 s."""
@@ -132,16 +134,18 @@ class Client(aiomqtt.Client):
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
         """Unlike `async with client`, an exception drops the socket, so the last will fires."""
+        entering = asyncio.ensure_future(self.__aenter__())
         try:
-            await self.__aenter__()
+            await asyncio.shield(entering)  # its thread cannot be stopped, and may yet open the socket
             yield
             await self.__aexit__(None, None, None)
         except aiomqtt.MqttError as error:
             raise BrokerError(f"{self._access}: {_explain(error)}") from None
         finally:
-            self._client._sock_close()
-            if self._disconnected.done() and not self._disconnected.cancelled():
-                self._disconnected.exception()  # seen, so that asyncio does not log it
+            if entering.done():
+                self._drop(entering)
+            else:
+                entering.add_done_callback(self._drop)
 
     async def lost(self) -> None:
         """Raise once the connection has gone."""
@@ -172,6 +176,26 @@ class Client(aiomqtt.Client):
             return None
         refusal, self._refusal = self._refusal, None
         return refusal
+
+    def _drop(self, entering: asyncio.Future[Any]) -> None:
+        self._client._sock_close()
+        for outcome in (entering, self._disconnected):
+            if outcome.done() and not outcome.cancelled():
+                outcome.exception()  # seen, so that asyncio does not log it
+
+    def _client_connect(self) -> None:
+        try:
+            super()._client_connect()
+        except UnicodeError:
+            raise OSError("that is not a valid host name") from None
+
+    async def _wait_for(self, fut: Awaitable[T], timeout: float | None) -> T:  # noqa: ASYNC109
+        """aiomqtt uses `asyncio.wait_for`, which on Python 3.11 can swallow a cancellation."""
+        try:
+            async with asyncio.timeout(timeout or self.timeout):
+                return await fut
+        except TimeoutError:
+            raise aiomqtt.MqttError("Operation timed out") from None
 
     def _on_message(self, client: paho.Client, userdata: Any, message: paho.MQTTMessage) -> None:
         acknowledge = partial(client.ack, message.mid, message.qos)
