@@ -90,3 +90,9 @@ class Config(Section):
             Service.ALARM_ROUTER: self.alarm,
         }
         return [service for service, section in needed.items() if section]
+
+    def share(self, service: Service) -> list[str]:
+        """The links or tags that a service's instances divide among them. Others divide nothing."""
+        if service in (Service.CSI_COLLECTOR, Service.SVM_DETECTOR):
+            return list(self.links)
+        return list(self.tags) if service in (Service.RSSI_COLLECTOR, Service.MOLD_DETECTOR) else []

@@ -41,16 +41,7 @@ class Roster:
     """Which services are alive, from their heartbeats."""
 
     def __init__(self, config: Config) -> None:
-        links, tags = set(config.links), set(config.tags)
-        shares = {
-            Service.CSI_COLLECTOR: links,
-            Service.SVM_DETECTOR: links,
-            Service.RSSI_COLLECTOR: tags,
-            Service.MOLD_DETECTOR: tags,
-        }
-        self._needed: dict[Service, set[str]] = {
-            it: shares.get(it, set()) for it in config.services if it is not Service.ALARM_ROUTER
-        }
+        self._needed = {it: set(config.share(it)) for it in config.services if it is not Service.ALARM_ROUTER}
         self._joined: dict[str, float] = {}
         self._heard: dict[tuple[str, str], tuple[float, Status]] = {}
 

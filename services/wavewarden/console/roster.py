@@ -1,6 +1,5 @@
 """Which services are alive, and so whose retained states can be believed."""
 
-from collections.abc import Collection
 from typing import Any
 
 from wavewarden_schemas.config.root import Config
@@ -12,13 +11,7 @@ MAX_INSTANCES = 500
 
 class Roster:
     def __init__(self, config: Config) -> None:
-        self._needed = config.services
-        self._shares: dict[Service, Collection[str]] = {
-            Service.CSI_COLLECTOR: config.links,
-            Service.SVM_DETECTOR: config.links,
-            Service.RSSI_COLLECTOR: config.tags,
-            Service.MOLD_DETECTOR: config.tags,
-        }
+        self._needed = {service: config.share(service) for service in config.services}
         self._beats: dict[str, tuple[float, Status]] = {}
         self._last_words: dict[Party, str] = {}
 
@@ -55,7 +48,7 @@ class Roster:
         claimed = {name for it in instances for name in it.claims}
         if not instances:
             problems = [self._last_words.get(service) or "not heard from"]
-        elif unserved := [name for name in self._shares.get(service, ()) if name not in claimed]:
+        elif unserved := [name for name in self._needed[service] if name not in claimed]:
             problems.append(f"no instance serves {', '.join(unserved)}")
         return {
             "service": service,

@@ -45,17 +45,7 @@ class Services:
         of_links = tuple(f"{link}: " for link in self._config.links)  # told with the link
         problems = {it: None for status in instances for it in status.problems if not it.startswith(of_links)}
         yield from (reported(service, problem, "see its log") for problem in problems)
-        if unserved := self._unserved(service):
+        if unserved := sorted(set(self._config.share(service)) - self.claims(service)):
             yield fail(service, f"it does not serve {', '.join(unserved)}", f"check --only, and {RESTART}")
         elif not problems:
             yield ok(service, "running" if len(instances) == 1 else f"{len(instances)} are running")
-
-    def _unserved(self, service: Service) -> list[str]:
-        links, tags = self._config.links, self._config.tags
-        shares = {
-            Service.CSI_COLLECTOR: links.keys(),
-            Service.SVM_DETECTOR: links.keys(),
-            Service.RSSI_COLLECTOR: tags.keys(),
-            Service.MOLD_DETECTOR: tags.keys(),
-        }
-        return sorted(shares.get(service, set()) - self.claims(service))
