@@ -33,7 +33,11 @@ def plan(
         raise UsageError("the configuration needs no service; add links, tags, walks or alarm")
     # A named service with nothing to do idles, so that one compose file suits every house.
     idle = [service for service in (services if named else Service) if service not in config.services]
-    actors = [actor_of(service) for service in services if service not in idle]
+    left_out = [it for it in services if only and (share := config.share(it)) and only.isdisjoint(share)]
+    if named and left_out == services:
+        names = ", ".join(config.share(services[0]))
+        raise UsageError(f"--only leaves {services[0]} nothing to do; add one of {names}")
+    actors = [actor_of(service) for service in services if service not in idle + left_out]
     work = supervise_all(partial(actor, config, only) for actor in actors)
     return [*work, withdraw(config, idle)] if idle else work
 

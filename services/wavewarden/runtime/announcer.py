@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from paho.mqtt.client import topic_matches_sub
 from pydantic import BaseModel
 
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.caller import call
+from wavewarden.runtime.caller import Caller, call
 from wavewarden.runtime.client import BrokerError, Incoming, Outgoing
 from wavewarden.runtime.discovery import Device, document, slug
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.topics.base import Delivery
+from wavewarden_schemas.topics.service import STATUS
 
 _RETRY_SECONDS = 10
 
@@ -96,11 +98,26 @@ async def withdraw(config: Config, services: Sequence[str]) -> NoReturn:
     while True:
         with suppress(BrokerError):
             async with call(config.mqtt) as caller:
-                for service in services if config.home_assistant.discovery else ():
-                    await caller.subscribe_foreign(discovery_topic(config, service))
-                while True:
-                    message = await caller.receive_foreign()
-                    with suppress(ValueError):
-                        for topic in _leftovers(message, config.mqtt.prefix) if message.retained else ():
-                            await caller.send(Outgoing(topic, b"", Delivery.STATE.value))
+                await _withdraw(caller, config, services if config.home_assistant.discovery else ())
         await asyncio.sleep(_RETRY_SECONDS)
+
+
+async def _withdraw(caller: Caller, config: Config, services: Sequence[str]) -> NoReturn:
+    """A service that is running elsewhere, from another file, keeps its devices."""
+    owners = {discovery_topic(config, service): service for service in services}
+    running: set[str] = set()
+    for pattern, service in owners.items():
+        await caller.subscribe(STATUS, service=service)  # first, so that its retained status comes first
+        await caller.subscribe_foreign(pattern)
+    while True:
+        message = await caller.receive_foreign()
+        owner = next(
+            (it for pattern, it in owners.items() if topic_matches_sub(pattern, message.topic)), None
+        )
+        with suppress(ValueError):
+            if owner is None:
+                if (status := STATUS.decode(message.payload)).state == "online":
+                    running.add(status.service)
+            elif message.retained and owner not in running:
+                for topic in _leftovers(message, config.mqtt.prefix):
+                    await caller.send(Outgoing(topic, b"", Delivery.STATE.value))
