@@ -12,6 +12,7 @@ from tests.walks import home
 from tests.walks.home import BURGLAR, DAY, NIGHT, NOON, ROUTES, days, learn, model, verdicts, walk
 from wavewarden.runtime.errors import DeclinedError, WavewardenError
 from wavewarden.trajectory_identifier.identifier import Identifier
+from wavewarden.trajectory_identifier.layout import in_words
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.trace import FadingTrace, strengths
 from wavewarden.trajectory_identifier.walks import Event, WalkCutter
@@ -79,6 +80,10 @@ def test_a_stranger_is_flagged_after_some_points_and_gets_no_name(people):
 
 def test_the_residents_later_days_raise_no_alert():
     assert not any(verdict.stranger for verdict in verdicts(model(), days(20, until=NOON + 20 * DAY)))
+
+
+def test_a_reason_shows_no_raw_id():
+    assert [in_words(name) for name in ("link:box_room", "front_door")] == ["box room (Wi-Fi)", "front door"]
 
 
 def test_an_alert_ends_with_the_visit():

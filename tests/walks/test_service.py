@@ -132,9 +132,35 @@ async def test_guest_mode_outlasts_a_restart_but_hides_nobody_once_armed_away(ho
         await panel(probe, "disarmed")
         state = await walk(probe, BURGLAR)
         assert (state["stranger"], state["reason"]) == (None, "guest mode is on")
-        await panel(probe, "armed_away")
+        for state in ("arming", "armed_away"):
+            await panel(probe, state)
+            await probe.wait_for(LEARNING, {"reason": f"the panel is {state}"})
+        assert not any(state["stranger"] for state in probe.values(STATE)), "the guests have only left"
+        await walk(probe, BURGLAR)
         await probe.wait_for(EVIDENCE, {"active": True})
     assert kept(config) == []
+
+
+@pytest.mark.parametrize("away", ["armed_away", "armed_vacation"])
+async def test_arming_away_ends_the_residents_walk(house, probe, away):
+    async with service(install_model(configure(house, armed_topic="alarmo/state")), probe):
+        await panel(probe, "arming")
+        assert (await walk(probe, ROUTES["ann"]))["person"] == "ann"
+        mark = probe.mark()
+        await panel(probe, away)
+        await probe.wait_for(STATE, {"walking": False, "person": None}, since=mark)
+        assert (await walk(probe, ["study"]))["person"] is None
+        await probe.wait_for("wavewarden/walker/trace", lambda it: len(it["points"]) == 1, since=mark)
+
+
+@pytest.mark.parametrize(("before", "route"), [("disarmed", BURGLAR), ("triggered", ["study"])])
+async def test_arming_away_does_not_forget_an_intruder(house, probe, before, route):
+    async with service(install_model(configure(house, armed_topic="alarmo/state")), probe):
+        await panel(probe, before)
+        state = await walk(probe, route)
+        await panel(probe, "armed_away")
+        await probe.wait_for(LEARNING, {"reason": "the panel is armed_away"})
+        assert probe.last(STATE) == state
 
 
 async def test_learn_as_teaches_a_person_when_it_ends(house, probe):

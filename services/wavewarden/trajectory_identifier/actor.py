@@ -22,7 +22,7 @@ from wavewarden_schemas.messages.alarm import ForwardedState
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
 from wavewarden_schemas.messages.tags import TagState
 from wavewarden_schemas.messages.walks import IdentifyDrawing, WalkerLearning, WalkLearning
-from wavewarden_schemas.names import Service
+from wavewarden_schemas.names import AlarmState, Service
 from wavewarden_schemas.topics import walks as topics
 from wavewarden_schemas.topics.alarm import FORWARDED
 from wavewarden_schemas.topics.service import LINK_EVIDENCE
@@ -37,6 +37,8 @@ class TrajectoryIdentifier(Actor):
         self._layout = layout = Layout(self.config, walks)
         self._household = household = Household.of(self.config)
         self._arming = arming = Arming(self, self._on_panel)
+        self._occupied = arming.may_learn
+        """Whether the panel expects people indoors, if only on their way out."""
         self._trainer = trainer = Trainer(self, walks, layout, arming, self._report)
         self._watch = Watch(self, layout, household.residents)
         self._supervisor = Supervisor(self, walks.supervision, layout, arming, self._report)
@@ -53,6 +55,8 @@ class TrajectoryIdentifier(Actor):
     def stop(self) -> None:
         if hasattr(self, "_teaching"):
             self._teaching.store(math.inf)
+            self._watch.blind = True  # what is retained must not go on saying that all is well
+            self._watch.report(time.time())
 
     def _subscribe(self, walks: Walks) -> None:
         follow_sensors(self, self._on_sensor)
@@ -109,6 +113,9 @@ class TrajectoryIdentifier(Actor):
         (self._supervisor if request.child else self._watch).on_drawing(request, reply)
 
     def _on_panel(self) -> None:
+        if self._occupied and self._arming.state in (AlarmState.ARMED_AWAY, AlarmState.ARMED_VACATION):
+            self._watch.end_visit()
+        self._occupied = self._arming.may_learn or self._arming.state is AlarmState.ARMING
         self._teaching.panel_changed()
         self._trainer.refresh()
 
@@ -117,7 +124,7 @@ class TrajectoryIdentifier(Actor):
         watch.use(self._trainer.model)
         watch.blind = max(self._working_until.values(), default=-math.inf) < time.monotonic()
         # A switch left on must not hide a burglar once everyone is out.
-        watch.guests = self._trainer.switches.guest_mode and self._arming.may_learn
+        watch.guests = self._trainer.switches.guest_mode and self._occupied
         watch.report(time.time())
         self._supervisor.report()
         self._report_learning()

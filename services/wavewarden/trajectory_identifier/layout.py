@@ -61,6 +61,12 @@ def origin(sensor: str) -> str:
     return sensor if sensor.startswith(LINK) else f"sensor:{sensor}"
 
 
+def in_words(sensor: str) -> str:
+    """As people read it."""
+    name = f"{sensor.removeprefix(LINK)} (Wi-Fi)" if sensor.startswith(LINK) else sensor
+    return name.replace("_", " ")
+
+
 def _inside(point: Point, outline: Sequence[Point]) -> bool:
     """Whether a ray to the right crosses the outline an odd number of times."""
     x, y = point

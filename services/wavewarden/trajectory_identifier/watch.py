@@ -9,7 +9,7 @@ from wavewarden.runtime.evidence import Witness
 from wavewarden.runtime.requests import Reply
 from wavewarden.trajectory_identifier.habits import MIN_DAYS
 from wavewarden.trajectory_identifier.identifier import Identifier, Verdict
-from wavewarden.trajectory_identifier.layout import Layout, origin
+from wavewarden.trajectory_identifier.layout import Layout, in_words, origin
 from wavewarden.trajectory_identifier.model import WalkModel
 from wavewarden.trajectory_identifier.trace import strengths
 from wavewarden.trajectory_identifier.walks import Event, Point
@@ -39,6 +39,11 @@ class Watch:
     def use(self, model: WalkModel | None) -> None:
         if model is not self._model:
             self._model = model
+            self._identifier = self._new_identifier()
+
+    def end_visit(self) -> None:
+        """Everyone has left, so the next walker inherits no name and no credit. A stranger stays one."""
+        if not self.state.stranger:
             self._identifier = self._new_identifier()
 
     def see(self, event: Event) -> None:
@@ -108,7 +113,8 @@ class Watch:
         if verdict.stranger is None:
             return f"the household's habits are not learnt yet, which takes {MIN_DAYS} days"
         if verdict.stranger:
-            return f"the walks past {', '.join(sensors[:3])} are unlike the household's at this hour"
+            places = ", ".join(map(in_words, sensors[:3]))
+            return f"the walks past {places} are unlike the household's at this hour"
         return "nothing unlike the household"
 
     def _show_walk(self) -> None:
