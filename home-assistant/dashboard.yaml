@@ -22,7 +22,7 @@ views:
     - type: markdown
       content: |
         {% macro text(words) %}{% for letter in words %}&#{{ letter | ord }};{% endfor %}{% endmacro %}
-        {% if not has_value('alarm_control_panel.wavewarden_alarm_panel') %}**The alarm is not running.** Run `wavewarden doctor`.
+        {% if not has_value('binary_sensor.wavewarden_alarm_heartbeat') %}**The alarm is not running.** Run `wavewarden doctor`.
         {% else %}{% if state_attr('alarm_control_panel.wavewarden_alarm_panel', 'cause') %}**Cause:** {{ text(state_attr('alarm_control_panel.wavewarden_alarm_panel', 'cause')) }}
         {% endif %}
         **Latest:** {{ text(state_attr('event.wavewarden_alarm_event', 'detail') or 'nothing yet') }}
@@ -219,4 +219,14 @@ views:
         name: Learning
       - entity: select.wavewarden_walker_learn_as
         name: Learn as
+      show_header_toggle: false
+  - type: grid
+    cards:
+    - type: heading
+      heading: Alarm
+      icon: mdi:shield-home
+    - type: entities
+      entities:
+      - entity: binary_sensor.wavewarden_alarm_heartbeat
+        name: Heartbeat
       show_header_toggle: false

@@ -23,6 +23,13 @@ blueprint:
       selector:
         entity:
           filter: {domain: alarm_control_panel}
+    heartbeat:
+      name: Heartbeat
+      description: The panel's heartbeat. With another panel, such as Alarmo, leave it as it is.
+      default: binary_sensor.wavewarden_alarm_heartbeat
+      selector:
+        entity:
+          filter: {domain: binary_sensor}
 
 # One run lasts as long as one absence. A second waits, in case the panel goes again at once.
 mode: queued
@@ -31,20 +38,24 @@ max_exceeded: silent
 
 variables:
   panel: !input panel
+  heartbeat: !input heartbeat
 
 triggers:
   - trigger: state
     entity_id: !input panel
+  # If the broker died with the router, it sent no will, and the panel seems to be there.
+  - trigger: state
+    entity_id: !input heartbeat
   # The panel may have gone while nobody watched.
   - trigger: homeassistant
     event: start
   - trigger: event
     event_type: automation_reloaded
 
-conditions: "{{ not has_value(panel) }}"
+conditions: "{{ not has_value(panel) or is_state(heartbeat, 'unavailable') }}"
 
 actions:
-  - wait_template: "{{ has_value(panel) }}"
+  - wait_template: &alive "{{ has_value(panel) and not is_state(heartbeat, 'unavailable') }}"
     timeout:
       seconds: !input patience
   - condition: template
@@ -60,7 +71,7 @@ actions:
       priority: high
       channel: Wavewarden
       push: {interruption-level: time-sensitive}
-  - wait_template: "{{ has_value(panel) }}"
+  - wait_template: *alive
   - domain: mobile_app
     type: notify
     device_id: !input phone

@@ -202,6 +202,21 @@ async def test_a_lost_router_is_reported_and_so_is_its_return(hass, house, probe
     assert (await phone.shows("The alarm is back"))["message"] == "The panel is armed away."
 
 
+async def test_a_router_that_died_with_its_broker_is_reported(hass, house, use, phone):
+    """After a power cut only the broker returns. It sends no will, so the panel seems to be there."""
+    router = await start_alarm(hass, house)
+    hass.broker.kill()
+    router.kill()
+    await hass.wait_for(PANEL, "unavailable")
+    hass.broker.start()
+    await hass.wait_for(PANEL, "disarmed")
+    await use("lost_router", phone=phone.device_id, patience=1)
+    await phone.shows("The alarm is down")
+    assert hass.state(PANEL) == "disarmed"
+    house.start()
+    await phone.shows("The alarm is back")
+
+
 async def test_a_router_that_was_lost_before_home_assistant_started_is_reported(hass, use, phone):
     await use("lost_router", phone=phone.device_id, patience=1)
     await phone.shows("The alarm is down")

@@ -13,6 +13,9 @@ HEARTBEAT_SECONDS = 3.0
 SILENCE_SECONDS = 10.0
 """Whatever has missed its heartbeats for this long is taken as lost."""
 
+MAIN_INSTANCE = "main"
+"""The instance of a service that is neither split nor replicated."""
+
 
 class Status(Message):
     """The health of one running instance of a service."""

@@ -4,8 +4,10 @@ from wavewarden.runtime.discovery import Device, Entity, entity, sending, showin
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Action, EventType
+from wavewarden_schemas.messages.service import MAIN_INSTANCE, SILENCE_SECONDS
+from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.alarm import ALARM_COMMAND, ALARM_DETAIL, ALARM_EVENT, ALARM_SIREN
-from wavewarden_schemas.topics.service import ALARM_STATE
+from wavewarden_schemas.topics.service import ALARM_STATE, STATUS
 
 _PANEL_ATTRIBUTES = ("mode", "user", "delay_ends", "cause", "confirmed", "incident", "zones", "bypassed")
 
@@ -41,6 +43,16 @@ def devices(config: Config, *, keyboard: bool = False) -> list[Device]:
             device_class="problem",
             **showing_flag(detail, "troubles"),
             **attributes("troubles"),
+        ),
+        # A broker that dies with the router sends no will, and Home Assistant goes on showing the panel.
+        "heartbeat": entity(
+            "binary_sensor",
+            "Heartbeat",
+            device_class="connectivity",
+            entity_category="diagnostic",
+            state_topic=STATUS.path(prefix, service=Service.ALARM_ROUTER, instance=MAIN_INSTANCE),
+            value_template="{{ 'ON' if value_json.state == 'online' else 'OFF' }}",
+            expire_after=round(SILENCE_SECONDS),
         ),
         "siren": entity("binary_sensor", "Siren", device_class="sound", state_topic=ALARM_SIREN.path(prefix)),
         "cause": text("Cause", "value_json.cause", "mdi:shield-alert"),

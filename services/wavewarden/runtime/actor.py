@@ -15,7 +15,7 @@ from wavewarden.runtime.outbox import Outbox
 from wavewarden.runtime.routes import Route, Routes
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.base import new_id
-from wavewarden_schemas.messages.service import Notice
+from wavewarden_schemas.messages.service import MAIN_INSTANCE, Notice
 from wavewarden_schemas.names import Party
 from wavewarden_schemas.topics.base import Delivery, P, Topic
 from wavewarden_schemas.topics.service import NOTICE, STATUS
@@ -142,5 +142,5 @@ class Actor:
 
 def _instance_name(only: frozenset[str]) -> str:
     """The same at every start, because Home Assistant's availability topics hold it."""
-    name = "-".join(sorted(only)) or "main"
+    name = "-".join(sorted(only)) or MAIN_INSTANCE
     return name if len(name) <= 64 else f"{name[:50]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"

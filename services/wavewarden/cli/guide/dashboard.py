@@ -28,7 +28,7 @@ _TOLD_IN_WORDS = ("panel", "cause", "event")
 # The macro keeps names and causes from being read as Markdown or HTML.
 _WORDS = Template("""\
 {% macro text(words) %}{% for letter in words %}&#{{ letter | ord }};{% endfor %}{% endmacro %}
-{% if not has_value('$panel') %}**The alarm is not running.** Run `wavewarden doctor`.
+{% if not has_value('$heartbeat') %}**The alarm is not running.** Run `wavewarden doctor`.
 {% else %}{% if state_attr('$panel', 'cause') %}**Cause:** {{ text(state_attr('$panel', 'cause')) }}
 {% endif %}
 **Latest:** {{ text(state_attr('$event', 'detail') or 'nothing yet') }}
