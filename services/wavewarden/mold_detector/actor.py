@@ -52,6 +52,8 @@ class MoldDetector(Actor):
 
     def stop(self) -> None:
         for watch in self._watches.values():
+            watch.lose_sight()  # what is retained must not go on saying that all is well
+            self._tell(watch)
             if watch.enrolment and watch.enrolment.began is not None:
                 self._save(watch)
 
