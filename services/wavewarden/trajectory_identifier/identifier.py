@@ -81,8 +81,11 @@ class Identifier:
             return verdict
         chances = model.residents.chances(self._context.features()).tolist()
         self.chances = dict(zip(model.people, chances, strict=True))
-        confidence = max(chances) * familiar * self._learnt_share
+        best, second, *_ = *sorted(chances, reverse=True), 0
+        confidence = best * familiar * self._learnt_share
+        # Among many residents the right one often has under half, so only the runner-up counts against them.
+        lead = confidence / (best + second)
         # The first points of a walk say little, so a name needs more there.
-        sure = confidence > _SURE + _EXTRA_AT_FIRST * FADING ** (self._context.length - 1)
-        person = model.people[chances.index(max(chances))] if sure and not verdict.stranger else None
+        sure = lead > _SURE + _EXTRA_AT_FIRST * FADING ** (self._context.length - 1)
+        person = model.people[chances.index(best)] if sure and not verdict.stranger else None
         return verdict._replace(person=person, confidence=round(confidence, 3))

@@ -17,6 +17,7 @@ _STRENGTHS = (0.003, 0.01, 0.03, 0.3, 3.0)
 _UNTESTED_STRENGTH = 1.0
 _AS_GOOD = 1.05  # habits drift, so take the most cautious fit that is nearly the best
 _FOLDS = 4
+_BALANCING_STEPS = 30
 _WALKING_SPREAD = 4
 _SITTING_SHARE = 0.1
 
@@ -51,21 +52,26 @@ class Residents(Stored):
         names, people = np.unique(examples.people, return_inverse=True)
         weights = np.zeros((1, examples.features.shape[1] + 1))
         if len(names) > 1:
-            strength = _best_strength(examples, people)
+            strength, head_starts = _tune(examples, people)
             (weights,) = _fit(examples.features, people, _importance(people, examples.spread), [strength])
+            weights[:, -1] += head_starts
         return cls(labels=names.tolist(), weights=weights.round(5).tolist())
 
     def chances(self, features: Array) -> Array:
         """Of each person, taking all as equally likely beforehand."""
-        return _chances(self._weights, features)
+        return _chances(_scores(self._weights, features))
 
     def without(self, label: str) -> Self | None:
         kept = {name: row for name, row in zip(self.labels, self.weights, strict=True) if name != label}
         return type(self)(labels=list(kept), weights=list(kept.values())) if kept else None
 
 
-def _chances(weights: Array, features: NDArray[np.floating]) -> Array:
-    scores = features @ weights[:, :-1].T + weights[:, -1]
+def _scores(weights: Array, features: NDArray[np.floating]) -> Array:
+    scores: Array = features @ weights[:, :-1].T + weights[:, -1]
+    return scores
+
+
+def _chances(scores: Array) -> Array:
     odds: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
     chances: Array = odds / odds.sum(axis=-1, keepdims=True)
     return chances
@@ -80,20 +86,39 @@ def _importance(people: NDArray[np.intp], spread: NDArray[np.int_]) -> Array:
     return importance * float(walking.sum() / importance.sum())
 
 
-def _best_strength(examples: Examples, people: NDArray[np.intp]) -> float:
-    """How far to trust the examples, judged on groups left out. Noisy labels want little trust."""
+def _tune(examples: Examples, people: NDArray[np.intp]) -> tuple[float, Array]:
+    """How far to trust the examples, and each person's head start, judged on groups left out."""
     groups = np.unique(examples.groups, return_inverse=True)[1]
-    importance, losses = _importance(people, examples.spread), np.zeros(len(_STRENGTHS))
+    count = int(people.max()) + 1
+    scores, checked = np.zeros((len(_STRENGTHS), len(people), count)), np.zeros(len(people), dtype=bool)
     for fold in range(_FOLDS):
         out = groups % _FOLDS == fold
-        if out.any() and np.array_equal(np.unique(people[~out]), np.unique(people)):
-            fitted = _fit(examples.features[~out], people[~out], importance[~out], _STRENGTHS)
-            for index, weights in enumerate(fitted):
-                right = _chances(weights, examples.features[out])[np.arange(out.sum()), people[out]]
-                losses[index] -= importance[out] @ np.log(right + 1e-3)
-    if not losses.any():
-        return _UNTESTED_STRENGTH
-    return _STRENGTHS[np.argmax(losses <= _AS_GOOD * losses.min())]
+        if out.any() and len(np.unique(people[~out])) == count:
+            importance = _importance(people[~out], examples.spread[~out])
+            fitted = _fit(examples.features[~out], people[~out], importance, _STRENGTHS)
+            scores[:, out] = [_scores(weights, examples.features[out]) for weights in fitted]
+            checked |= out
+    if not checked.any():
+        return _UNTESTED_STRENGTH, np.zeros(count)
+    importance, starts, losses = _importance(people, examples.spread) * checked, [], []
+    for trial in scores:
+        starts.append(_head_starts(trial, importance) if checked.all() else np.zeros(count))
+        right = _chances(trial + starts[-1])[np.arange(len(people)), people]
+        losses.append(-importance @ np.log(right + 1e-3))
+    best = int(np.argmax(np.array(losses) <= _AS_GOOD * min(losses)))
+    return _STRENGTHS[best], starts[best]
+
+
+def _head_starts(scores: Array, importance: Array) -> Array:
+    """What to add to each person's score so that all are named equally often.
+
+    Someone with few labelled days is learnt too narrowly, and their other days go to the rest.
+    """
+    starts = np.zeros(scores.shape[1])
+    for _ in range(_BALANCING_STEPS):
+        named = importance @ _chances(scores + starts)
+        starts -= np.log(named / named.mean())
+    return starts
 
 
 def _fit(
