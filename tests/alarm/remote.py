@@ -1,7 +1,10 @@
 """A running router as its users see it: through the broker."""
 
 import signal
+from contextlib import asynccontextmanager
 
+from tests.support.house import running
+from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden_schemas.messages.base import new_id
 
 STATE, EVENT, DETAIL = "wavewarden/alarm/state", "wavewarden/alarm/event", "wavewarden/alarm/detail"
@@ -32,6 +35,15 @@ class Remote:
         self.process = self.house.start("alarm-router", **options)
         await self.probe.online("alarm-router", since=mark)
         return mark
+
+    @asynccontextmanager
+    async def router(self, config):
+        """Run the router in this process, which is quicker where it need not be killed."""
+        mark = self.probe.mark()
+        async with running(AlarmRouter(config)):
+            await self.probe.online("alarm-router", since=mark)
+            await self.catch_up()
+            yield
 
     async def kill(self, how=signal.SIGKILL):
         mark = self.probe.mark()

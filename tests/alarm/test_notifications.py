@@ -64,8 +64,7 @@ async def test_events_are_routed_by_type_and_a_hanging_server_delays_nothing(
     server.hanging.add("stuck")
     notify = server.recipient("stuck", events=["armed", "triggered"]) | server.recipient("phone")
     notify |= server.recipient("diary", events=["armed", "disarmed"])
-    async with running(AlarmRouter(remote.house.configure(**alarm(notify=notify)))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(**alarm(notify=notify))):
         await remote.do("ARM_AWAY")
         await until(lambda: server.tried["stuck"])
         await remote.motion()
@@ -113,16 +112,16 @@ async def test_a_url_that_cannot_work_is_trouble_from_the_start(remote, probe):
     assert ("alarm.notify.phone.url" in detail, "secret" in detail) == (True, False)
 
 
-async def test_a_lost_broker_is_reported(mosquitto, remote, server):
-    remote.house.configure(**alarm(notify=server.recipient("phone")))
-    await remote.start()
-    await remote.do("ARM_AWAY")
-    mosquitto.kill()
-    await until(lambda: server.titles("phone") == ["broker lost"])
-    mosquitto.start()
-    await until(lambda: server.titles("phone") == ["broker lost", "broker restored"])
-    await remote.catch_up()
-    assert remote.probe.last(DETAIL)["state"] == "armed_away"
+async def test_a_lost_broker_is_reported(mosquitto, remote, server, monkeypatch):
+    monkeypatch.setattr("wavewarden.alarm_router.supervision.SILENCE_SECONDS", 2)
+    async with remote.router(remote.house.configure(**alarm(notify=server.recipient("phone")))):
+        await remote.do("ARM_AWAY")
+        mosquitto.kill()
+        await until(lambda: server.titles("phone") == ["broker lost"])
+        mosquitto.start()
+        await until(lambda: server.titles("phone") == ["broker lost", "broker restored"])
+        await remote.catch_up()
+        assert remote.probe.last(DETAIL)["state"] == "armed_away"
 
 
 async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe, server):
@@ -152,8 +151,7 @@ async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe
 async def test_trouble_is_notified_while_armed_and_once_however_it_flaps(remote, probe, server):
     box = {"box": {"topic": "box", "format": "value", "kind": "tamper"}}
     settings = {"notify": server.recipient("phone"), "sources": {"box": {"modes": []}}}
-    async with running(AlarmRouter(remote.house.configure(sensors=box, alarm=settings))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(sensors=box, alarm=settings)):
         for action in ("DISARM", "ARM_HOME", "ARM_HOME"):
             await remote.do(action)
             for word, event in (("on", "trouble"), ("off", "trouble_cleared")):

@@ -4,14 +4,11 @@ import os
 import resource
 import signal
 import time
-from contextlib import asynccontextmanager
 
 import pytest
 
 from tests.alarm.remote import DETAIL, SENSORS, SIREN, STATE, alarm
-from tests.support.house import running
 from tests.support.waiting import until
-from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.alarm_router.folder import database_file, mode_file, users_file
 
 
@@ -90,23 +87,15 @@ async def test_a_retained_report_is_told_from_a_new_one_with_the_same_bytes(mosq
     sensors = {name: SENSORS[name] | kind for name in ("front_door", "window")}
     config = remote.house.configure(**alarm() | {"sensors": sensors})
 
-    @asynccontextmanager
-    async def router():
-        mark = probe.mark()
-        async with running(AlarmRouter(config)):
-            await probe.online("alarm-router", since=mark)
-            await remote.catch_up()
-            yield
-
     await remote.open("window", retain=True)
     await remote.open(retain=True)
-    async with router():
+    async with remote.router(config):
         await probe.publish("zigbee2mqtt/window", {"contact": False, "battery": 80}, retain=True)
         await remote.close("window")
         await remote.close(retain=True)
         await remote.do("ARM_AWAY")
     await remote.open(retain=True, qos=0)  # which no session keeps
-    async with router():
+    async with remote.router(config):
         assert probe.last(DETAIL)["open_sensors"] == ["sensor:front_door"]
         assert "front_door was found open" in (await remote.event("triggered"))["detail"]
 
@@ -149,20 +138,20 @@ def scramble_pages(path):
     ],
 )
 async def test_a_damaged_database_is_loud_and_the_panel_still_guards(remote, probe, damage, also_mode, state):
-    data = remote.house.configure(**alarm()).data_dir
-    await remote.start()
-    await remote.do("ARM_AWAY")
-    await remote.kill(signal.SIGTERM)
-    damage(database_file(data))
+    config = remote.house.configure(**alarm())
+    async with remote.router(config):
+        await remote.do("ARM_AWAY")
+    damage(database_file(config.data_dir))
     if also_mode:
-        damage(mode_file(data))
-    mark = await remote.start()
-    assert state in (await remote.event("storage_failed"))["detail"]
-    assert set(probe.values(STATE, mark)) == {state}
-    await remote.open("window")
-    await remote.event("triggered")
-    await remote.do("DISARM")
-    await remote.event("trouble_cleared", sources=["storage"])
+        damage(mode_file(config.data_dir))
+    mark = probe.mark()
+    async with remote.router(config):
+        assert state in (await remote.event("storage_failed"))["detail"]
+        assert set(probe.values(STATE, mark)) == {state}
+        await remote.open("window")
+        await remote.event("triggered")
+        await remote.do("DISARM")
+        await remote.event("trouble_cleared", sources=["storage"])
 
 
 async def test_a_damaged_log_does_not_bring_back_an_older_disarmed_panel(remote, probe):

@@ -51,8 +51,7 @@ async def test_sustained_motion_triggers_and_a_door_sounds_the_siren(remote, pro
 
 
 async def test_alarmos_spellings_and_commands_in_order(remote, probe):
-    async with running(AlarmRouter(remote.house.configure(**alarm(code_arm_required=False)))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(**alarm(code_arm_required=False))):
         mark = probe.mark()
         for command in [
             "arm_night",
@@ -73,8 +72,7 @@ async def test_alarmos_spellings_and_commands_in_order(remote, probe):
 
 
 async def test_a_command_is_not_carried_out_twice(remote, probe):
-    async with running(AlarmRouter(remote.house.configure(**alarm()))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(**alarm())):
         await remote.do("DISARM", id="once")
         await remote.do("ARM_AWAY")
         await remote.do("DISARM", id="once")
@@ -84,8 +82,7 @@ async def test_a_command_is_not_carried_out_twice(remote, probe):
 
 @pytest.mark.parametrize("junk", [b"\xff\xfe", "{", '{"action": "OPEN", "code": "0123"}', "[" * 50])
 async def test_an_unreadable_command_is_refused_without_quoting_it(remote, probe, junk, caplog):
-    async with running(AlarmRouter(remote.house.configure(**alarm()))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(**alarm())):
         await probe.publish(COMMAND, junk)
         assert CODE not in (await remote.event("refused", reason="bad_command"))["detail"]
     assert CODE not in " ".join(caplog.messages)
@@ -95,8 +92,7 @@ async def test_an_unreadable_command_is_refused_without_quoting_it(remote, probe
 async def test_a_retained_command_is_ignored_and_logged(mosquitto, remote, probe, caplog, before, retained):
     """Field report 28."""
     config = remote.house.configure(**alarm())
-    async with running(AlarmRouter(config)):
-        await probe.online("alarm-router")
+    async with remote.router(config):
         await remote.do(before)
     state = remote.state
     await probe.publish(COMMAND, {"action": retained, "code": CODE}, retain=True)
@@ -111,8 +107,7 @@ async def test_a_flood_of_wrong_codes_costs_five_hashes_and_queues_nothing(
 ):
     lookups, holder_of = [], Users.holder_of
     monkeypatch.setattr(Users, "holder_of", lambda *given: lookups.append(1) or holder_of(*given))
-    async with running(AlarmRouter(remote.house.configure(**alarm()))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(**alarm())):
         await remote.do("ARM_AWAY")
         began = time.monotonic()
         for guess in range(1000, 1500):
@@ -127,8 +122,7 @@ async def test_a_flood_of_wrong_codes_costs_five_hashes_and_queues_nothing(
 
 
 async def test_setting_the_system_clock_changes_no_delay(remote, probe, monkeypatch):
-    async with running(AlarmRouter(remote.house.configure(**alarm(exit_delay=600, entry_delay=2)))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(**alarm(exit_delay=600, entry_delay=2))):
         await remote.do("ARM_AWAY")
         ends, clock = probe.last(DETAIL)["delay_ends"], time.time
         monkeypatch.setattr(time, "time", lambda: clock() + 86_400)
@@ -151,8 +145,7 @@ async def test_each_sensor_format_reaches_the_panel(remote, probe, monkeypatch):
         "c": {"kind": "door", "format": "value", "topic": "tele/c", "value_path": "in.0"},
         "d": {"kind": "door", "topic": "zigbee2mqtt/d"},
     }
-    async with running(AlarmRouter(remote.house.configure(sensors=doors, alarm=None))):
-        await probe.online("alarm-router")
+    async with remote.router(remote.house.configure(sensors=doors, alarm=None)):
         assert (len(probe.last(DETAIL)["unknown_sensors"]), probe.last(DETAIL)["ready"]) == (4, True)
         await probe.publish("ha/binary_sensor/a/state", "on")
         await probe.publish("wavewarden/forwarded/binary_sensor.b", {"state": "on"})
@@ -169,8 +162,7 @@ async def test_each_sensor_format_reaches_the_panel(remote, probe, monkeypatch):
 async def test_a_siren_whose_time_ran_out_in_an_outage_is_switched_off(mosquitto, remote, probe, caplog):
     caplog.set_level("INFO")
     config = remote.house.configure(**alarm(siren_time=3, sirens=[{"topic": "horn"}]))
-    async with running(AlarmRouter(config)):
-        await probe.online("alarm-router")
+    async with remote.router(config):
         await remote.do("ARM_AWAY")
         await remote.open()
         await probe.wait_for("horn", "ON")
