@@ -9,6 +9,69 @@ servers:
     protocol: mqtt
     protocolVersion: '5'
 channels:
+  alarm_command:
+    address: wavewarden/alarm/command
+    summary: Arms, disarms or tests the panel. It holds codes, so only the router may read it.
+    parameters: {}
+    messages:
+      Command:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Command'
+  alarm_detail:
+    address: wavewarden/alarm/detail
+    summary: The panel's delays, readiness and trouble.
+    parameters: {}
+    messages:
+      PanelDetail:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/PanelDetail'
+  alarm_event:
+    address: wavewarden/alarm/event
+    summary: What happened at the panel, with its cause.
+    parameters: {}
+    messages:
+      Event:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Event'
+  alarm_incidents:
+    address: wavewarden/alarm/incidents
+    summary: The latest incidents, with timelines.
+    parameters: {}
+    messages:
+      Incidents:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Incidents'
+  alarm_response:
+    address: wavewarden/alarm/response
+    summary: Answers a command that has an id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  alarm_siren:
+    address: wavewarden/alarm/siren
+    summary: Whether the siren should sound, as one bare word.
+    parameters: {}
+    messages:
+      Siren:
+        contentType: text/plain
+        payload:
+          $ref: '#/components/schemas/Siren'
+  alarm_sources:
+    address: wavewarden/alarm/sources
+    summary: Each source's state and walk-test result.
+    parameters: {}
+    messages:
+      Sources:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Sources'
   alarm_state:
     address: wavewarden/alarm/state
     summary: The state of the panel, as one bare word.
@@ -58,6 +121,16 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/ForwardedState'
+  link_features:
+    address: wavewarden/link/{link}/features
+    summary: The paper's features and the default ones, for each window.
+    parameters:
+      link: {}
+    messages:
+      Features:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Features'
   link_health:
     address: wavewarden/link/{link}/health
     summary: Packet rate, rejected packets and any problem of a link.
@@ -68,6 +141,36 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/LinkHealth'
+  link_motion:
+    address: wavewarden/link/{link}/motion
+    summary: Whether something moves on a link.
+    parameters:
+      link: {}
+    messages:
+      Motion:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Motion'
+  link_score:
+    address: wavewarden/link/{link}/score
+    summary: The score of each window, with its threshold, for placing sensors.
+    parameters:
+      link: {}
+    messages:
+      Score:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Score'
+  link_tuning:
+    address: wavewarden/link/{link}/tuning
+    summary: A link's model and sensitivity, and the progress or result of its calibration.
+    parameters:
+      link: {}
+    messages:
+      Tuning:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Tuning'
   link_window:
     address: wavewarden/link/{link}/window
     summary: The latest stretch of a link's CSI.
@@ -78,6 +181,206 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/Window'
+  position:
+    address: wavewarden/position/{track}
+    summary: Where someone under supervision is, from a tracker of your own.
+    parameters:
+      track: {}
+    messages:
+      Position:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Position'
+  receiver_reading:
+    address: wavewarden/receiver/{receiver}/reading
+    summary: One BLE reading, or a sign of life, from a scanner of your own.
+    parameters:
+      receiver: {}
+    messages:
+      Reading:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Reading'
+  request_calibrate:
+    address: wavewarden/request/calibrate
+    summary: Calibrates a link, or resets it.
+    parameters: {}
+    messages:
+      Calibrate:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Calibrate'
+  request_forget_person:
+    address: wavewarden/request/forget_person
+    summary: Delete all that is known of a person.
+    parameters: {}
+    messages:
+      ForgetPerson:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/ForgetPerson'
+  request_guest_mode:
+    address: wavewarden/request/guest_mode
+    summary: Turn guest mode on or off.
+    parameters: {}
+    messages:
+      GuestMode:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/GuestMode'
+  request_identify_drawing:
+    address: wavewarden/request/identify_drawing
+    summary: Guess along a drawn walk; see `walker/drawn`.
+    parameters: {}
+    messages:
+      IdentifyDrawing:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/IdentifyDrawing'
+  request_import_walks:
+    address: wavewarden/request/import_walks
+    summary: Add past sensor events to the history.
+    parameters: {}
+    messages:
+      ImportWalks:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/ImportWalks'
+  request_learn_as:
+    address: wavewarden/request/learn_as
+    summary: Learn the coming walks as one person's.
+    parameters: {}
+    messages:
+      LearnAs:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/LearnAs'
+  request_learn_tag:
+    address: wavewarden/request/learn_tag
+    summary: Start, stop, extend or forget a tag's learning.
+    parameters: {}
+    messages:
+      Learn:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Learn'
+  request_sensitivity:
+    address: wavewarden/request/sensitivity
+    summary: Sets a link's sensitivity.
+    parameters: {}
+    messages:
+      SetSensitivity:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SetSensitivity'
+  request_teach_situation:
+    address: wavewarden/request/teach_situation
+    summary: Save an example of a situation, or forget one.
+    parameters: {}
+    messages:
+      TeachSituation:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TeachSituation'
+  request_teach_walk:
+    address: wavewarden/request/teach_walk
+    summary: Save a drawn walk as an example of a person.
+    parameters: {}
+    messages:
+      TeachWalk:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TeachWalk'
+  response_calibrate:
+    address: wavewarden/response/calibrate
+    summary: Answers `request/calibrate`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_forget_person:
+    address: wavewarden/response/forget_person
+    summary: Answers `request/forget_person`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_guest_mode:
+    address: wavewarden/response/guest_mode
+    summary: Answers `request/guest_mode`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_identify_drawing:
+    address: wavewarden/response/identify_drawing
+    summary: Answers `request/identify_drawing`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_import_walks:
+    address: wavewarden/response/import_walks
+    summary: Answers `request/import_walks`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_learn_as:
+    address: wavewarden/response/learn_as
+    summary: Answers `request/learn_as`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_learn_tag:
+    address: wavewarden/response/learn_tag
+    summary: Answers `request/learn_tag`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_sensitivity:
+    address: wavewarden/response/sensitivity
+    summary: Answers `request/sensitivity`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_teach_situation:
+    address: wavewarden/response/teach_situation
+    summary: Answers `request/teach_situation`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_teach_walk:
+    address: wavewarden/response/teach_walk
+    summary: Answers `request/teach_walk`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
   service_notice:
     address: wavewarden/service/{service}/notice
     summary: A change that users should know of, such as a calibration or a new transmitter.
@@ -99,7 +402,195 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/Status'
+  tag_mold:
+    address: wavewarden/tag/{tag}/mold
+    summary: The mold and transition table learnt for a tag.
+    parameters:
+      tag: {}
+    messages:
+      TagMold:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TagMold'
+  tag_receivers:
+    address: wavewarden/tag/{tag}/receivers
+    summary: How many receivers are working, and which are offline.
+    parameters:
+      tag: {}
+    messages:
+      TagReceivers:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TagReceivers'
+  tag_state:
+    address: wavewarden/tag/{tag}/state
+    summary: A tag's presence, room, verdict and learning state. Sent on a change, and every 75 s.
+    parameters:
+      tag: {}
+    messages:
+      TagState:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TagState'
+  tag_tuple:
+    address: wavewarden/tag/{tag}/tuple
+    summary: A tag's signal strength at every receiver, once a second.
+    parameters:
+      tag: {}
+    messages:
+      TagTuple:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TagTuple'
+  walker_drawn:
+    address: wavewarden/walker/drawn
+    summary: The guesses for `request/identify_drawing`.
+    parameters: {}
+    messages:
+      DrawnTrace:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/DrawnTrace'
+  walker_event:
+    address: wavewarden/walker/event
+    summary: The two under supervision stay apart, or meet again.
+    parameters: {}
+    messages:
+      SupervisionEvent:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SupervisionEvent'
+  walker_learning:
+    address: wavewarden/walker/learning
+    summary: The learning state and guest mode.
+    parameters: {}
+    messages:
+      WalkerLearning:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/WalkerLearning'
+  walker_situation:
+    address: wavewarden/walker/situation
+    summary: What the two under supervision are doing.
+    parameters: {}
+    messages:
+      SituationState:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SituationState'
+  walker_state:
+    address: wavewarden/walker/state
+    summary: Who is walking, and whether it is a stranger.
+    parameters: {}
+    messages:
+      WalkerState:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/WalkerState'
+  walker_trace:
+    address: wavewarden/walker/trace
+    summary: The present walk, with the guess at each point.
+    parameters: {}
+    messages:
+      WalkTrace:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/WalkTrace'
 operations:
+  alarm_command:
+    action: receive
+    channel:
+      $ref: '#/channels/alarm_command'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - alarm-router
+  alarm_detail:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_detail'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  alarm_event:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_event'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  alarm_incidents:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_incidents'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  alarm_response:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_response'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  alarm_siren:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_siren'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  alarm_sources:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_sources'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
   alarm_state:
     action: send
     channel:
@@ -173,6 +664,19 @@ operations:
     x-subscribers:
     - alarm-router
     - trajectory-identifier
+    - user
+  link_features:
+    action: send
+    channel:
+      $ref: '#/channels/link_features'
+    bindings:
+      mqtt:
+        qos: 0
+        retain: false
+    x-publishers:
+    - feature-service
+    x-subscribers:
+    - svm-detector
   link_health:
     action: send
     channel:
@@ -187,6 +691,45 @@ operations:
     - svm-detector
     - user
     - console
+  link_motion:
+    action: send
+    channel:
+      $ref: '#/channels/link_motion'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - svm-detector
+    x-subscribers:
+    - user
+    - console
+  link_score:
+    action: send
+    channel:
+      $ref: '#/channels/link_score'
+    bindings:
+      mqtt:
+        qos: 0
+        retain: false
+    x-publishers:
+    - svm-detector
+    x-subscribers:
+    - user
+    - console
+  link_tuning:
+    action: send
+    channel:
+      $ref: '#/channels/link_tuning'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - svm-detector
+    x-subscribers:
+    - user
+    - console
   link_window:
     action: send
     channel:
@@ -199,6 +742,313 @@ operations:
     - csi-collector
     x-subscribers:
     - feature-service
+    - user
+    - console
+  position:
+    action: receive
+    channel:
+      $ref: '#/channels/position'
+    bindings:
+      mqtt:
+        qos: 0
+        retain: false
+    x-publishers:
+    - user
+    - sensor
+    x-subscribers:
+    - trajectory-identifier
+    - console
+  receiver_reading:
+    action: receive
+    channel:
+      $ref: '#/channels/receiver_reading'
+    bindings:
+      mqtt:
+        qos: 0
+        retain: false
+    x-publishers:
+    - sensor
+    x-subscribers:
+    - rssi-collector
+    - user
+  request_calibrate:
+    action: receive
+    channel:
+      $ref: '#/channels/request_calibrate'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - svm-detector
+  request_forget_person:
+    action: receive
+    channel:
+      $ref: '#/channels/request_forget_person'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  request_guest_mode:
+    action: receive
+    channel:
+      $ref: '#/channels/request_guest_mode'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  request_identify_drawing:
+    action: receive
+    channel:
+      $ref: '#/channels/request_identify_drawing'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  request_import_walks:
+    action: receive
+    channel:
+      $ref: '#/channels/request_import_walks'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  request_learn_as:
+    action: receive
+    channel:
+      $ref: '#/channels/request_learn_as'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  request_learn_tag:
+    action: receive
+    channel:
+      $ref: '#/channels/request_learn_tag'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - mold-detector
+  request_sensitivity:
+    action: receive
+    channel:
+      $ref: '#/channels/request_sensitivity'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - svm-detector
+  request_teach_situation:
+    action: receive
+    channel:
+      $ref: '#/channels/request_teach_situation'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  request_teach_walk:
+    action: receive
+    channel:
+      $ref: '#/channels/request_teach_walk'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - trajectory-identifier
+  response_calibrate:
+    action: send
+    channel:
+      $ref: '#/channels/response_calibrate'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - svm-detector
+    x-subscribers:
+    - user
+    - console
+  response_forget_person:
+    action: send
+    channel:
+      $ref: '#/channels/response_forget_person'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_guest_mode:
+    action: send
+    channel:
+      $ref: '#/channels/response_guest_mode'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_identify_drawing:
+    action: send
+    channel:
+      $ref: '#/channels/response_identify_drawing'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_import_walks:
+    action: send
+    channel:
+      $ref: '#/channels/response_import_walks'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_learn_as:
+    action: send
+    channel:
+      $ref: '#/channels/response_learn_as'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_learn_tag:
+    action: send
+    channel:
+      $ref: '#/channels/response_learn_tag'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - mold-detector
+    x-subscribers:
+    - user
+    - console
+  response_sensitivity:
+    action: send
+    channel:
+      $ref: '#/channels/response_sensitivity'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - svm-detector
+    x-subscribers:
+    - user
+    - console
+  response_teach_situation:
+    action: send
+    channel:
+      $ref: '#/channels/response_teach_situation'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_teach_walk:
+    action: send
+    channel:
+      $ref: '#/channels/response_teach_walk'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
     - user
     - console
   service_notice:
@@ -250,8 +1100,155 @@ operations:
     - alarm-router
     - user
     - console
+  tag_mold:
+    action: send
+    channel:
+      $ref: '#/channels/tag_mold'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - mold-detector
+    x-subscribers:
+    - user
+    - console
+  tag_receivers:
+    action: send
+    channel:
+      $ref: '#/channels/tag_receivers'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - rssi-collector
+    x-subscribers:
+    - user
+    - console
+  tag_state:
+    action: send
+    channel:
+      $ref: '#/channels/tag_state'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - mold-detector
+    x-subscribers:
+    - trajectory-identifier
+    - user
+    - console
+  tag_tuple:
+    action: send
+    channel:
+      $ref: '#/channels/tag_tuple'
+    bindings:
+      mqtt:
+        qos: 0
+        retain: false
+    x-publishers:
+    - rssi-collector
+    x-subscribers:
+    - mold-detector
+    - user
+    - console
+  walker_drawn:
+    action: send
+    channel:
+      $ref: '#/channels/walker_drawn'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  walker_event:
+    action: send
+    channel:
+      $ref: '#/channels/walker_event'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  walker_learning:
+    action: send
+    channel:
+      $ref: '#/channels/walker_learning'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  walker_situation:
+    action: send
+    channel:
+      $ref: '#/channels/walker_situation'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  walker_state:
+    action: send
+    channel:
+      $ref: '#/channels/walker_state'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  walker_trace:
+    action: send
+    channel:
+      $ref: '#/channels/walker_trace'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
 components:
   schemas:
+    Action:
+      enum:
+      - ARM_AWAY
+      - ARM_HOME
+      - ARM_NIGHT
+      - ARM_VACATION
+      - ARM_CUSTOM_BYPASS
+      - DISARM
+      - TRIGGER
+      - START_WALK_TEST
+      - STOP_WALK_TEST
+      title: Action
+      type: string
     AlarmState:
       description: Home Assistant's words for the state of an alarm panel.
       enum:
@@ -264,6 +1261,298 @@ components:
       - pending
       - triggered
       title: AlarmState
+      type: string
+    Calibrate:
+      description: Start, cancel or undo the calibration of a link. Only cancelling is allowed while armed.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        link:
+          description: The link's name.
+          maxLength: 64
+          title: Link
+          type: string
+        action:
+          default: empty
+          description: '`empty` learns the empty room; `guided` goes on to slow, normal and fast walking.'
+          enum:
+          - empty
+          - guided
+          - cancel
+          - reset
+          title: Action
+          type: string
+        delay:
+          default: 15
+          description: Seconds to leave the room, and in guided training to come back.
+          maximum: 300
+          minimum: 0
+          title: Delay
+          type: number
+        seconds:
+          default: 30
+          description: How long each step records.
+          maximum: 300
+          minimum: 5
+          title: Seconds
+          type: number
+      required:
+      - link
+      title: Calibrate
+      type: object
+    Cell:
+      description: A box of signal strengths in which the owner has been, with one side per receiver.
+      properties:
+        low:
+          description: Its lower bounds, in dBm.
+          items:
+            type: number
+          title: Low
+          type: array
+        high:
+          description: Its upper bounds, in dBm.
+          items:
+            type: number
+          title: High
+          type: array
+        share:
+          description: Its part of the enrolment.
+          maximum: 1
+          minimum: 0
+          title: Share
+          type: number
+      required:
+      - low
+      - high
+      - share
+      title: Cell
+      type: object
+    Command:
+      description: An order to the panel. A bare action, such as `ARM_AWAY`, is taken too.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        action:
+          $ref: '#/components/schemas/Action'
+          description: In any letter case. Also spelt `command`, `cmd` or `state`.
+        code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: A user's code. Also spelt `pin`, `password` or `pincode`.
+          title: Code
+        bypass:
+          default: []
+          description: Sources to leave out until the next disarming or change of mode.
+          items:
+            maxLength: 80
+            type: string
+          maxItems: 1000
+          title: Bypass
+          type: array
+        bypass_open_sensors:
+          default: false
+          description: Leave out every sensor that stands in the way of arming. Also spelt `force`.
+          title: Bypass Open Sensors
+          type: boolean
+        skip_delay:
+          default: false
+          description: Arm without the exit delay, or end a running one.
+          title: Skip Delay
+          type: boolean
+      required:
+      - action
+      title: Command
+      type: object
+    DrawnTrace:
+      description: The guesses along a drawn walk.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: The id of the request.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        points:
+          description: One for each drawn point.
+          items:
+            $ref: '#/components/schemas/TracePoint'
+          title: Points
+          type: array
+      required:
+      - id
+      - points
+      title: DrawnTrace
+      type: object
+    Event:
+      description: Something that happened at the panel.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: The same when the event is delivered twice.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        event_type:
+          $ref: '#/components/schemas/EventType'
+          description: What happened.
+        time:
+          description: Unix seconds.
+          title: Time
+          type: number
+        detail:
+          description: The cause, in plain words.
+          maxLength: 2000
+          title: Detail
+          type: string
+        state:
+          $ref: '#/components/schemas/AlarmState'
+          description: The panel's state afterwards.
+        mode:
+          anyOf:
+          - $ref: '#/components/schemas/Mode'
+          - type: 'null'
+          default: null
+          description: The mode that the panel is armed in.
+        incident:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The incident that it belongs to.
+          title: Incident
+        confirmed:
+          default: false
+          description: Whether the pending or triggered alarm is confirmed.
+          title: Confirmed
+          type: boolean
+        source:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The source that caused it.
+          title: Source
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: That source's zone.
+          title: Zone
+        origins:
+          default: []
+          description: What that source's verdict was computed from.
+          items:
+            type: string
+          title: Origins
+          type: array
+        sources:
+          default: []
+          description: 'All concerned: the incident''s so far in order, or those open, bypassed or in trouble.'
+          items:
+            type: string
+          title: Sources
+          type: array
+        zones:
+          default: []
+          description: The incident's zones so far, in order.
+          items:
+            type: string
+          title: Zones
+          type: array
+        user:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Whose code was used.
+          title: User
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: 'For rules: why a command was refused, such as `not_ready`, or the type of a notice.'
+          title: Reason
+        delay:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Seconds of the exit delay, entry delay, alarm or lock-out that starts.
+          title: Delay
+      required:
+      - event_type
+      - time
+      - detail
+      - state
+      title: Event
+      type: object
+    EventType:
+      enum:
+      - arming
+      - armed
+      - disarmed
+      - bypassed
+      - pending
+      - triggered
+      - confirmed
+      - evidence
+      - alarm_ended
+      - delay_resumed
+      - noted
+      - suspicion
+      - would_have_triggered
+      - refused
+      - wrong_code
+      - locked_out
+      - trouble
+      - trouble_cleared
+      - jamming
+      - broker_lost
+      - broker_restored
+      - storage_failed
+      - walk_test
+      - notice
+      - duress
+      title: EventType
       type: string
     Evidence:
       description: A detector's present verdict on one source. Sent on each change and as a heartbeat.
@@ -344,6 +1633,110 @@ components:
       - active
       title: Evidence
       type: object
+    Features:
+      description: What one window says about motion.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        link:
+          description: The link's name.
+          maxLength: 64
+          title: Link
+          type: string
+        stream:
+          description: The window's stream.
+          maxLength: 128
+          minLength: 1
+          title: Stream
+          type: string
+        sequence:
+          description: The window's sequence number.
+          minimum: 0
+          title: Sequence
+          type: integer
+        time:
+          description: The window's end, in Unix seconds.
+          title: Time
+          type: number
+        transmitter:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Whose packets these are, if the format tells.
+          title: Transmitter
+        feature_set:
+          default: 1
+          description: The version of the two lists below.
+          title: Feature Set
+          type: integer
+        rate:
+          description: Packets per second within the window.
+          minimum: 0
+          title: Rate
+          type: number
+        default:
+          type: array
+          items:
+            type: number
+          maxItems: 100
+          default: []
+          description: The default method's features, in the order of `FEATURE_NAMES`. Empty if the window is unfit.
+          title: Default
+        paper:
+          default: []
+          description: Wi-Alarm's alpha and beta. Empty if the window is unfit.
+          items:
+            type: number
+          maxItems: 100
+          title: Paper
+          type: array
+        unfit:
+          default: ''
+          description: Why the window has no features.
+          maxLength: 2000
+          title: Unfit
+          type: string
+      required:
+      - link
+      - stream
+      - sequence
+      - time
+      - rate
+      title: Features
+      type: object
+    ForgetPerson:
+      description: Delete a person's walks, and take them out of the model.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        person:
+          description: Whom.
+          maxLength: 64
+          minLength: 1
+          pattern: ^[^\x00-\x1f]*$
+          title: Person
+          type: string
+      required:
+      - person
+      title: ForgetPerson
+      type: object
     ForwardedState:
       description: The state of a Home Assistant entity, as the forwarding blueprint sends it.
       properties:
@@ -367,6 +1760,291 @@ components:
       - state
       title: ForwardedState
       type: object
+    GuestMode:
+      description: While guests are expected, nothing is learnt and nobody is called a stranger.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        'on':
+          description: Whether they are.
+          title: 'On'
+          type: boolean
+      required:
+      - 'on'
+      title: GuestMode
+      type: object
+    IdentifyDrawing:
+      description: Guess along a drawn walk, or along two tracks. Nothing is stored, and no evidence is raised.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        points:
+          description: The whole walk so far, or the carer's track.
+          items:
+            $ref: '#/components/schemas/Spot'
+          maxItems: 200
+          minItems: 1
+          title: Points
+          type: array
+        child:
+          default: []
+          description: The child's track, to ask for a situation. The shorter track stays at its last point.
+          items:
+            $ref: '#/components/schemas/Spot'
+          maxItems: 200
+          title: Child
+          type: array
+      required:
+      - points
+      title: IdentifyDrawing
+      type: object
+    ImportWalks:
+      description: Add past events to the history. An event that is there already is not added again.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        events:
+          description: One batch.
+          items:
+            $ref: '#/components/schemas/ImportedEvent'
+          maxItems: 5000
+          title: Events
+          type: array
+        last:
+          default: true
+          description: Whether no more batches follow, so that learning can start.
+          title: Last
+          type: boolean
+      required:
+      - events
+      title: ImportWalks
+      type: object
+    ImportedEvent:
+      description: A sensor going active.
+      properties:
+        time:
+          description: Unix seconds.
+          maximum: 100000000000
+          minimum: 0
+          title: Time
+          type: number
+        sensor:
+          description: Its name in the configuration, or its Home Assistant entity.
+          maxLength: 255
+          minLength: 1
+          title: Sensor
+          type: string
+        person:
+          anyOf:
+          - maxLength: 64
+            minLength: 1
+            pattern: ^[^\x00-\x1f]*$
+            type: string
+          - type: 'null'
+          default: null
+          description: Who set it off, if known.
+          title: Person
+      required:
+      - time
+      - sensor
+      title: ImportedEvent
+      type: object
+    Incident:
+      description: Everything from the first evidence to disarming.
+      properties:
+        id:
+          description: Repeated in each of its events.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        started:
+          description: Unix seconds.
+          title: Started
+          type: number
+        ended:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Null while it is open.
+          title: Ended
+        mode:
+          anyOf:
+          - $ref: '#/components/schemas/Mode'
+          - type: 'null'
+          default: null
+          description: The mode at its start. Null if an always-on source started it while disarmed.
+        outcome:
+          default: entry
+          description: The furthest that it went. `entry` means that no alarm was raised.
+          enum:
+          - entry
+          - unconfirmed
+          - confirmed
+          title: Outcome
+          type: string
+        cause:
+          description: The first evidence, in plain words.
+          maxLength: 2000
+          title: Cause
+          type: string
+        zones:
+          default: []
+          description: In the order that they were first reached.
+          items:
+            type: string
+          title: Zones
+          type: array
+        sources:
+          default: []
+          description: In the order that they first reported.
+          items:
+            type: string
+          title: Sources
+          type: array
+        disarmed_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The user who ended it.
+          title: Disarmed By
+        timeline:
+          default: []
+          description: Its events, oldest first.
+          items:
+            $ref: '#/components/schemas/Event'
+          title: Timeline
+          type: array
+        omitted:
+          default: 0
+          description: How many events were left out of the middle of a long timeline.
+          title: Omitted
+          type: integer
+      required:
+      - started
+      - cause
+      title: Incident
+      type: object
+    Incidents:
+      description: The latest incidents.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        incidents:
+          description: Newest first.
+          items:
+            $ref: '#/components/schemas/Incident'
+          title: Incidents
+          type: array
+      required:
+      - incidents
+      title: Incidents
+      type: object
+    Learn:
+      description: Steers the learning of one tag.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        tag:
+          maxLength: 64
+          title: Tag
+          type: string
+        action:
+          description: '`start` or `stop` an enrolment, add the last unusual spell with `that_was_me`, or `forget`
+            all.'
+          enum:
+          - start
+          - stop
+          - that_was_me
+          - forget
+          title: Action
+          type: string
+      required:
+      - tag
+      - action
+      title: Learn
+      type: object
+    LearnAs:
+      description: Learn the coming walks as one person's.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        person:
+          anyOf:
+          - maxLength: 64
+            minLength: 1
+            pattern: ^[^\x00-\x1f]*$
+            type: string
+          - type: 'null'
+          description: Who is walking. Null stops it, and learns from what was collected.
+          title: Person
+        minutes:
+          default: 60
+          description: When it stops by itself.
+          exclusiveMinimum: 0
+          maximum: 1440
+          title: Minutes
+          type: number
+      required:
+      - person
+      title: LearnAs
+      type: object
     LinkHealth:
       description: How well packets arrive on one link.
       properties:
@@ -377,6 +2055,7 @@ components:
           title: Version
           type: integer
         link:
+          description: The link's name.
           maxLength: 64
           title: Link
           type: string
@@ -386,6 +2065,7 @@ components:
           title: Rate
           type: number
         packets:
+          description: Good packets since the start.
           minimum: 0
           title: Packets
           type: integer
@@ -402,12 +2082,14 @@ components:
           - type: string
           - type: 'null'
           default: null
+          description: The MAC address that the link follows, where the format names it.
           title: Transmitter
         channel:
           anyOf:
           - type: integer
           - type: 'null'
           default: null
+          description: The Wi-Fi channel, where the format names it.
           title: Channel
         problem:
           anyOf:
@@ -422,6 +2104,64 @@ components:
       - rate
       - packets
       title: LinkHealth
+      type: object
+    Mode:
+      enum:
+      - away
+      - home
+      - night
+      - vacation
+      title: Mode
+      type: string
+    Motion:
+      description: Whether something moves on a link. Sent on each change, and otherwise about once a minute.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        link:
+          description: The link's name.
+          maxLength: 64
+          title: Link
+          type: string
+        time:
+          description: When the verdict was reached, in Unix seconds.
+          title: Time
+          type: number
+        motion:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: Null when not known. Motion is held through short pauses, so it may outlast a high score.
+          title: Motion
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: 'The SVM''s smoothed margin: about -1 or less in a quiet room, and 1 or more for clear motion.'
+          title: Score
+        threshold:
+          description: Motion starts when the score passes this.
+          title: Threshold
+          type: number
+        problem:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: Why there is no verdict, or what else is wrong with the link. Null when all is well.
+          title: Problem
+      required:
+      - link
+      - time
+      - motion
+      - score
+      - threshold
+      title: Motion
       type: object
     Notice:
       description: Something changed that users should know of, such as a calibration or a new transmitter.
@@ -469,6 +2209,300 @@ components:
       - sensor
       title: Outsider
       type: string
+    PanelDetail:
+      description: The panel's state with all that explains it.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        state:
+          $ref: '#/components/schemas/AlarmState'
+          description: The same word as on `alarm/state`.
+        mode:
+          anyOf:
+          - $ref: '#/components/schemas/Mode'
+          - type: 'null'
+          description: The mode that it is armed, or arming, in.
+        modes:
+          description: The modes on offer.
+          items:
+            $ref: '#/components/schemas/Mode'
+          title: Modes
+          type: array
+        code_arm_required:
+          description: Whether arming a disarmed panel needs a code.
+          title: Code Arm Required
+          type: boolean
+        user:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Who last armed or disarmed it.
+          title: User
+        delay_ends:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: When the exit delay, entry delay or alarm ends, in Unix seconds.
+          title: Delay Ends
+        cause:
+          description: What started the pending or triggered alarm.
+          maxLength: 2000
+          title: Cause
+          type: string
+        confirmed:
+          description: Whether that alarm is confirmed.
+          title: Confirmed
+          type: boolean
+        siren:
+          description: Whether the siren output is on.
+          title: Siren
+          type: boolean
+        incident:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          description: The open incident.
+          title: Incident
+        zones:
+          description: Its zones so far, in order.
+          items:
+            type: string
+          title: Zones
+          type: array
+        ready:
+          description: Whether the first mode on offer can be armed.
+          title: Ready
+          type: boolean
+        not_ready:
+          additionalProperties:
+            maxLength: 2000
+            type: string
+          description: Why not, for each mode that cannot.
+          propertyNames:
+            $ref: '#/components/schemas/Mode'
+          title: Not Ready
+          type: object
+        open_sensors:
+          description: Doors, windows and tamper switches that are open.
+          items:
+            type: string
+          title: Open Sensors
+          type: array
+        unknown_sensors:
+          description: Sensors not yet heard from.
+          items:
+            type: string
+          title: Unknown Sensors
+          type: array
+        bypassed:
+          description: Sources left out of this arming.
+          items:
+            type: string
+          title: Bypassed
+          type: array
+        troubles:
+          description: Empty when all is well.
+          items:
+            $ref: '#/components/schemas/Trouble'
+          title: Troubles
+          type: array
+        locked_until:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: When the lock-out after wrong codes ends, in Unix seconds.
+          title: Locked Until
+        walk_test:
+          description: Whether a walk test is running.
+          title: Walk Test
+          type: boolean
+        walk_test_result:
+          default: ''
+          description: Which sources saw the user in the running or last one.
+          maxLength: 2000
+          title: Walk Test Result
+          type: string
+      required:
+      - state
+      - mode
+      - modes
+      - code_arm_required
+      - user
+      - delay_ends
+      - cause
+      - confirmed
+      - siren
+      - incident
+      - zones
+      - ready
+      - not_ready
+      - open_sensors
+      - unknown_sensors
+      - bypassed
+      - troubles
+      - locked_until
+      - walk_test
+      title: PanelDetail
+      type: object
+    Position:
+      description: Where someone under supervision is. Send `room`, or `x` and `y`, at least every five minutes.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        x:
+          anyOf:
+          - maximum: 10000
+            minimum: -10000
+            type: number
+          - type: 'null'
+          default: null
+          description: Metres from the left of the floor plan.
+          title: X
+        y:
+          anyOf:
+          - maximum: 10000
+            minimum: -10000
+            type: number
+          - type: 'null'
+          default: null
+          description: Metres from the top of the floor plan.
+          title: Y
+        room:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: The room.
+          title: Room
+      title: Position
+      type: object
+    Reading:
+      description: What any scanner can send. Without `id` and `rssi` it only says that the scanner works.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          anyOf:
+          - maxLength: 200
+            type: string
+          - type: 'null'
+          default: null
+          description: The address, iBeacon id or ESPresense id of the device heard.
+          title: Id
+        rssi:
+          anyOf:
+          - maximum: -1
+            minimum: -130
+            type: number
+          - type: 'null'
+          default: null
+          description: Its signal strength, in dBm.
+          title: Rssi
+        online:
+          default: true
+          description: False in the scanner's last will.
+          title: Online
+          type: boolean
+      title: Reading
+      type: object
+    Response:
+      description: 'An answer to a request: any number of `working`, then one `done` or `refused`.'
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: The id of the request.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        status:
+          enum:
+          - working
+          - done
+          - refused
+          title: Status
+          type: string
+        detail:
+          default: ''
+          description: What is happening, what was done, or why not.
+          maxLength: 2000
+          title: Detail
+          type: string
+        progress:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Progress
+      required:
+      - id
+      - status
+      title: Response
+      type: object
+    Score:
+      description: The verdict on one window.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        link:
+          description: The link's name.
+          maxLength: 64
+          title: Link
+          type: string
+        time:
+          description: When the verdict was reached, in Unix seconds.
+          title: Time
+          type: number
+        motion:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: Null when not known. Motion is held through short pauses, so it may outlast a high score.
+          title: Motion
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: 'The SVM''s smoothed margin: about -1 or less in a quiet room, and 1 or more for clear motion.'
+          title: Score
+        threshold:
+          description: Motion starts when the score passes this.
+          title: Threshold
+          type: number
+      required:
+      - link
+      - time
+      - motion
+      - score
+      - threshold
+      title: Score
+      type: object
     Service:
       enum:
       - csi-collector
@@ -480,6 +2514,195 @@ components:
       - alarm-router
       title: Service
       type: string
+    SetSensitivity:
+      description: Override a link's configured sensitivity. Refused while armed.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        link:
+          description: The link's name.
+          maxLength: 64
+          title: Link
+          type: string
+        sensitivity:
+          description: From -3 (only strong motion) to 3 (the faintest).
+          maximum: 3
+          minimum: -3
+          title: Sensitivity
+          type: integer
+      required:
+      - link
+      - sensitivity
+      title: SetSensitivity
+      type: object
+    Siren:
+      enum:
+      - 'ON'
+      - 'OFF'
+      title: Siren
+      type: string
+    SituationState:
+      description: What the two people under supervision are doing. What is not known is null.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        situation:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The taught situation that fits their last ten points.
+          title: Situation
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: How clearly it fits better than the others.
+          title: Confidence
+        apart:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether they have been apart for longer than the set time.
+          title: Apart
+        carer:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The carer's room or grid cell, or `away`.
+          title: Carer
+        child:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The child's room or grid cell, or `away`.
+          title: Child
+      title: SituationState
+      type: object
+    SourceStatus:
+      description: One link, sensor or verdict, as the router sees it.
+      properties:
+        source:
+          description: Its kind and name.
+          title: Source
+          type: string
+        kind:
+          description: What it senses. `motion` is a motion sensor, `link` is Wi-Fi motion.
+          enum:
+          - door
+          - window
+          - motion
+          - tamper
+          - link
+          - tag
+          - walk
+          title: Kind
+          type: string
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Its zone.
+          title: Zone
+        state:
+          description: '`active` is open, moving, tampered with or unusual.'
+          enum:
+          - clear
+          - active
+          - unknown
+          - unavailable
+          title: State
+          type: string
+        watched:
+          description: Whether it counts in the panel's present state.
+          title: Watched
+          type: boolean
+        shadow:
+          description: Whether it only logs.
+          title: Shadow
+          type: boolean
+        walk_test:
+          anyOf:
+          - enum:
+            - missed
+            - glimpsed
+            - seen
+            type: string
+          - type: 'null'
+          description: Its result in the running or last walk test. `glimpsed` is too brief for an alarm.
+          title: Walk Test
+      required:
+      - source
+      - kind
+      - zone
+      - state
+      - watched
+      - shadow
+      - walk_test
+      title: SourceStatus
+      type: object
+    Sources:
+      description: Every source.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        sources:
+          description: In the order of the configuration.
+          items:
+            $ref: '#/components/schemas/SourceStatus'
+          title: Sources
+          type: array
+      required:
+      - sources
+      title: Sources
+      type: object
+    Spot:
+      description: A point drawn on the floor plan.
+      properties:
+        x:
+          description: Metres from the left.
+          maximum: 10000
+          minimum: -10000
+          title: X
+          type: number
+        y:
+          description: Metres from the top.
+          maximum: 10000
+          minimum: -10000
+          title: Y
+          type: number
+      required:
+      - x
+      - y
+      title: Spot
+      type: object
     Status:
       description: The health of one running instance of a service.
       properties:
@@ -560,6 +2783,629 @@ components:
       - run
       title: Status
       type: object
+    SupervisionEvent:
+      description: A change between the two people under supervision.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: The same if the event arrives twice.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        event_type:
+          description: '`apart` or `lost` from view for longer than the set time, or `together` again.'
+          enum:
+          - apart
+          - together
+          - lost
+          title: Event Type
+          type: string
+        detail:
+          description: Where the two are.
+          maxLength: 2000
+          title: Detail
+          type: string
+        time:
+          description: Unix seconds.
+          title: Time
+          type: number
+      required:
+      - event_type
+      - detail
+      - time
+      title: SupervisionEvent
+      type: object
+    TagMold:
+      description: What has been learnt of a tag, for drawing. Without a model the lists are empty.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        tag:
+          maxLength: 64
+          title: Tag
+          type: string
+        receivers:
+          default: []
+          description: The order of each cell's sides.
+          items:
+            type: string
+          title: Receivers
+          type: array
+        floor:
+          description: The dBm that stands for a receiver that does not hear the tag.
+          title: Floor
+          type: number
+        cells:
+          default: []
+          description: The mold's commonest cells, up to 200.
+          items:
+            $ref: '#/components/schemas/Cell'
+          title: Cells
+          type: array
+        states:
+          default: []
+          description: The rows and columns of `table`.
+          items:
+            type: string
+          title: States
+          type: array
+        table:
+          default: []
+          description: The chance of going from each state to each other.
+          items:
+            items:
+              maximum: 1
+              minimum: 0
+              type: number
+            type: array
+          title: Table
+          type: array
+      required:
+      - tag
+      - floor
+      title: TagMold
+      type: object
+    TagReceivers:
+      description: The receivers that listen for a tag.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        working:
+          description: How many are working.
+          minimum: 0
+          title: Working
+          type: integer
+        offline:
+          description: Those that have stopped.
+          items:
+            maxLength: 64
+            type: string
+          title: Offline
+          type: array
+      required:
+      - working
+      - offline
+      title: TagReceivers
+      type: object
+    TagState:
+      description: All that is known of a tag. What is not known is null.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        tag:
+          maxLength: 64
+          title: Tag
+          type: string
+        time:
+          description: Unix seconds.
+          title: Time
+          type: number
+        anomaly:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: How unusual the last minute was. The threshold is 1.
+          title: Anomaly
+        intruder:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether an unusual carrier seems to have the tag.
+          title: Intruder
+        reason:
+          default: ''
+          description: The verdict in plain words, or why there is none.
+          maxLength: 2000
+          title: Reason
+          type: string
+        present:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether the tag is at home.
+          title: Present
+        room:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: The room of the receiver that steadily hears it best.
+          title: Room
+        owner:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: Who should be carrying it.
+          title: Owner
+        learning:
+          description: '`paused` while the panel is away or in an incident; `stopped` with no model and no enrolment.'
+          enum:
+          - learning
+          - paused
+          - learnt
+          - stopped
+          title: Learning
+          type: string
+        progress:
+          default: 0
+          description: How much of the enrolment has passed.
+          maximum: 1
+          minimum: 0
+          title: Progress
+          type: number
+      required:
+      - tag
+      - time
+      - learning
+      title: TagState
+      type: object
+    TagTuple:
+      description: One tag's signal strength at every receiver, in one second.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        tag:
+          maxLength: 64
+          title: Tag
+          type: string
+        time:
+          description: Unix seconds at the end of that second.
+          maximum: 100000000000
+          minimum: 0
+          title: Time
+          type: integer
+        levels:
+          additionalProperties:
+            anyOf:
+            - maximum: -1
+              minimum: -130
+              type: number
+            - type: 'null'
+          description: The dBm at each working receiver. Null where it does not hear the tag.
+          maxProperties: 250
+          propertyNames:
+            maxLength: 64
+          title: Levels
+          type: object
+        offline:
+          default: []
+          description: Receivers that have stopped working.
+          items:
+            maxLength: 64
+            type: string
+          maxItems: 250
+          title: Offline
+          type: array
+        present:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: Whether the tag is at home. Null when no scanner could tell.
+          title: Present
+        room:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: The room of the receiver that steadily hears it best.
+          title: Room
+      required:
+      - tag
+      - time
+      - levels
+      - present
+      title: TagTuple
+      type: object
+    TeachSituation:
+      description: 'Save two tracks as an example of a situation: drawn ones, or else the last ten live points.'
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        situation:
+          description: Its name. It may be new.
+          maxLength: 64
+          minLength: 1
+          pattern: ^[^\x00-\x1f]*$
+          title: Situation
+          type: string
+        points:
+          default: []
+          description: The carer's drawn track.
+          items:
+            $ref: '#/components/schemas/Spot'
+          maxItems: 200
+          title: Points
+          type: array
+        child:
+          default: []
+          description: The child's drawn track.
+          items:
+            $ref: '#/components/schemas/Spot'
+          maxItems: 200
+          title: Child
+          type: array
+        forget:
+          default: false
+          description: Delete the situation and its examples.
+          title: Forget
+          type: boolean
+      required:
+      - situation
+      title: TeachSituation
+      type: object
+    TeachWalk:
+      description: Save a drawn walk as an example of a person.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        person:
+          description: Whose walk it is. It may be someone new.
+          maxLength: 64
+          minLength: 1
+          pattern: ^[^\x00-\x1f]*$
+          title: Person
+          type: string
+        points:
+          description: The walk.
+          items:
+            $ref: '#/components/schemas/Spot'
+          maxItems: 200
+          minItems: 2
+          title: Points
+          type: array
+      required:
+      - person
+      - points
+      title: TeachWalk
+      type: object
+    TracePoint:
+      description: One point of a walk, with the guess that was made there.
+      properties:
+        sensor:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The sensor, or `link:<name>`. For a drawn point, the nearest one.
+          title: Sensor
+        x:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Metres from the left of the floor plan, if it is placed.
+          title: X
+        y:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Metres from the top of the floor plan, if it is placed.
+          title: Y
+        strength:
+          description: What is left of this point in the fading trace.
+          maximum: 1
+          minimum: 0
+          title: Strength
+          type: number
+        guess:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The person or situation. Null when unsure.
+          title: Guess
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The chance of the likeliest person or situation.
+          title: Confidence
+        stranger:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether the visit was unlike the household by then.
+          title: Stranger
+      required:
+      - strength
+      title: TracePoint
+      type: object
+    Trouble:
+      description: Something that keeps the alarm from doing its job.
+      properties:
+        subject:
+          description: A source, `service:<name>`, `notify:<name>`, `jamming`, `broker`, `storage` or `users`.
+          title: Subject
+          type: string
+        detail:
+          description: What is wrong, in plain words.
+          maxLength: 2000
+          title: Detail
+          type: string
+      required:
+      - subject
+      - detail
+      title: Trouble
+      type: object
+    Tuning:
+      description: How a link is calibrated.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        link:
+          description: The link's name.
+          maxLength: 64
+          title: Link
+          type: string
+        sensitivity:
+          description: The sensitivity in force.
+          maximum: 3
+          minimum: -3
+          title: Sensitivity
+          type: integer
+        model:
+          description: Untouched, with the room's quiet level learnt, or with an SVM of its own.
+          enum:
+          - built-in
+          - calibrated
+          - trained
+          title: Model
+          type: string
+        calibrating:
+          description: Whether a calibration is running.
+          title: Calibrating
+          type: boolean
+        progress:
+          description: Of the running calibration, in percent.
+          maximum: 100
+          minimum: 0
+          title: Progress
+          type: integer
+        detail:
+          description: What to do now, or how the last request ended.
+          maxLength: 2000
+          title: Detail
+          type: string
+      required:
+      - link
+      - sensitivity
+      - model
+      - calibrating
+      - progress
+      - detail
+      title: Tuning
+      type: object
+    WalkTrace:
+      description: The present walk, oldest point first. It is empty between walks.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        points:
+          default: []
+          description: Its last 30 points.
+          items:
+            $ref: '#/components/schemas/TracePoint'
+          title: Points
+          type: array
+      title: WalkTrace
+      type: object
+    WalkerLearning:
+      description: What trajectory-identifier has learnt, and is learning.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        learning:
+          description: '`labelling` walks as one person''s, `collecting` them as the household''s, `training` or
+            `paused`.'
+          enum:
+          - collecting
+          - labelling
+          - training
+          - paused
+          title: Learning
+          type: string
+        reason:
+          default: ''
+          description: Why, in plain words.
+          maxLength: 2000
+          title: Reason
+          type: string
+        learn_as:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The person chosen with `request/learn_as`.
+          title: Learn As
+        guest_mode:
+          default: false
+          description: Whether guests are expected.
+          title: Guest Mode
+          type: boolean
+        people:
+          default: []
+          description: Everyone the model can name.
+          items:
+            maxLength: 2000
+            type: string
+          title: People
+          type: array
+        situations:
+          default: []
+          description: The situations that have been taught.
+          items:
+            maxLength: 2000
+            type: string
+          title: Situations
+          type: array
+        days:
+          default: 0
+          description: How many days the model was learnt from.
+          title: Days
+          type: integer
+      required:
+      - learning
+      title: WalkerLearning
+      type: object
+    WalkerState:
+      description: Who is walking now. What is not known is null.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        time:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Unix seconds of the newest event.
+          title: Time
+        sensor:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The sensor of the newest event. A link is `link:<name>`.
+          title: Sensor
+        walking:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether a walk is under way. It ends after two quiet minutes.
+          title: Walking
+        person:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The resident who is walking. Null when unsure, for a stranger, and between walks.
+          title: Person
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The chance that the likeliest resident is the walker.
+          title: Confidence
+        anomaly:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The evidence of a stranger in this visit. The threshold is 1.
+          title: Anomaly
+        stranger:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether the visit is unlike the household.
+          title: Stranger
+        reason:
+          default: ''
+          description: The stranger verdict in plain words, or why there is none.
+          maxLength: 2000
+          title: Reason
+          type: string
+      title: WalkerState
+      type: object
     Window:
       description: The latest stretch of one link's CSI. It needs no other window to be understood.
       properties:
@@ -570,6 +3416,7 @@ components:
           title: Version
           type: integer
         link:
+          description: The link's name.
           maxLength: 64
           title: Link
           type: string
@@ -588,8 +3435,32 @@ components:
           description: When its last packet arrived, in Unix seconds.
           title: Time
           type: number
+        elapsed:
+          default: 0
+          description: Seconds from the stream's first packet to the last here. Unlike `time`, bursts do not bend
+            it.
+          minimum: 0
+          title: Elapsed
+          type: number
+        transmitter:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The MAC address that sent the packets, where the format names it.
+          title: Transmitter
+        channel:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: The Wi-Fi channel, where the format names it.
+          title: Channel
         antennas:
           default: 1
+          description: Receiving antennas.
           maximum: 16
           minimum: 1
           title: Antennas

@@ -13,7 +13,7 @@ from wavewarden_schemas.topics.table import TOPICS
 
 
 def asyncapi() -> dict[str, Any]:
-    payloads = {topic.payload for topic in TOPICS}
+    payloads: set[Any] = {topic.payload for topic in TOPICS}
     references, schemas = TypeAdapter.json_schemas(
         [(payload, "validation", TypeAdapter(payload)) for payload in payloads],
         ref_template="#/components/schemas/{model}",

@@ -41,7 +41,8 @@ class Roster:
     """Which services are alive, from their heartbeats."""
 
     def __init__(self, config: Config) -> None:
-        self._needed = {it: set(config.share(it)) for it in config.services if it is not Service.ALARM_ROUTER}
+        self._needed = {it: set(config.share(it)) for it in config.services}
+        self._needed.pop(Service.ALARM_ROUTER, None)
         self._joined: dict[str, float] = {}
         self._heard: dict[tuple[str, str], tuple[float, Status]] = {}
 

@@ -55,7 +55,8 @@ def _walks(until: float) -> Iterator[tuple[float, str, str, str]]:
         first, *others = chance.sample(haunts, len(haunts)) * 2
         person = Person(habit.speed * chance.uniform(0.9, 1.1), first)
         person.walk(start, *others)
-        scene.people, room = [person], None
+        scene.people = [person]
+        room: str | None = None
         for now in np.arange(start, person.arrival + 2, 0.25):
             changes = list(scene.sensor_changes(now))
             before, room = room, room_at(person.place(now - _LINK_ONSET_SECONDS))
