@@ -25,6 +25,7 @@ async def visit(browser):
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda it: it.url.startswith(console.url) or faults.append(it.url))
         await page.goto(console.url)
+        await expect(page.locator("#connection")).not_to_have_text("Connecting")  # its script has started
         return page
 
     yield open_page

@@ -1,6 +1,5 @@
 """A running console, and stand-ins for the services whose words a test wants to choose."""
 
-import asyncio
 import json
 import time
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -79,22 +78,8 @@ async def console(house, *services, banner=str, **sections):
         yield Served(actors[0], await stack.enter_async_context(aiohttp.ClientSession()))
 
 
-@asynccontextmanager
-async def repeating(probe, messages, seconds=0.2):
-    """Publish each `topic: payload` again and again."""
-
-    async def repeat():
-        while True:
-            for topic, payload in messages.items():
-                await probe.publish(f"wavewarden/{topic}", payload, qos=0)
-            await asyncio.sleep(seconds)
-
-    task = asyncio.create_task(repeat())
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
+def repeating(probe, messages, seconds=0.2):
+    return probe.repeating({f"wavewarden/{topic}": it for topic, it in messages.items()}, seconds)
 
 
 def heartbeat(service, *claims, state="online", **fields):

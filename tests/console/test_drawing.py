@@ -15,6 +15,18 @@ async def served(house):
         yield served
 
 
+@pytest.fixture
+def visit_live(visit):
+    """Until the first heartbeat a bar tells of the missing service, and the plan moves when it goes."""
+
+    async def open_page(served, **device):
+        page = await visit(served, **device)
+        await expect(page.locator("#connection")).to_have_text("Live")
+        return page
+
+    return open_page
+
+
 async def pixels(page, x, y=2):
     """Where a point of the 12 m by 4 m hall is on the screen."""
     box = await page.locator(".room polygon").bounding_box()
@@ -35,8 +47,8 @@ async def save(page, kind, name):
     await expect(page.locator(f"datalist [value='{name}']")).to_be_attached()
 
 
-async def test_saved_walks_are_recognised_while_the_mouse_is_still_down(served, visit):
-    page = await visit(served)
+async def test_saved_walks_are_recognised_while_the_mouse_is_still_down(served, visit_live):
+    page = await visit_live(served)
     await page.get_by_label("Draw a walk").check()
     await expect(page.get_by_role("button", name="Save as example")).to_be_disabled()
     for name, way in {"Ann": (1, 5.5), "Bob": (11, 6.5)}.items():
@@ -52,13 +64,13 @@ async def test_saved_walks_are_recognised_while_the_mouse_is_still_down(served, 
         await page.mouse.up()
 
 
-async def test_two_tracks_are_saved_and_recognised_as_a_situation(served, visit):
+async def test_two_tracks_are_saved_and_recognised_as_a_situation(served, visit_live):
     async def draw(carer, child):
         await drag(page, *carer)
         await page.get_by_label("Child").check()
         await drag(page, *child)
 
-    page = await visit(served)
+    page = await visit_live(served)
     await page.get_by_label("Draw a situation").check()
     examples = {"playing": ((1, 4), (1, 4)), "left alone": ((11, 8), (1, 4))}
     for name, tracks in examples.items():
@@ -68,8 +80,8 @@ async def test_two_tracks_are_saved_and_recognised_as_a_situation(served, visit)
     await expect(page.locator("#drawing .chip")).to_contain_text("left alone")
 
 
-async def test_a_finger_draws_in_the_plans_metres(served, probe, visit):
-    page = await visit(served, **PHONE)
+async def test_a_finger_draws_in_the_plans_metres(served, probe, visit_live):
+    page = await visit_live(served, **PHONE)
     await page.get_by_label("Draw a walk").tap()
     screen = await page.context.new_cdp_session(page)
     for kind, x in (("touchStart", 2), ("touchMove", 5), ("touchMove", 9.3)):
@@ -82,8 +94,8 @@ async def test_a_finger_draws_in_the_plans_metres(served, probe, visit):
     )
 
 
-async def test_the_keyboard_draws_too_and_a_refusal_keeps_the_drawing(served, probe, visit):
-    page = await visit(served)
+async def test_the_keyboard_draws_too_and_a_refusal_keeps_the_drawing(served, probe, visit_live):
+    page = await visit_live(served)
     await page.get_by_label("Live").focus()
     for key in ("ArrowRight", "Tab", "ArrowLeft", "Enter", "ArrowUp", "Enter", "Tab", "A", "Enter"):
         await page.keyboard.press(key)
@@ -93,9 +105,9 @@ async def test_the_keyboard_draws_too_and_a_refusal_keeps_the_drawing(served, pr
     await expect(page.locator(".trace .point")).to_have_count(2)
 
 
-async def test_without_positions_a_walk_is_traced_on_a_sketch_of_the_zones(house, probe, visit):
+async def test_without_positions_a_walk_is_traced_on_a_sketch_of_the_zones(house, probe, visit_live):
     async with console(house, "trajectory-identifier", sensors=SENSORS, walks={}) as served:
-        page = await visit(served)
+        page = await visit_live(served)
         for active in (False, True):
             for name in ("west", "east"):
                 await probe.publish(f"zigbee2mqtt/{name}", {"occupancy": active})

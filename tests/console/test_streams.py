@@ -28,7 +28,7 @@ async def test_a_stream_is_read_only_while_a_page_asks_for_it(house, probe, monk
     """The hall's windows are malformed, so the count of rejections shows whether they are being read."""
     monkeypatch.setattr(streams, "LINGER_SECONDS", 0.5)
     traffic = windows("study") | {"link/hall/window": "{"}
-    async with console(house, links=links("hall", "study")) as served, repeating(probe, traffic, 0.02):
+    async with console(house, links=links("hall", "study")) as served, repeating(probe, traffic, 0.05):
         totals = served.actor.health.totals
 
         async def hall_is_read(*trails):

@@ -10,7 +10,6 @@ import pytest
 import yaml
 from playwright.async_api import async_playwright, expect
 
-from tests.guide.devices import repeating
 from tests.support.house import wavewarden
 from tests.support.waiting import until
 from wavewarden.cli.guide.dashboard import all_devices
@@ -102,7 +101,7 @@ async def test_every_card_works_and_the_keypad_arms(hass, house, probe, chromium
 
     radio = asyncio.create_task(send_csi(Scene(), port))
     sighting = {"espresense/devices/c0ffee112233/hall": {"id": "c0ffee112233", "rssi": -60}}
-    async with repeating(probe, sighting), async_playwright() as playwright:
+    async with probe.repeating(sighting), async_playwright() as playwright:
         page = await signed_in(await playwright.chromium.launch(executable_path=chromium), hass)
         faults = page.locator("hui-error-card, hui-warning, hui-warning-element, hui-markdown-card ha-alert")
         await page.goto(f"{hass.url}/the-alarm/tuning")

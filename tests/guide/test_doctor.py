@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from tests.guide.devices import bridge, paired, repeating
+from tests.guide.devices import bridge, paired
 from tests.support.probe import Probe
 from tests.support.waiting import until
 from wavewarden.simulation.broker import free_port
@@ -102,7 +102,7 @@ async def test_the_command_lines_own_account_may_read_all_that_it_checks(house, 
 
     house.configure(**sections, mqtt=dict(zip(("username", "password"), login("cli"), strict=True)))
     messages = SIGHTING | {"wavewarden/forwarded/binary_sensor.back": {"state": "off", "repeat": True}}
-    async with Probe(house.port, login=login("home-assistant")) as others, repeating(others, messages):
+    async with Probe(house.port, login=login("home-assistant")) as others, others.repeating(messages):
         await bridge(others, paired("front", "contact"))
         report = await doctor(house)
     expected = {
@@ -154,7 +154,7 @@ async def test_receivers_and_tags(house, probe):
     says(await doctor(house), {"receivers": ("fail", "none is heard")})
     for room in ("attic", "car"):
         await probe.publish(f"espresense/rooms/{room}/status", "offline", retain=True)
-    async with repeating(probe, SIGHTING | {"wavewarden/receiver/own/reading": {"rssi": -50}}):
+    async with probe.repeating(SIGHTING | {"wavewarden/receiver/own/reading": {"rssi": -50}}):
         report = await doctor(house)
     expected = {
         "receiver study": ("ok", "readings"),
@@ -169,7 +169,7 @@ async def test_receivers_and_tags(house, probe):
 
 async def test_a_running_house_passes_until_something_breaks(house, probe):
     await bridge(probe, paired("front", "contact"), paired("back", "contact"))
-    async with radio() as source, repeating(probe, SIGHTING):
+    async with radio() as source, probe.repeating(SIGHTING):
         links, sensors = {"hall": {"source": source, "node": 1}}, {"front": zigbee("front")}
         sections = {
             "links": links,

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.guide.devices import bridge, paired, repeating
+from tests.guide.devices import bridge, paired
 from tests.guide.terminal import Terminal
 from tests.support.house import wavewarden
 from wavewarden.alarm_router.users import read_users
@@ -54,7 +54,7 @@ async def test_without_prompts_it_writes_what_it_finds_and_the_panel_arms(house,
         "home/Attic/BTtoMQTT/C0FFEE112233": {"id": "C0:FF:EE:11:22:33", "rssi": -70},
         "zigbee2mqtt/radiator": {"occupancy": True},
     }
-    async with repeating(probe, scanners):
+    async with probe.repeating(scanners):
         options = ("--user", "ann", "--code-stdin")
         done = await asyncio.to_thread(init, house.folder, house.port, *options, stdin="0123\n")
     assert done.returncode == 0, done.stderr

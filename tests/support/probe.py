@@ -1,9 +1,10 @@
 """A plain MQTT client that sees the broker as a user's own rules would."""
 
+import asyncio
 import json
 import socket
 import time
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import paho.mqtt.client as paho
@@ -26,12 +27,17 @@ class Seen:
         return self.payload.decode(errors="replace")
 
 
+def _encoded(payload):
+    return payload if isinstance(payload, str | bytes) else json.dumps(payload)
+
+
 class Probe:
     """Records everything on `pattern`, and reconnects by itself."""
 
     def __init__(self, port, pattern="#", login=None):
         self.seen = []
         self.subscribed = False
+        self._taken = set()
         self.client = paho.Client(paho.CallbackAPIVersion.VERSION2, protocol=paho.MQTTv5)
         self.client.reconnect_delay_set(0.05, 0.2)
         if login:
@@ -39,6 +45,7 @@ class Probe:
         self.client.on_connect = lambda *_: self._subscribe(pattern)
         self.client.on_subscribe = lambda *_: setattr(self, "subscribed", True)
         self.client.on_disconnect = lambda *_: setattr(self, "subscribed", False)
+        self.client.on_publish = lambda _client, _data, number, *_: self._taken.add(number)
         self.client.on_message = lambda _client, _data, message: self.seen.append(
             Seen(message.topic, message.payload, bool(message.retain), time.monotonic())
         )
@@ -56,8 +63,28 @@ class Probe:
     async def publish(self, topic, payload, *, retain=False, qos=1):
         """Publish text, bytes, or anything else as JSON, and wait until the broker has it."""
         await until(lambda: self.subscribed, "the probe to reconnect")
-        data = payload if isinstance(payload, str | bytes) else json.dumps(payload)
-        await until(self.client.publish(topic, data, qos, retain).is_published, f"the broker to take {topic}")
+        # Not `is_published`, which raises if the connection has just gone, though QoS 1 is sent again.
+        number = self.client.publish(topic, _encoded(payload), qos, retain).mid
+        await until(lambda: number in self._taken, f"the broker to take {topic}")
+        self._taken.discard(number)
+
+    @asynccontextmanager
+    async def repeating(self, messages, seconds=0.1):
+        """Publish each `topic: payload` again and again, like a device: what a dead broker misses is lost."""
+
+        async def repeat():
+            while True:
+                for topic, payload in messages.items():
+                    self.client.publish(topic, _encoded(payload))
+                await asyncio.sleep(seconds)
+
+        task = asyncio.create_task(repeat())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+        assert task.cancelled(), task.exception()
 
     def mark(self):
         """A place in the record, for `since`."""
