@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -50,5 +51,16 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
+        _flush_folder(path.parent)
     except OSError as error:
         raise WavewardenError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _flush_folder(folder: Path) -> None:
+    """Or a power cut could undo the renaming, and bring back a panel's earlier mode."""
+    with suppress(OSError):  # Windows and some network file systems cannot
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
