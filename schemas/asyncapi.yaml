@@ -1564,6 +1564,7 @@ components:
           title: Version
           type: integer
         kind:
+          description: Which detector speaks.
           enum:
           - link
           - tag
@@ -1603,6 +1604,7 @@ components:
           - type: number
           - type: 'null'
           default: null
+          description: The motion score or the anomaly.
           title: Score
         zone:
           anyOf:
@@ -1610,6 +1612,7 @@ components:
             type: string
           - type: 'null'
           default: null
+          description: Where it is, if the detector knows.
           title: Zone
         origins:
           default: []
@@ -2173,11 +2176,13 @@ components:
           title: Version
           type: integer
         id:
+          description: The same if the notice arrives twice.
           maxLength: 128
           minLength: 1
           title: Id
           type: string
         event_type:
+          description: What changed, such as `calibrated`.
           maxLength: 64
           title: Event Type
           type: string
@@ -2187,6 +2192,7 @@ components:
           title: Subject
           type: string
         detail:
+          description: The change, in plain words.
           maxLength: 2000
           title: Detail
           type: string
@@ -2436,6 +2442,7 @@ components:
           title: Id
           type: string
         status:
+          description: Only `working` is followed by another answer.
           enum:
           - working
           - done
@@ -2455,6 +2462,7 @@ components:
             type: number
           - type: 'null'
           default: null
+          description: How much of the work is done, where that is known.
           title: Progress
       required:
       - id
@@ -2716,12 +2724,15 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Service'
           - $ref: '#/components/schemas/Outsider'
+          description: One of the seven, or `console`.
           title: Service
         instance:
+          description: '`main`, the names given to `--only`, or a replica''s `run`.'
           maxLength: 64
           title: Instance
           type: string
         state:
+          description: '`online` is repeated every 3 s. `offline` is sent on stopping, or as the last will.'
           enum:
           - online
           - offline

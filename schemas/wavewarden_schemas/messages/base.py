@@ -44,6 +44,8 @@ class Response(Message):
     id: Id
     """The id of the request."""
     status: Literal["working", "done", "refused"]
+    """Only `working` is followed by another answer."""
     detail: Text = ""
     """What is happening, what was done, or why not."""
     progress: Annotated[float, Field(ge=0, le=1)] | None = None
+    """How much of the work is done, where that is known."""

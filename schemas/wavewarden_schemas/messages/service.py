@@ -21,8 +21,11 @@ class Status(Message):
     """The health of one running instance of a service."""
 
     service: Party
+    """One of the seven, or `console`."""
     instance: Name
+    """`main`, the names given to `--only`, or a replica's `run`."""
     state: Literal["online", "offline"]
+    """`online` is repeated every 3 s. `offline` is sent on stopping, or as the last will."""
     run: Id
     """New at every start."""
     reason: Text = ""
@@ -46,6 +49,7 @@ class Evidence(Message):
     """A detector's present verdict on one source. Sent on each change and as a heartbeat."""
 
     kind: EvidenceKind
+    """Which detector speaks."""
     source: Name
     """The link, the tag, or `walker`."""
     run: Id
@@ -57,7 +61,9 @@ class Evidence(Message):
     held: NonNegativeFloat = 0
     """For how many seconds `active` has had this value."""
     score: float | None = None
+    """The motion score or the anomaly."""
     zone: Name | None = None
+    """Where it is, if the detector knows."""
     origins: Annotated[list[str], Field(max_length=1000)] = []
     """What the verdict was computed from: `link:hall`, `sensor:front_door`, `tag:ann_keys`."""
     detail: Text = ""
@@ -68,9 +74,12 @@ class Notice(Message):
     """Something changed that users should know of, such as a calibration or a new transmitter."""
 
     id: Id = Field(default_factory=new_id)
+    """The same if the notice arrives twice."""
     event_type: Name
+    """What changed, such as `calibrated`."""
     subject: Text
     """The link, tag or person concerned."""
     detail: Text
+    """The change, in plain words."""
     time: float
     """Unix seconds."""
