@@ -1,6 +1,8 @@
 """Reading ESP32 lines against csiread, and the memory that an hour's file needs against six minutes'.
 
-The lines are simulated, in the two common shapes. Usage: python benchmarks/csi_files.py
+The lines are simulated, in the two common shapes.
+
+python -m benchmarks.csi_files
 """
 
 import subprocess

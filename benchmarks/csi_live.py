@@ -1,6 +1,8 @@
 """The CPU that csi-collector needs for 1, 10 and 100 RuView links, and what a flood costs its links.
 
-The datagrams are simulated and stay on loopback. Needs Linux. Usage: python benchmarks/csi_live.py
+The datagrams are simulated and stay on loopback. Needs Linux.
+
+python -m benchmarks.csi_live
 """
 
 import asyncio

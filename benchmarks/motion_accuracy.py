@@ -1,7 +1,8 @@
 """What `motion evaluate` does not measure: delays, lasting motion, sensitivity, and slower links.
 
 Every figure is from a model trained without the source. FOLDER holds recordings.csv and splices.csv.
-Usage: python benchmarks/motion_accuracy.py FOLDER
+
+python -m benchmarks.motion_accuracy FOLDER
 """
 
 import csv

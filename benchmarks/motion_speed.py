@@ -1,7 +1,8 @@
 """Features and SVM against the textbook path, and the memory that `motion detect` needs for a long file.
 
 The textbook path is two numpy statistics and a scikit-learn pipeline's `predict`. The CSI is simulated.
-Usage: python benchmarks/motion_speed.py
+
+python -m benchmarks.motion_speed
 """
 
 import subprocess
