@@ -49,6 +49,7 @@ class Packets(NamedTuple):
             stream=stream,
             sequence=sequence,
             time=times[-1],
+            elapsed=times[-1],
             transmitter=transmitter,
             antennas=amplitudes.shape[1],
             tones=amplitudes.shape[2],
@@ -100,7 +101,7 @@ def detected(*arguments):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def with_margins(margins, rate=_UNBIASED_RATE, start=0, **fields):
+def with_margins(margins, rate=_UNBIASED_RATE, start=0, residue=0.2, **fields):
     """Features, one every hop, that `PLAIN` scores as these margins at the default rate."""
     return [
         Features(
@@ -108,7 +109,7 @@ def with_margins(margins, rate=_UNBIASED_RATE, start=0, **fields):
             sequence=number,
             time=number * HOP_SECONDS,
             rate=rate,
-            default=[np.sqrt(-np.log((margin + 3) / 6))] + [0] * (_SIZE - 1),
+            default=[np.sqrt(-np.log((margin + 3) / 6))] + [residue] * (_SIZE - 1),
         )
         for number, margin in enumerate(margins, start)
     ]
@@ -118,7 +119,7 @@ _SIZE = len(FEATURE_NAMES["default"])
 PLAIN = MotionModel(
     svm=Svm(
         centre=[0] * _SIZE,
-        scale=[1] * _SIZE,
+        scale=[1] + [1e9] * (_SIZE - 1),  # so that only the first feature counts
         bounds=None,
         gamma=1,
         intercept=-3,

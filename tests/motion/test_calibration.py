@@ -24,6 +24,13 @@ def test_a_restless_room_raises_the_threshold_and_stops_its_false_alarms():
     assert not any(verdict.motion for verdict in map(Detector(model).judge, later))
 
 
+def test_noise_that_reads_as_motion_all_the_time_is_calibrated_away():
+    model, _ = calibrate(PLAIN, [with_margins(room(0.25), residue=0)])
+    later = with_margins(room(0.25, 300, seed=1), residue=0)
+    assert np.mean([verdict.motion for verdict in map(Detector(PLAIN).judge, later)]) > 0.9
+    assert not any(verdict.motion for verdict in map(Detector(model).judge, later))
+
+
 def test_calibrating_again_lowers_the_threshold_once_the_room_is_calm():
     model, _ = calibrate(MotionModel(svm=PLAIN.svm, threshold=0.8), [with_margins(room(-1.5))])
     assert model.threshold == USUAL_THRESHOLD
@@ -39,6 +46,8 @@ def test_the_old_model_stays_if_the_new_one_is_worse_on_the_part_held_back():
     [
         (with_margins([-2] * 130 + [1.5] * 20), "not quiet: something moved for 1[34]%"),
         (with_margins(room(0.5)), "not quiet"),
+        (with_margins(room(0.25, 130), residue=0) + with_margins([1.5] * 20, start=130), "not quiet"),
+        (with_margins(room(1.2), residue=0), "too noisy.*guided training"),
         (with_margins([-2] * 8), "too short"),
         (simulated(30, rate=3).features(), "too slow"),
     ],

@@ -10,7 +10,7 @@ from wavewarden.svm_detector.detector import CLEARANCE, Detector, Verdict
 from wavewarden.svm_detector.learning import Examples, train
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden.svm_detector.svm import Floats
-from wavewarden_schemas.messages.motion import Features
+from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
 
 Run = Sequence[Features]
 """Consecutive windows of one link."""
@@ -21,6 +21,8 @@ _LEARNT_SHARE = 2 / 3
 _HEADROOM = 0.3
 _MAX_RESTLESS_SHARE = 0.05
 _MAX_TYPICAL_SCORE = 0.0
+_RESIDUE = FEATURE_NAMES["default"].index("residue")
+_MAX_NOISE_RESIDUE = 0.06  # noise leaves about 0, and the faintest recorded walk 0.085
 _MAX_TRAINING_WINDOWS = 1000
 _MAX_MISSED_SHARE = 0.5
 _FALSE_COST = 3  # a false alarm is worse than a missed moment of a walk
@@ -37,6 +39,8 @@ def calibrate(old: MotionModel, quiet: Sequence[Run]) -> Outcome:
     if old.method == "paper":
         raise DeclinedError("a model by the paper's method cannot be calibrated; train it again")
     scores = _quiet_scores(old, quiet)
+    if np.median(scores) > HIGHEST_THRESHOLD:
+        raise DeclinedError("the receiver is too noisy for any threshold; try guided training")
     learnt, held_back = np.split(scores, [round(len(scores) * _LEARNT_SHARE)])
     new, before = _threshold(learnt), Detector(old).threshold
     if _cost(new, held_back) >= _cost(before, held_back):
@@ -82,10 +86,12 @@ def _replay(model: MotionModel, run: Run) -> list[Verdict]:
 
 def _quiet_scores(model: MotionModel, runs: Sequence[Run]) -> Floats:
     """The scores of a room that was meant to be empty, if it was."""
-    _usable(model, runs, "the empty room")
+    windows = _usable(model, runs, "the empty room")
     scores = np.array([verdict.score for run in runs for verdict in _replay(model, run)])
     # The median and the lower quartile are blind to a disturbance, so they can tell what stands out.
     lower, typical = np.quantile(scores, (0.25, 0.5))
+    if typical > _MAX_TYPICAL_SCORE and _is_noise(windows, scores):
+        return scores
     restless = np.mean(scores > min(HIGHEST_THRESHOLD, max(USUAL_THRESHOLD, typical + 6 * (typical - lower))))
     if typical > _MAX_TYPICAL_SCORE or restless > _MAX_RESTLESS_SHARE:
         share = max(restless, np.mean(scores > _MAX_TYPICAL_SCORE))
@@ -94,6 +100,12 @@ def _quiet_scores(model: MotionModel, runs: Sequence[Run]) -> Floats:
             "send people and pets out, stop fans and robots, and try again"
         )
     return scores
+
+
+def _is_noise(windows: Run, scores: Floats) -> bool:
+    """Whether even in the windows most like motion, no change lasts from one packet to the next."""
+    residues = np.array([features.default[_RESIDUE] for features in windows])
+    return bool(residues[scores >= np.quantile(scores, 0.75)].mean() < _MAX_NOISE_RESIDUE)
 
 
 def _threshold(scores: Floats) -> float:
