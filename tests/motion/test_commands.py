@@ -53,8 +53,16 @@ def test_a_gap_is_unknown_and_never_motion(tmp_path):
     assert rows[-1]["motion"] is False
 
 
-def test_a_link_that_is_too_slow_says_so(tmp_path):
-    done = wavewarden("motion", "detect", simulated(20, speed=1, rate=2).save(tmp_path / "slow.csv"))
+def test_a_bad_file_fails_the_command_but_the_others_are_read(folder):
+    done = wavewarden("motion", "detect", folder / "lost.csv", folder / "room0.csv")
+    assert done.returncode == 1
+    assert "lost.csv: No such file" in done.stderr
+    assert "room0.csv: motion for" in done.stdout
+
+
+@pytest.mark.parametrize("rate", [2, 0.2])
+def test_a_link_that_is_too_slow_says_so(tmp_path, rate):
+    done = wavewarden("motion", "detect", simulated(20, speed=1, rate=rate).save(tmp_path / "slow.csv"))
     assert "no verdict" in done.stdout
     assert "too slow" in done.stdout
 

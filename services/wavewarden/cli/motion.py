@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method
-from wavewarden.runtime.errors import DeclinedError, UsageError
+from wavewarden.runtime.errors import DeclinedError, UsageError, WavewardenError
 
 if TYPE_CHECKING:
     from wavewarden.offline.motion.corpus import Take
@@ -37,12 +37,19 @@ def detect(
     from wavewarden.svm_detector.model import load_model
 
     chosen, show = load_model(model), offline.json_lines if as_json else offline.summary
+    failures = []
     for file in files:
         recording = Recording(Path(file))
         rows = offline.detect(map(extract, recording.windows(antenna)), chosen, sensitivity)
-        sys.stdout.writelines(f"{line}\n" for line in show(file, rows))
+        try:
+            sys.stdout.writelines(f"{line}\n" for line in show(file, rows))
+        except WavewardenError as error:  # the other files are still worth reading
+            failures.append(str(error))
+            continue
         for note in recording.notes:
             _note(note)
+    if failures:
+        raise WavewardenError("\n".join(failures))
 
 
 @commands.command()

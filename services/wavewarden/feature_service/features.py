@@ -28,6 +28,7 @@ PAPER_SECONDS = 1.0
 TOO_SLOW = f"too slow: a verdict needs at least {MIN_RATE} packets a second"
 
 _STRIDE_SECONDS = 0.09  # a walker changes the channel within this time; breathing and drift hardly do
+_SPARSE_SECONDS = 2.0
 _RECENT_PACKETS = 45
 _FLOOR = 1e-7  # far below any receiver's noise
 _USUAL_NOISE = 1e-4  # a good ESP32's; without it a cleaner receiver would magnify harmless tremors
@@ -47,7 +48,9 @@ def extract(window: Window) -> Features:
         default = default_features(amplitudes, span)
         paper = paper_features(amplitudes[min(offsets.searchsorted(-PAPER_SECONDS), len(offsets) - 2) :])
     except UnfitError as error:
-        unfit = str(error)
+        # A window of one packet shows no rate, but the time that the stream took for each window does.
+        sparse = len(offsets) == 1 and window.elapsed > _SPARSE_SECONDS * (window.sequence + 1)
+        unfit = TOO_SLOW if sparse else str(error)
     return Features(
         link=window.link,
         stream=window.stream,
