@@ -111,6 +111,14 @@ def test_a_table_reads_the_same_however_it_was_saved(saved, variant):
     assert contents(saved(variant)) == contents(saved(TABLE))
 
 
+def test_a_null_tone_with_changing_junk_is_left_out(saved):
+    """Nexmon's first bins flip between a few huge values, which would drown a walker."""
+    rows = np.random.default_rng(0).uniform(400, 600, (200, 4))
+    lines = [f"{n},{35859 + n % 2 * 106},{','.join(map(str, row))}" for n, row in enumerate(rows)]
+    recording = saved("\n".join(["time,a0,a1,a2,a3,a4", *lines]).encode())
+    assert np.allclose([tones[0] for _, tones in contents(recording)], rows)
+
+
 @pytest.mark.parametrize("cell", [b"nan", b"-1", b"1e20", b"1e300"])
 def test_a_row_with_a_bad_cell_is_dropped_and_counted(saved, cell):
     recording = saved(TABLE.replace(b"0.3,4.5", b"0.3," + cell))

@@ -26,6 +26,7 @@ _NOT_TONES = {"", "unnamed_0", "index", "id", "rssi", "channel", "label", "note"
 _ANTENNA = re.compile(r"antenna(\d{1,2})_")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
 _MAX_DISORDER_SECONDS = 1.0
+_JUNK_VARIETY = 0.05  # of the different values that a typical tone takes
 _TOO_LARGE = 2.0**48  # for any radio, and for the features
 
 
@@ -72,11 +73,12 @@ def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
 
 
 def _live_columns(block: Block) -> list[list[int]]:
-    """Null tones are exported as zeros, empty cells or some other constant. The first rows show which."""
+    """Null tones hold zeros, nothing, or junk that hardly ever changes. The first rows show which."""
     columns = np.array(_tone_columns(block.header))
     cells = np.array([[block.numbers(int(place), lenient=True) for place in antenna] for antenna in columns])
     filled = (np.abs(cells) > 0).any(axis=(0, 2))
-    varying = (np.fmax.reduce(cells, axis=2) > np.fmin.reduce(cells, axis=2)).any(axis=0)
+    values = np.array([[len(np.unique(tone[~np.isnan(tone)])) for tone in antenna] for antenna in cells])
+    varying = (values > max(1, _JUNK_VARIETY * float(np.median(values)))).any(axis=0)
     live = varying if 2 * varying.sum() > filled.sum() else filled
     chosen: list[list[int]] = (columns[:, live] if live.any() else columns).tolist()
     return chosen
