@@ -27,7 +27,7 @@ COLUMNS = ("Method", "False %", "Missed %", "False events per quiet hour")
 DEFAULT = "Default, source left out"
 CALIBRATED = "Default, source left out, then calibrated"
 PAPER = "Paper, source left out"
-PAPER_PER_ROOM = "Paper, trained on the first half of each room"
+PAPER_PER_ROOM = "Paper, per room, on the first half of each stretch"
 
 
 @dataclass
