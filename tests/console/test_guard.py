@@ -67,6 +67,18 @@ async def test_another_sites_page_can_neither_read_nor_command_nor_frame_it(hous
         await expect(page.locator("#panel")).to_be_visible()
 
 
+async def test_a_page_whose_calls_are_refused_says_why(house, browser):
+    async with console(house) as served:
+        page = await browser.new_page()
+        proxied = {TOKEN_HEADER: "none", "X-Forwarded-For": "192.0.2.1"}
+        await page.route("**/api/*", lambda route: route.continue_(headers=proxied))
+        await page.goto(served.url)
+        await expect(page.get_by_role("alert")).to_contain_text("needs a password behind a proxy")
+        await page.unroute("**/api/*")
+        await expect(page.locator("#connection")).to_have_text("Live")
+        await expect(page.get_by_role("alert")).to_be_hidden()
+
+
 async def test_nothing_of_the_home_is_served_without_the_password(house, probe):
     async with console(house, alarm={}, console={"password": PASSWORD}) as served:
         for path in ("home", "news", "ask/alarm", "ask/teach_walk"):

@@ -69,7 +69,7 @@ class Guard:
             or (headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin") and not opens_page)
             or (path.startswith("/api/") and TOKEN_HEADER not in headers)
         ):
-            return "The console takes requests only from its own page."
+            return "The console takes requests only from its own page. A proxy must pass on the Host header."
         return None
 
     def _is_ours(self, host: str) -> bool:

@@ -32,7 +32,8 @@ class Drawing {
     while (this.#changed) {
       this.#changed = false;
       const answer = await this.feed.ask("identify_drawing", this.request);
-      [this.guesses, this.refusal] = [answer.points ?? [], answer.points ? "" : answer.detail];
+      this.guesses = answer.points ?? [];
+      this.refusal = answer.points ? "" : answer.detail;
       this.onAnswer();
     }
     this.#asking = false;
@@ -99,7 +100,9 @@ export function showDrawing(feed, plan, home) {
   modes.onchange = ({ target }) => {
     mode = target.value;
     const live = mode === "live";
-    [form.hidden, find("#walker").hidden, find("#tracks").hidden] = [live, !live, !situation()];
+    form.hidden = live;
+    find("#walker").hidden = !live;
+    find("#tracks").hidden = !situation();
     form.label.placeholder = form.label.ariaLabel = situation() ? "Situation" : "Person";
     form.label.value = "";
     plan.element.classList.toggle("drawable", !live);

@@ -14,13 +14,19 @@ function condition(news, services) {
   return ["Live", "good", problems];
 }
 
+/** A bar across the page, or none for an empty message. */
+export function showOutage(message, tone) {
+  const outage = find("#outage");
+  say(outage, message, tone);
+  outage.hidden = !message;
+}
+
 export function showConnection(feed) {
-  const [outage, banner] = [find("#outage"), find("#banner")];
+  const banner = find("#banner");
   feed.tick(() => {
     const [word, tone, message] = condition(feed.news, feed.state("services") ?? []);
     say(find("#connection"), word, tone);
-    say(outage, message, tone === "good" ? "warn" : tone);
-    outage.hidden = !message;
+    showOutage(message, tone === "good" ? "warn" : tone);
     if (feed.news) say(banner, feed.news.banner);
     banner.hidden = !banner.textContent;
   });

@@ -13,38 +13,41 @@ const EVENTS = {
   warn: ["pending", "suspicion", "trouble", "wrong_code", "refused", "bypassed", "would_have_triggered"],
   good: ["armed", "disarmed", "trouble_cleared", "broker_restored"],
 };
-const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag", walk: "Walk" };
+const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag" };
+
+function origin(source) {
+  const kind = KINDS[source.split(":")[0]];
+  return kind && html("span", { class: "origin" }, html("b", {}, kind), " ", title(source));
+}
 
 function entry(event) {
   const tone = Object.keys(EVENTS).find((it) => EVENTS[it].includes(event.event_type)) ?? "active";
-  const evidence = [...new Set([event.source ?? "", ...event.origins])].filter(
-    (it) => KINDS[it.split(":")[0]],
-  );
+  const sources = new Set([event.source ?? "", ...event.origins]);
+  const evidence = [...sources].map(origin).filter(Boolean);
+  const [beside, below] = evidence.length > 1 ? [[], evidence] : [evidence, []];
   return html(
     "li",
     { "data-tone": tone },
     html(
       "div",
       { class: "row" },
-      html("strong", {}, title(event.event_type)),
+      html("span", {}, html("strong", {}, title(event.event_type)), beside),
       html("time", {}, clock(event.time)),
     ),
     html("p", {}, capital(event.detail)),
-    evidence.map((it) =>
-      html("span", { class: "origin" }, html("b", {}, KINDS[it.split(":")[0]]), " ", title(it)),
-    ),
+    below,
   );
 }
 
 const timeline = (events) => html("ol", { class: "timeline" }, events.map(entry));
 
+function ending({ ended, disarmed_by }) {
+  if (!ended) return "open";
+  return disarmed_by ? `disarmed by ${disarmed_by}` : "ended";
+}
+
 function story(incident, open) {
   const [word, tone] = OUTCOMES[incident.outcome];
-  const ending = !incident.ended
-    ? "open"
-    : incident.disarmed_by
-      ? `disarmed by ${incident.disarmed_by}`
-      : "ended";
   const summary = html(
     "summary",
     {},
@@ -58,7 +61,7 @@ function story(incident, open) {
     html(
       "span",
       { class: "note" },
-      [incident.mode && `Armed ${incident.mode}`, ending].filter(Boolean).join(" · "),
+      [incident.mode && `Armed ${incident.mode}`, ending(incident)].filter(Boolean).join(" · "),
     ),
   );
   const omitted =

@@ -4,7 +4,7 @@ import { explain, post, signIn, signOut } from "./api.js";
 import { find, say } from "./dom.js";
 import { showDrawing } from "./drawing.js";
 import { Feed, pause } from "./feed.js";
-import { showConnection, showServices } from "./health.js";
+import { showConnection, showOutage, showServices } from "./health.js";
 import { showActivity, showIncidents } from "./incidents.js";
 import { showLinks } from "./links.js";
 import { showPanel } from "./panel.js";
@@ -37,6 +37,7 @@ async function enter() {
     try {
       return await post("home");
     } catch (error) {
+      showOutage(error.status === 401 ? "" : explain(error), "bad");
       await (error.status === 401 ? askPassword() : pause(1000));
     }
   }

@@ -31,14 +31,12 @@ function explanation(panel) {
 /** The text and tone of each chip. */
 function remarks(panel, now) {
   const left = (until) => `${Math.max(0, Math.ceil(until - now))} s`;
+  const delay = left(panel.delay_ends);
   const alarmed = panel.state === "triggered";
   return [
     alarmed && (panel.confirmed ? ["Confirmed", "bad"] : ["Unconfirmed", "warn"]),
     panel.siren && ["Siren on", "bad"],
-    panel.delay_ends && [
-      `${alarmed ? "Re-arms in " : ""}${left(panel.delay_ends)}${alarmed ? "" : " left"}`,
-      "warn",
-    ],
+    panel.delay_ends && [alarmed ? `Re-arms in ${delay}` : `${delay} left`, "warn"],
     panel.locked_until > now && [`Locked for ${left(panel.locked_until)}`, "bad"],
     panel.walk_test && ["Walk test", "active"],
     panel.bypassed.length && [`Bypassed: ${panel.bypassed.map(title).join(", ")}`, "warn"],
@@ -51,8 +49,8 @@ function offerActions(form, panel) {
     ? panel.modes.map((mode) => [`ARM_${mode.toUpperCase()}`, `Arm ${mode}`])
     : [["DISARM", "Disarm"]];
   const holder = find(".actions", form);
+  // Unchanged buttons are left alone, or they would lose the focus.
   if (holder.textContent !== actions.map(([, label]) => label).join("")) {
-    // or a button would lose its focus
     fill(
       holder,
       actions.map(([value, label], index) => html("button", { value, class: index ? "" : "primary" }, label)),

@@ -100,16 +100,20 @@ export class Plan {
   #roomName(name, points) {
     const [width, xs] = [name.length * LETTER_WIDTH, points.map(([x]) => x)];
     if (width + 10 > Math.max(...xs) - Math.min(...xs)) return null;
-    const middles = CORNERS.map(([right, down]) => {
+    const places = CORNERS.map(([right, down]) => {
       const reach = ([x, y]) => right * x + down * y;
       const [x, y] = points.reduce((best, it) => (reach(it) > reach(best) ? it : best));
-      return [x - right * (width / 2 + 7), y - down * 13];
+      return { x: x - right * 7, y: y - down * 13, right };
     });
     const things = this.layout.spots.flatMap((it) => it.ends ?? [it.at]).map(this.#pixels);
-    const free = ([x, y]) =>
-      things.every(([a, b]) => Math.abs(a - x) > width / 2 + 6 || Math.abs(b - y) > 14);
-    const middle = middles.find(free);
-    return middle && svg("text", { x: middle[0], y: middle[1] + 4 }, name);
+    const free = ({ x, y, right }) => {
+      const middle = x - (right * width) / 2;
+      return things.every(([a, b]) => Math.abs(a - middle) > width / 2 + 6 || Math.abs(b - y) > 14);
+    };
+    const place = places.find(free);
+    if (!place) return null;
+    const anchor = place.right > 0 ? "end" : "start";
+    return svg("text", { x: place.x, y: place.y + 4, "text-anchor": anchor }, name);
   }
 
   #drawSpots() {

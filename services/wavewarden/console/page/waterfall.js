@@ -16,15 +16,16 @@ const STOPS = [
   [255, 236, 160],
 ];
 
-/** A pixel for each signed byte. */
-const PALETTE = new Uint32Array(
-  Uint8ClampedArray.from({ length: 4 * 256 }, (_, index) => {
-    const [level, channel] = [((index >> 2) << 24) >> 24, index & 3];
-    const place = ((level + 128) / 256) * (STOPS.length - 1);
-    const [low, high] = [STOPS[Math.floor(place)], STOPS[Math.ceil(place)]];
-    return channel === 3 ? 255 : low[channel] + (high[channel] - low[channel]) * (place % 1);
-  }).buffer,
-);
+/** Red, green, blue and opacity for a byte that holds a level from -128 to 127. */
+function colour(byte) {
+  const level = byte < 128 ? byte : byte - 256;
+  const place = ((level + 128) / 256) * (STOPS.length - 1);
+  const [low, high] = [STOPS[Math.floor(place)], STOPS[Math.ceil(place)]];
+  return [...low.map((value, channel) => value + (high[channel] - value) * (place % 1)), 255];
+}
+
+const COLOURS = Array.from({ length: 256 }, (_, byte) => colour(byte));
+const PALETTE = new Uint32Array(Uint8ClampedArray.from(COLOURS.flat()).buffer); // one number a pixel
 
 const image = new ImageData(WIDTH, ROWS);
 const pixels = new Uint32Array(image.data.buffer);
