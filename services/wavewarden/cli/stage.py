@@ -31,7 +31,7 @@ from wavewarden.simulation.house import send_csi, send_reports
 from wavewarden.simulation.narrator import Narrator
 from wavewarden.simulation.scene import Scene
 from wavewarden.simulation.settings import TAG_MODEL, WALK_MODEL, settings
-from wavewarden.simulation.story import CODE, Story
+from wavewarden.simulation.story import CODE, Story, StoryError
 from wavewarden.trajectory_identifier.history import History
 from wavewarden_schemas.config.root import Config
 
@@ -52,10 +52,8 @@ def put_on(*, browser: bool) -> None:
         # With its history, the service can learn again when a walk is drawn in the console.
         History(config.data_dir / "walks").add(EventReader(None).read(file.with_name("walks.csv")))
         narrator.scene(f"The console is at {config.console.url} and the code is {CODE}.")
-        if browser:  # some browsers do not return until they are closed
-            threading.Timer(1, webbrowser.open, [config.console.url]).start()
         console = partial(Console, config, banner=lambda: f"Simulated flat, code {CODE}. {narrator.caption}")
-        flat = [send_csi(scene, csi_port), _perform(config, scene, narrator, stay=browser)]
+        flat = [send_csi(scene, csi_port), _perform(config, scene, narrator, browser=browser)]
         asyncio.run(until_signal([*plan(config), *supervise_all([console]), *flat]))
 
 
@@ -80,15 +78,25 @@ def _command(folder: Path, words: list[str]) -> None:
         raise WavewardenError(f"the demo's `{' '.join(words[:2])}` failed: {done.stderr.strip()}")
 
 
-async def _perform(config: Config, scene: Scene, narrator: Narrator, *, stay: bool) -> None:
+async def _perform(config: Config, scene: Scene, narrator: Narrator, *, browser: bool) -> None:
     async with call(config.mqtt) as caller:
+        if browser:  # the console listens by now; some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[config.console.url], daemon=True).start()
+        telling = _tell(Story(scene, narrator, caller), config, narrator, stay=browser)
+        await until_first([narrator.listen(caller), send_reports(scene, caller), telling])
 
-        async def tell() -> None:
-            await Story(scene, narrator, caller).play()
-            narrator.scene("`wavewarden incidents last` explains what happened:")
-            incidents.show(config, "last", 1, as_json=False)
-            if stay:
-                narrator.scene("The end. Look around, arm the panel or draw a walk; Ctrl-C stops the demo.")
-                await asyncio.Event().wait()
 
-        await until_first([narrator.listen(caller), send_reports(scene, caller), tell()])
+async def _tell(story: Story, config: Config, narrator: Narrator, *, stay: bool) -> None:
+    ending = "The end."
+    try:
+        await story.play()
+    except StoryError as error:
+        if not stay:
+            raise
+        ending = f"The story ends early, perhaps because you used the keypad: {error}."
+    else:
+        narrator.scene("`wavewarden incidents last` explains what happened:")
+        incidents.show(config, "last", 1, as_json=False)
+    if stay:
+        narrator.scene(f"{ending} Look around, arm the panel or draw a walk; Ctrl-C stops the demo.")
+        await asyncio.Event().wait()

@@ -19,6 +19,8 @@ from wavewarden_schemas.topics.walks import WALKER_STATE
 Printer = Callable[[str, str], object]
 """Takes a line and its kind: `scene`, `alarm` or `sense`."""
 
+_WORTH_SAYING = 0.9  # the guesses after a walk's first steps are little better than chance
+
 
 class Narrator:
     def __init__(self, show: Printer) -> None:
@@ -67,7 +69,7 @@ class Narrator:
             case WalkerState(stranger=True):
                 self.stranger = True
                 self._news("walker", "a stranger")
-            case WalkerState(person=str(person)):
+            case WalkerState(person=str(person), confidence=float(confidence)) if confidence >= _WORTH_SAYING:
                 self._news("walker", f"looks like {person}")
 
     def _news(self, subject: str, news: str, kind: str = "sense") -> None:

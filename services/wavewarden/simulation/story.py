@@ -20,7 +20,14 @@ CODE = "0123"
 _KEYPAD: Point = (1.0, 3.7)
 _PATIENCE_SECONDS = 30
 _PROWL_SECONDS = 80
+_PROWL = ("box_room", "bedroom", "bedroom", "bedroom", "study", "study")
+"""A tag is judged by its last minute, so he keeps out of the hall, where its owner often is."""
+_PAUSE_SECONDS = 0.5
 _KITCHEN = ROOMS["kitchen"].centre
+
+
+class StoryError(WavewardenError):
+    """The system did not do what the next scene needs, as when a viewer has used the keypad."""
 
 
 class Story:
@@ -61,7 +68,7 @@ class Story:
         self._say("He pockets Ann's keys and searches the rooms.")
         self._scene.tag = self._burglar
         deadline = time.monotonic() + _PROWL_SECONDS
-        for room in itertools.cycle(("box_room", "bedroom", "box_room", "study")):
+        for room in itertools.cycle(_PROWL):
             if (self._narrator.tag_unusual and self._narrator.stranger) or time.monotonic() > deadline:
                 break
             await self._walk(self._burglar, *ROOMS[room].circuit)
@@ -88,10 +95,11 @@ class Story:
 
     async def _reach(self, state: AlarmState) -> None:
         await self._until(lambda: self._narrator.state is state, f"the panel to be {state}")
+        await asyncio.sleep(_PAUSE_SECONDS)  # the panel's event follows its state, and the next caption both
 
     async def _until(self, condition: Callable[[], object], what: str) -> None:
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 await self._narrator.until(condition)
         except TimeoutError:
-            raise WavewardenError(f"the demo gave up waiting for {what}") from None
+            raise StoryError(f"the demo gave up waiting for {what}") from None
