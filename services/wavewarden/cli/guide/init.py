@@ -104,7 +104,9 @@ def _finish(path: Path, data_dir: Path, survey: Survey, user: tuple[str, str] | 
         f"Add a sensor or a link to {path}; its comments show how.": not survey.sensors,
         f"Add a user: wavewarden user add NAME{option}": not names,
         f"Start the alarm: wavewarden run{option}": True,
-        "Forward Home Assistant's sensors with the blueprint from: wavewarden blueprints": forwards,
+        f"Make a keypad for Home Assistant: wavewarden dashboard{option}": True,
+        "Have Home Assistant tell your phone of an alarm: wavewarden blueprints": True,
+        "Pick the entities that you named in the forwarding blueprint, which comes with those.": forwards,
         f"Check it all, in a second terminal: wavewarden doctor{option}": True,
     }
     typer.echo("\nNext:")
