@@ -1,6 +1,8 @@
 """The console's processor time and memory under 100 simulated links, with and without pages open.
 
-Linux only. Usage: python benchmarks/console_load.py
+Linux only.
+
+python -m benchmarks.console_load
 """
 
 import asyncio

@@ -39,6 +39,11 @@ async def measure(sensors, folder):
             print(f"  {command[0]:11}{seconds:.2f} s ({seconds / bare:.1f} x)")
 
 
-for size in (10, 100, 1000):
-    with tempfile.TemporaryDirectory() as place:
-        asyncio.run(measure(size, Path(place)))
+def main():
+    for size in (10, 100, 1000):
+        with tempfile.TemporaryDirectory() as place:
+            asyncio.run(measure(size, Path(place)))
+
+
+if __name__ == "__main__":
+    main()
