@@ -68,8 +68,8 @@ def put(hass, entity_id, state, **attributes):
     hass.api(f"states/{entity_id}", {"state": state, "attributes": attributes})
 
 
-def runs(hass, automation):
-    return hass.entities()[automation]["attributes"]["current"]
+def attribute(hass, entity_id, name):
+    return hass.entities()[entity_id]["attributes"][name]
 
 
 async def start_alarm(hass, house, code=CODE, **sections):
@@ -226,7 +226,7 @@ async def test_a_router_that_was_lost_before_home_assistant_started_is_reported(
 
 
 async def test_it_arms_only_once_everyone_is_known_to_have_left(hass, house, probe, use):
-    """Field report 22: a phone that goes silent at home arms nothing."""
+    """A phone that goes silent at home arms nothing."""
     await start_alarm(hass, house)
     house.add_user("home_assistant", "0042", "--no-disarm")
     people, guest = ["person.ann", "person.bob"], "input_boolean.guest"
@@ -236,9 +236,10 @@ async def test_it_arms_only_once_everyone_is_known_to_have_left(hass, house, pro
     automation = await use("arm_when_empty", people=people, code="0042", wait={"seconds": 1}, holds=[guest])
 
     async def leaves_it_disarmed(person, place):
+        before = attribute(hass, automation, "last_triggered")
         put(hass, person, place)
-        await until(lambda: runs(hass, automation), "a run")
-        await until(lambda: not runs(hass, automation), "its end")
+        await until(lambda: attribute(hass, automation, "last_triggered") != before, "a run")
+        await until(lambda: not attribute(hass, automation, "current"), "its end")
         assert probe.values("wavewarden/alarm/command") == []
 
     await leaves_it_disarmed("person.ann", "not_home")
