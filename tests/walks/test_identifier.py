@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from tests.walks import home
 from tests.walks.home import BURGLAR, DAY, NIGHT, NOON, ROUTES, days, learn, model, verdicts, walk
 from wavewarden.runtime.errors import DeclinedError, WavewardenError
+from wavewarden.trajectory_identifier.features import feature_count
 from wavewarden.trajectory_identifier.identifier import Identifier
 from wavewarden.trajectory_identifier.layout import in_words
 from wavewarden.trajectory_identifier.learning import Learner
+from wavewarden.trajectory_identifier.residents import Residents
 from wavewarden.trajectory_identifier.trace import FadingTrace, strengths
 from wavewarden.trajectory_identifier.walks import Event, WalkCutter
 
@@ -59,6 +61,17 @@ def test_the_shared_start_of_two_routes_is_unknown_until_they_part():
         None,
         "bob",
     ]
+
+
+@pytest.mark.parametrize(
+    ("chances", "named"), [((0.45, 0.2, 0.2, 0.15), "ann"), ((0.35, 0.33, 0.3, 0.02), None)]
+)
+def test_among_many_residents_a_name_needs_a_lead_over_the_runner_up(chances, named):
+    weights = [[0] * feature_count(len(home.PLACES)) + [math.log(chance)] for chance in chances]
+    residents = Residents(labels=["ann", "bob", "cat", "dan"], weights=weights)
+    fixed = model().model_copy(update={"residents": residents, "habits": None})
+    last = verdicts(fixed, walk(ROUTES["ann"], NOON))[-1]
+    assert (last.person, last.confidence) == (named, chances[0])
 
 
 def test_pace_alone_tells_two_residents_apart():

@@ -1,5 +1,6 @@
 """The verdict at each sensor event, the same for the live service and for files."""
 
+import heapq
 import math
 from datetime import tzinfo
 from typing import NamedTuple
@@ -81,7 +82,7 @@ class Identifier:
             return verdict
         chances = model.residents.chances(self._context.features()).tolist()
         self.chances = dict(zip(model.people, chances, strict=True))
-        best, second, *_ = *sorted(chances, reverse=True), 0
+        best, second = heapq.nlargest(2, [*chances, 0])
         confidence = best * familiar * self._learnt_share
         # Among many residents the right one often has under half, so only the runner-up counts against them.
         lead = confidence / (best + second)

@@ -18,6 +18,8 @@ _UNTESTED_STRENGTH = 1.0
 _AS_GOOD = 1.05  # habits drift, so take the most cautious fit that is nearly the best
 _FOLDS = 4
 _BALANCING_STEPS = 30
+_HEAD_START_SHARES = (0, 0.5, 1)
+_FEWEST_TO_BALANCE = 300  # with fewer points of someone, luck decides whether a head start seems to help
 _WALKING_SPREAD = 4
 _SITTING_SHARE = 0.1
 
@@ -100,17 +102,18 @@ def _tune(examples: Examples, people: NDArray[np.intp]) -> tuple[float, Array]:
             checked |= out
     if not checked.any():
         return _UNTESTED_STRENGTH, np.zeros(count)
+    balance = checked.all() and np.bincount(people).min() >= _FEWEST_TO_BALANCE
     importance, starts, losses = _importance(people, examples.spread) * checked, [], []
     for trial in scores:
-        starts.append(_head_starts(trial, importance) if checked.all() else np.zeros(count))
+        starts.append(_head_starts(trial, people, importance) if balance else np.zeros(count))
         right = _chances(trial + starts[-1])[np.arange(len(people)), people]
         losses.append(-importance @ np.log(right + 1e-3))
     best = int(np.argmax(np.array(losses) <= _AS_GOOD * min(losses)))
     return _STRENGTHS[best], starts[best]
 
 
-def _head_starts(scores: Array, importance: Array) -> Array:
-    """What to add to each person's score so that all are named equally often.
+def _head_starts(scores: Array, people: NDArray[np.intp], importance: Array) -> Array:
+    """What to add to each person's score so that all are named equally often, as far as it helps.
 
     Someone with few labelled days is learnt too narrowly, and their other days go to the rest.
     """
@@ -118,7 +121,11 @@ def _head_starts(scores: Array, importance: Array) -> Array:
     for _ in range(_BALANCING_STEPS):
         named = importance @ _chances(scores + starts)
         starts -= np.log(named / named.mean())
-    return starts
+    # A name with no walk of its own, such as a misspelt one, would only take a share of everyone else's.
+    choices = np.outer(_HEAD_START_SHARES, starts)
+    right = [importance @ ((scores + choice).argmax(axis=1) == people) for choice in choices]
+    best: Array = choices[np.argmax(right)]
+    return best
 
 
 def _fit(
