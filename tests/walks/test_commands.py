@@ -108,7 +108,19 @@ def test_a_file_as_people_type_it(tmp_path):
     assert read(tmp_path, typed) == [(NOON, "Hall", "Ann"), (NOON + 5, "Hall", "Ann")]
 
 
-@pytest.mark.parametrize(("row", "cause"), [("1,hall,21.5", "state '21.5'"), ("1,,on", "sensor '' is empty")])
+def test_a_log_of_every_kind_of_sensor_gives_its_events_and_names_its_meters(tmp_path):
+    mixed = ["hall,1", "porch,21.5", "door,OPEN", "porch,1", "mat,PRESENT", "mat,ABSENT", "freezer,-18"]
+    lines = "".join(f"{NOON + 5 * number},{row}\n" for number, row in enumerate(mixed))
+    assert [event.sensor for event in read(tmp_path, f"time,sensor,state\n{lines}")] == [
+        "hall",
+        "door",
+        "mat",
+    ]
+    save(model := tmp_path / "model.json", home.model())
+    assert "left out: freezer, porch" in walk("detect", tmp_path / "events.csv", "--model", model).stderr
+
+
+@pytest.mark.parametrize(("row", "cause"), [("1,hall,ajar", "state 'ajar'"), ("1,,on", "sensor '' is empty")])
 def test_a_bad_row_is_named(tmp_path, row, cause):
     with pytest.raises(WavewardenError, match=f"line 2: {cause}"):
         read(tmp_path, f"time,sensor,state\n{row}\n")

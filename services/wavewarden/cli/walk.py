@@ -1,6 +1,7 @@
 """`wavewarden walk`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from datetime import tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from wavewarden.runtime.errors import WavewardenError
 
 if TYPE_CHECKING:
     from wavewarden.offline.walks.evaluate import Result
+    from wavewarden.trajectory_identifier.walks import Event
 
 commands = typer.Typer(no_args_is_help=True, help="Who is walking: learn, detect and evaluate.")
 
@@ -34,16 +36,16 @@ def learn(
     timezone: TimeZone = None,
 ) -> None:
     """Learn the residents and the household's habits. Each file is a recording of its own."""
-    from wavewarden.offline.walks.files import EventReader, read_positions
+    from wavewarden.offline.walks.files import read_positions
     from wavewarden.runtime.spellings import time_zone
     from wavewarden.runtime.storage import save
     from wavewarden.trajectory_identifier.habits import MIN_DAYS
     from wavewarden.trajectory_identifier.learning import Learner
     from wavewarden.trajectory_identifier.walks import Recording
 
-    reader = EventReader(zone := time_zone(timezone))
+    zone = time_zone(timezone)
     learner = Learner(method.value, zone, read_positions(positions) if positions else {})
-    learnt = learner.learn([Recording(reader.read(Path(file))) for file in files])
+    learnt = learner.learn([Recording(events) for events in _read(files, zone)])
     save(model, learnt)
     typer.echo(f"{model}: {learnt.summary}")
     if method is Method.DEFAULT and not learnt.habits:
@@ -61,21 +63,19 @@ def detect(
     import sys
 
     from wavewarden.offline.walks import detect as offline
-    from wavewarden.offline.walks.files import EventReader
     from wavewarden.runtime.spellings import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
     chosen, zone = load_model(model), time_zone(timezone)
     for file in files:
-        events = EventReader(zone).read(Path(file))
+        (events,) = _read([file], zone)
         unknown = offline.unknown_sensors(events, chosen)
         if unknown and len(unknown) == len({event.sensor for event in events}) > 1:
             raise WavewardenError(f"{model} knows none of the sensors in {file}, such as {unknown[0]}")
         rows = offline.detect(events, chosen, zone)
         lines = offline.json_lines(file, rows) if as_json else offline.summary(file, rows, zone)
         sys.stdout.writelines(f"{line}\n" for line in lines)
-        if unknown:
-            typer.echo(f"Note: {file}: not learnt, and so not judged: {', '.join(unknown[:10])}", err=True)
+        _note(f"{file}: not learnt, and so not judged", unknown)
 
 
 @commands.command()
@@ -93,18 +93,16 @@ def evaluate(
 ) -> None:
     """Learn both methods from the first two thirds of the days, and measure their errors on the rest."""
     from wavewarden.offline.walks.evaluate import compare_methods, score
-    from wavewarden.offline.walks.files import EventReader, csv_files
+    from wavewarden.offline.walks.files import csv_files
     from wavewarden.runtime.spellings import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
-    reader = EventReader(zone := time_zone(timezone))
-    recordings = [reader.read(Path(file)) for file in files]
-    visits = [reader.read(file) for path in stranger or () for file in csv_files(path)]
+    zone = time_zone(timezone)
+    recordings = _read(files, zone)
+    visits = _read([file for path in stranger or () for file in csv_files(path)], zone)
     if model:
-        results, how = (
-            {str(model): score(load_model(model), recordings, visits, zone)},
-            "Scored on all the days.",
-        )
+        results = {str(model): score(load_model(model), recordings, visits, zone)}
+        how = "Scored on all the days."
     else:
         results = compare_methods(recordings, visits, zone)
         how = "Learnt from the first two thirds of the days, and scored on the rest."
@@ -138,16 +136,14 @@ def reproduce(
 def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Add past events to the running service's history, and have it learn from them."""
     from wavewarden.cli.asking import ask
-    from wavewarden.offline.walks.files import EventReader
     from wavewarden.offline.walks.importing import batches
     from wavewarden.runtime.config_file import load_config
     from wavewarden_schemas.topics.walks import IMPORT_WALKS
 
     settings = load_config(config)
-    reader = EventReader(settings.zone_info)
-    requests, skipped = batches([event for file in files for event in reader.read(Path(file))], settings)
-    if skipped:
-        typer.echo(f"Note: not configured, and so left out: {', '.join(skipped[:10])}", err=True)
+    recordings = _read(files, settings.zone_info)
+    requests, skipped = batches([event for events in recordings for event in events], settings)
+    _note("not configured, and so left out", skipped)
     for request in requests:
         ask(settings.mqtt, IMPORT_WALKS, request)
 
@@ -162,6 +158,20 @@ def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
     from wavewarden_schemas.topics.walks import FORGET_PERSON
 
     ask(load_config(config).mqtt, FORGET_PERSON, ForgetPerson(person=require_name(person)))
+
+
+def _read(files: Sequence[str | Path], zone: tzinfo | None) -> list[list["Event"]]:
+    from wavewarden.offline.walks.files import EventReader
+
+    reader = EventReader(zone)
+    recordings = [reader.read(Path(file)) for file in files]
+    _note("readings are not on or off, and so are left out", reader.meters)
+    return recordings
+
+
+def _note(what: str, sensors: Collection[str]) -> None:
+    if sensors:
+        typer.echo(f"Note: {what}: {', '.join(sorted(sensors)[:10])}", err=True)
 
 
 def _show(results: Mapping[str, "Result"], report: Path, title: str, how: str, *, as_json: bool) -> None:

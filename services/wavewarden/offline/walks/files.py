@@ -1,5 +1,6 @@
 """Users' files of sensor events, Home Assistant's history download, and sensor positions."""
 
+import re
 from collections.abc import Iterator
 from datetime import tzinfo
 from operator import itemgetter
@@ -16,7 +17,12 @@ MAX_EVENTS = 5_000_000
 _SENSOR_ALIASES = ("entity_id", "entity", "sensor_id", "sensor_name")
 _EVENT_COLUMNS = {"time": TIME_ALIASES, "sensor": _SENSOR_ALIASES, "state": ("value", "status")}
 _PERSON_COLUMN = {"person": ("resident", "who", "label")}
-_WORDS = STATE_WORDS | {"yes": True, "no": False, "1.0": True, "0.0": False}
+_WORDS = {
+    **STATE_WORDS,
+    **dict.fromkeys(("yes", "1.0", "present", "occupied"), True),
+    **dict.fromkeys(("no", "0.0", "absent", "unoccupied", "vacant"), False),
+}
+_READING = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?")
 _NOBODY = ("", "-", "?", "n/a", "#n/a", "na", "nan", "null", *NO_STATE)
 _MAX_NAME = 255
 
@@ -27,6 +33,8 @@ class EventReader:
     def __init__(self, zone: tzinfo | None) -> None:
         self._zone = zone
         self._spellings: dict[tuple[str, str], str] = {}
+        self.meters: set[str] = set()
+        """Sensors that gave a reading, such as a temperature. From then on their 1 is a reading too."""
 
     def read(self, path: Path) -> list[Event]:
         """The file's `on` rows, in order of time."""
@@ -49,7 +57,9 @@ class EventReader:
                     presence.append((time, name, person_is_home(state)))
             elif not sensor:
                 raise block.error(row, "sensor", "is empty; name the sensor or delete the row")
-            elif _WORDS.get(word := state.lower()):
+            elif _READING.fullmatch(word := state.lower()) and (word not in _WORDS or sensor in self.meters):
+                self.meters.add(sensor)
+            elif _WORDS.get(word):
                 yield Event(time, sensor, None if person.lower() in _NOBODY else person)
             elif word not in _WORDS and word not in NO_STATE:
                 raise block.error(row, "state", "is not a state; write on or off")
