@@ -32,6 +32,8 @@ from wavewarden_schemas.topics.tags import TAG_STATE
 class TrajectoryIdentifier(Actor):
     service = Service.TRAJECTORY_IDENTIFIER
 
+    _started = False
+
     def start(self) -> None:
         walks = self.config.walks or Walks()
         self._layout = layout = Layout(self.config, walks)
@@ -51,9 +53,10 @@ class TrajectoryIdentifier(Actor):
         self._subscribe(walks)
         self.every(1, self._report)
         trainer.refresh()
+        self._started = True
 
     def stop(self) -> None:
-        if hasattr(self, "_teaching"):
+        if self._started:
             self._teaching.store(math.inf)
             self._watch.blind = True  # what is retained must not go on saying that all is well
             self._watch.report(time.time())
