@@ -1,8 +1,8 @@
 """How long trajectory-identifier takes to learn and to answer, and its memory (Linux only).
 
-    python -m benchmarks.walks_speed DATA/walks/kyoto
-
 Ten times the data is the training days ten times over, one after the other.
+
+    python -m benchmarks.walks_speed DATA/walks/kyoto
 """
 
 import asyncio

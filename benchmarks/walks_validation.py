@@ -1,9 +1,9 @@
 """Cross-validation on the Kyoto training days alone, in the flat as it is and as poorer homes would see it.
 
-    python benchmarks/walks_validation.py DATA/walks/kyoto
-
 The training days hold no labelled stranger. Their stand-in is a resident's own spell downstairs, moved to
 a random hour and seen in an otherwise empty home. Two such spells at once stand in for a pair.
+
+    python -m benchmarks.walks_validation DATA/walks/kyoto
 """
 
 import random
@@ -20,7 +20,15 @@ from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.walks import Event, Recording, hour_and_day
 
 FOLDS = 4
-SIX = {"M31", "M45", "M38", "M17", "M09", "M24"}  # both bedrooms, bathroom, kitchen, living room, entrance
+ROOMS = (  # the numbers of their motion sensors
+    range(30, 37),  # a bedroom
+    range(44, 51),  # the other
+    range(37, 42),  # bathroom
+    range(15, 19),  # kitchen
+    (*range(6, 11), 13, 14),  # living room
+    (1, 23, 24, *range(26, 30)),  # entrance and stairs
+)
+SIX = {"M31", "M45", "M38", "M17", "M09", "M24"}  # one in each
 DOWNSTAIRS = {f"M{number:02}" for number in (*range(1, 27), 51)} | {
     f"D{number:02}" for number in range(7, 16)
 }
@@ -39,11 +47,34 @@ def chattering(events):
     return sorted([*events, *(Event(time + 0.0001, "M04") for time in times)], key=lambda event: event.time)
 
 
+def one_a_room(seed):
+    chance = random.Random(seed)
+    sensors = {f"M{chance.choice(room):02}" for room in ROOMS}
+    return only(lambda event: event.sensor in sensors)
+
+
+def one_week(events):
+    days = sorted({event.time // 86_400 for event in events})
+    return [event for event in events if event.time // 86_400 >= days[-7]]
+
+
+def seldom_named(events):
+    return [e._replace(person=None) if e.person == "R2" and e.time // 86_400 % 8 else e for e in events]
+
+
+def stray_name(events):
+    return [e._replace(person="R3") if number % 5000 < 5 else e for number, e in enumerate(events)]
+
+
 six, first_resident = only(lambda e: e.sensor in SIX), only(lambda e: e.person != "R2")
 without_one = only(lambda e: e.sensor != "M16")
 HOMES = {  # what is done to the days that are learnt, and to those that are scored
     "as recorded": (same, same),
     "six sensors": (six, six),
+    **{f"six at random, draw {seed}": (one_a_room(seed), one_a_room(seed)) for seed in (1, 2, 3)},
+    "seven days to learn from": (one_week, same),
+    "a resident named one day in eight": (seldom_named, same),
+    "a stray name on a few events": (stray_name, same),
     "one resident": (first_resident, first_resident),
     "a busy sensor dies": (same, without_one),
     "a busy sensor is added": (without_one, same),

@@ -124,7 +124,8 @@ def _threshold(
         for (point, sensor), clues in zip(stream, part, strict=True):
             peaks[point.day] = max(peaks[point.day], visit.add(point.time, sensor, clues, odds[point.day]))
     if len(peaks) >= _DAYS_PER_FALSE_ALERT:
-        level = float(np.quantile(list(peaks.values()), 1 - 1 / _DAYS_PER_FALSE_ALERT))
+        # numpy's usual rule leans to the middle of a few peaks, so new days would pass it too often.
+        level = float(np.quantile(list(peaks.values()), 1 - 1 / _DAYS_PER_FALSE_ALERT, method="hazen"))
     else:  # the highest of n such peaks grows as the logarithm of n
         level = max(peaks.values()) * math.log1p(_DAYS_PER_FALSE_ALERT) / math.log1p(len(peaks))
     return max(level, _LOWEST_THRESHOLD)
