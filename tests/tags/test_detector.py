@@ -45,6 +45,22 @@ def test_slow_noisy_scanners_do_not_make_a_still_tag_seem_carried(model):
     assert not flagged(judged(model, levels)[50:])
 
 
+def test_many_faint_receivers_do_not_make_a_still_tag_seem_carried():
+    random, names = np.random.default_rng(0), [str(number) for number in range(20)]
+    model = DefaultModel(UTC)
+    model.admit(names)
+    model.learn(track(np.linspace(-95, -60, 20) + random.normal(0, 3, (200, 20)), receivers=names))
+    levels = np.linspace(-60, -98, 20) + random.normal(0, 3, (720, 20))
+    verdicts = judged(model, np.where(levels > -95, levels, np.nan).repeat(5, axis=0), receivers=names)
+    assert {verdict.reason for verdict in verdicts[50:]} == {"lying still"}
+
+
+def test_a_tag_that_sways_in_one_place_stays_carried(model):
+    sway = np.random.default_rng(0).normal(0, 8, (240, len(ROOMS)))
+    levels = (walk([("attic", 240)]) + sway).repeat(5, axis=0)
+    assert np.mean([verdict.intruder for verdict in judged(model, levels)[50:]]) > 0.9
+
+
 def test_a_tag_put_down_in_an_unusual_place_calms_down_until_it_is_moved(model):
     verdicts = judged(model, walk([("hall", 100), ("attic", 900), ("study", 60)], still=True))
     by_second = {verdict.time - MIDNIGHT: verdict.intruder for verdict in verdicts}
@@ -77,6 +93,12 @@ def test_a_receiver_that_dies_without_a_word_is_no_intruder(model, lost):
     assert any(verdict.changes == {lost: "lost"} for verdict in verdicts)
 
 
+def test_a_receiver_that_still_hears_the_tag_faintly_is_not_lost():
+    model, levels = enrolled([("hall", 240)]), walk([("hall", 170)])
+    levels[:, 0] = np.where(np.arange(170) % 45 < 25, -92, np.nan)
+    assert all(verdict.anomaly > 1 and not verdict.changes for verdict in judged(model, levels)[12:])
+
+
 def test_offline_receivers_are_left_out(model):
     working = ["lounge", "study", "attic"]
     assert not flagged(judged(model, walk(USUAL)[:, 2:], receivers=working))
@@ -107,6 +129,15 @@ def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
     verdicts = [verdict for part in parts for verdict in judge.feed(part)]
     assert judge.moved == "study"
     assert flagged(verdicts)[0].time - MIDNIGHT > 700  # and a real intruder is still seen
+
+
+def test_a_receiver_is_no_longer_taken_as_moved_once_all_fits_where_it_misfit(model):
+    levels, judge = walk([("kitchen", 500)], still=True), methods.judge_of(model)
+    levels[100:300, 3] = levels[100:300, 1] + 3
+    list(judge.feed(track(levels[:300])))
+    assert judge.moved == "study"
+    list(judge.feed(track(levels[300:], MIDNIGHT + 301)))
+    assert judge.moved is None
 
 
 def test_a_network_outage_excuses_no_receiver(model):
@@ -158,6 +189,18 @@ def test_the_threshold_follows_the_owners_own_days():
         return model.mold.threshold()
 
     assert threshold(0) < enrolled().mold.threshold() < threshold(12)
+
+
+def test_the_threshold_follows_the_scatter_of_many_swaying_receivers():
+    random, names = np.random.default_rng(0), [str(number) for number in range(20)]
+
+    def swaying():
+        return track(random.normal(-70, 10, (60, 20)).repeat(5, axis=0), receivers=names)
+
+    model = DefaultModel(UTC)
+    model.admit(names)
+    model.learn(swaying())
+    assert not flagged(methods.judge_of(model).feed(swaying()))
 
 
 def test_the_mold_stays_bounded_and_loses_no_sample():

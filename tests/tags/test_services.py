@@ -109,11 +109,13 @@ async def test_enrol_by_command_survive_a_restart_and_catch_a_thief(house, probe
         evidence = await probe.wait_for(EVIDENCE, {"active": True})
         assert (evidence["origins"], evidence["zone"]) == (["tag:keys"], "attic")
         await probe.wait_for(STATE, {"intruder": True, "learning": "learnt"})
-
+    mark = probe.mark()
+    async with running(MoldDetector(config)) as feed.detector:
+        await probe.online("mold-detector", since=mark)
         assert (await command("that-was-me", "keys")).returncode == 0
         mark = probe.mark()
-        await feed.live([("attic", 90)])
-        assert probe.last(STATE)["intruder"] is False
+        await feed.live([("lounge", 60), ("attic", 90)])
+        await probe.wait_for(STATE, {"intruder": False, "room": "attic"}, since=mark)
         assert not any(it["active"] for it in probe.values(EVIDENCE, mark))
         assert (await command("stop", "kyes")).returncode == 2
         # Silence is never clear.

@@ -42,7 +42,17 @@ def test_enrolment_lasts_seven_days_across_restarts_and_gives_no_verdict_before(
     state = life.live(USUAL)
     assert (state.learning, state.progress, state.intruder) == ("learnt", 1, False)
     life.restart()
-    assert life.live([("attic", 70)]).intruder
+    assert life.live([("lounge", 40), ("attic", 60)]).intruder
+
+
+def test_a_noisy_tag_that_lies_in_an_unusual_place_raises_nothing_after_a_restart():
+    life = Life()
+    life.live(USUAL)
+    life.watch.stop()
+    life.restart()
+    states = [life.live([("attic", 20)]) for _ in range(9)]
+    assert not any(state.intruder for state in states)
+    assert states[-1].reason == "lying still"
 
 
 def test_a_week_of_absence_is_no_enrolment():
@@ -72,7 +82,7 @@ def test_nothing_is_learnt_while_paused():
     assert life.live([("attic", 70)]).intruder
 
 
-def test_that_was_me_adds_the_unusual_spell_even_an_hour_later():
+def test_that_was_me_adds_the_unusual_spell_even_an_hour_and_a_restart_later():
     life = Life()
     life.live(USUAL * 5)
     life.watch.stop()
@@ -80,6 +90,7 @@ def test_that_was_me_adds_the_unusual_spell_even_an_hour_later():
         life.watch.that_was_me()
     assert life.live([("lounge", 60), ("attic", 60)]).intruder
     life.live(USUAL * 10)
+    life.restart()
     life.watch.that_was_me()
     life.restart()
     assert life.live([("lounge", 60), ("attic", 90)]).intruder is False

@@ -54,7 +54,7 @@ class MoldDetector(Actor):
         for watch in self._watches.values():
             watch.lose_sight()  # what is retained must not go on saying that all is well
             self._tell(watch)
-            if watch.enrolment and watch.enrolment.began is not None:
+            if watch.accumulating:
                 self._save(watch)
 
     def _load(self, name: str) -> Watch:

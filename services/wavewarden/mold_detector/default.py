@@ -58,8 +58,8 @@ class DefaultModel:
         levels = self.mold.complete(levels[enough], track.covers(self.receivers))
         if not vouched:
             self.mold.note_shifts(levels, track.start)
-        self.mold.absorb(levels, track.start, self.mold.usual_count if vouched else 1)
         times = np.arange(moments.start, moments.stop, STEP_SECONDS)[enough]
+        self.mold.absorb(levels, times.astype(np.float64), self.mold.usual_count if vouched else 1)
         self.habits.absorb(times + utc_offset(track.start, self.zone), levels)
 
     def transitions(self) -> Floats:

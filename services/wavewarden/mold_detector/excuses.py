@@ -1,12 +1,11 @@
 """When one receiver alone makes a minute look unusual, the receiver may have changed, not the carrier."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.mold_detector.profiles import FLOOR, profiles
+from wavewarden.mold_detector.profiles import FLOOR, profiles, smooth
 from wavewarden.mold_detector.tracks import Change, Flags, Floats, heard
 
 SURE_FIT = 0.4
@@ -24,12 +23,18 @@ _REPLUGGED_SECONDS = 86_400
 _ALIBI_SECONDS = 3600
 
 
+Misfits = Callable[[Floats, Flags], Floats]
+"""The anomaly of each step, by some receivers alone."""
+
+
 class Minute(NamedTuple):
     time: int
     rows: Floats
     """Its seconds, and the few before them that its first steps are smoothed with."""
     levels: Floats
-    """Its steps."""
+    """Its steps in which the tag is heard enough."""
+    kept: Flags
+    """Which of all its steps those are."""
     trusted: Flags
     """The receivers that have a say."""
 
@@ -41,6 +46,15 @@ class Excuse(NamedTuple):
     """None if the receiver is merely outvoted."""
 
 
+class Alibi(NamedTuple):
+    """A place of the owner's at which one receiver was the odd one out."""
+
+    time: int
+    profile: Floats
+    """By the other receivers."""
+    loudest: int
+
+
 class Excuses:
     """Excuses one receiver at most: with more, any place could be made to fit."""
 
@@ -48,7 +62,8 @@ class Excuses:
         self._unplugged: tuple[int, int] | None = None
         self._seen = np.zeros(width, bool)
         self._outage = False
-        self._alibis: dict[int, tuple[int, Floats]] = {}
+        self._alibis: dict[int, Alibi] = {}
+        self._excused: tuple[Flags, Floats] | None = None
 
     def note_working(self, time: int, working: Flags) -> None:
         """One receiver offline may be on its way elsewhere. Several at once is the network."""
@@ -64,18 +79,32 @@ class Excuses:
         if self._unplugged and self._unplugged[0] == receiver:
             self._unplugged = None
 
-    def best(self, minute: Minute, errors: Floats, score: Callable[[Flags], float]) -> Excuse | None:
-        """`errors` is each receiver's misfit in dB, and `score` the anomaly by some receivers alone."""
+    def best(self, minute: Minute, errors: Floats, misfits: Misfits) -> Excuse | None:
+        """`errors` is each receiver's misfit in dB."""
         found = []
         for receiver in np.argsort(-errors * minute.trusted, kind="stable")[:_SUSPECTS].tolist():
-            others = minute.trusted & (np.arange(len(errors)) != receiver)
+            others = _others(minute, receiver)
             if minute.trusted[receiver] and others.any():
-                found.append(self._excuse(minute, receiver, others, score(others)))
+                found.append(self._excuse(minute, receiver, others, misfits))
         return min(filter(None, found), key=lambda excuse: excuse.anomaly, default=None)
 
-    def _excuse(self, minute: Minute, receiver: int, others: Flags, anomaly: float) -> Excuse | None:
+    def note_moved(self, minute: Minute, receiver: int) -> None:
+        """This is the place at which it was taken to have been moved."""
+        others = _others(minute, receiver)
+        self._excused = others, np.median(_path(minute, others), axis=0)
+
+    def is_back_there(self, minute: Minute) -> bool:
+        """Whether the other receivers have had the tag at that place all this minute."""
+        if not self._excused:
+            return False
+        others, there = self._excused
+        return bool(np.linalg.norm(_path(minute, others) - there, axis=1).max() < _ANOTHER_PLACE)
+
+    def _excuse(self, minute: Minute, receiver: int, others: Flags, misfits: Misfits) -> Excuse | None:
+        without = misfits(minute.levels, others)
         if _quiet_end(minute.rows, receiver):
-            return Excuse(anomaly * _LOST_HANDICAP, receiver, "lost")
+            return Excuse(_if_lost(minute, receiver, without, misfits) * _LOST_HANDICAP, receiver, "lost")
+        anomaly = float(without.mean())
         unplugged, when = self._unplugged or (None, 0)
         if anomaly < _GOOD_FIT and receiver == unplugged and minute.time - when < _REPLUGGED_SECONDS:
             return Excuse(anomaly, receiver, "moved")
@@ -90,12 +119,33 @@ class Excuses:
 
     def _misfits_elsewhere(self, minute: Minute, receiver: int, others: Flags) -> bool:
         """Whether the same receiver was lately the odd one out at another of the owner's places."""
-        here = profiles(np.where(others, np.median(minute.levels, axis=0, keepdims=True), FLOOR))
-        time, there = self._alibis.get(receiver, (-math.inf, here))
-        if not 0 <= minute.time - time < _ALIBI_SECONDS:
-            self._alibis[receiver] = (minute.time, here)
+        path = _path(minute, others)
+        if np.linalg.norm(path[-1] - path[0]) > _ANOTHER_PLACE:  # on the way, it is at neither end
             return False
-        return bool(np.linalg.norm(here - there) > _ANOTHER_PLACE)
+        here = Alibi(minute.time, np.median(path, axis=0), int(minute.levels.mean(axis=0).argmax()))
+        there = self._alibis.get(receiver)
+        if not there or not 0 <= here.time - there.time < _ALIBI_SECONDS:
+            self._alibis[receiver] = here
+            return False
+        # With the same loudest receiver it may be one unusual room, seen from two of its corners.
+        apart = np.linalg.norm(here.profile - there.profile) > _ANOTHER_PLACE
+        return bool(apart and here.loudest != there.loudest)
+
+
+def _others(minute: Minute, receiver: int) -> Flags:
+    return np.asarray(minute.trusted & (np.arange(len(minute.trusted)) != receiver))
+
+
+def _path(minute: Minute, among: Flags) -> Floats:
+    return profiles(np.where(among, minute.levels, FLOOR))
+
+
+def _if_lost(minute: Minute, receiver: int, without: Floats, misfits: Misfits) -> float:
+    """Only its silence is excused. Where it did hear the tag, what it heard must fit."""
+    own, spoke = (part[minute.kept] for part in smooth(minute.rows[:, [receiver]]))
+    levels = minute.levels.copy()
+    levels[:, receiver] = own[:, 0]
+    return float(np.where(spoke, misfits(levels, minute.trusted), without).mean())
 
 
 def _quiet_end(rows: Floats, receiver: int) -> bool:

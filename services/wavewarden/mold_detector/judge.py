@@ -29,18 +29,18 @@ _RELEASE = 0.9
 
 
 class DefaultJudge:
-    def __init__(self, model: DefaultModel, moved: str | None = None) -> None:
+    def __init__(self, model: DefaultModel, moved: str | None = None, *, starts_still: bool = False) -> None:
         self.moved = moved
         """The receiver that seems to have been moved. It is heeded only where it speaks for the owner."""
         self._receivers, self._zone = list(model.receivers), model.zone
         self._latecomers = model.latecomers
-        self._centres = model.mold.centres.copy()
+        self._centres = model.mold.centres  # learning makes a new array, and leaves this one as it is
         self._rarity, self._threshold = model.mold.rarity(), model.mold.threshold()
         self._surprises = Surprises(model.habits)
-        self._cells_by = lru_cache(16)(lambda among: profiles(self._centres[:, np.frombuffer(among, bool)]))
+        self._cells_by = lru_cache(4)(lambda among: profiles(self._centres[:, np.frombuffer(among, bool)]))
         self._history = History(_SPAN_SECONDS)
         self._excuses = Excuses(len(self._receivers))
-        self._stillness = Stillness(len(self._receivers))
+        self._stillness = Stillness(len(self._receivers) + 1, starts_still=starts_still)
         self._untrusted_at = np.full(len(self._receivers), -math.inf)
         self._added: dict[str, int] = {}
         self._unusual = False
@@ -50,9 +50,10 @@ class DefaultJudge:
         self._untrusted_at[~working] = track.end
         self._excuses.note_working(track.end, working)
         self._note_added(track)
-        for time, rows in self._history.windows(track, self._receivers):
-            trusted = np.abs(time - self._untrusted_at) > _SPAN_SECONDS
-            verdict = self._verdict(time, np.where(trusted & working, rows, np.nan), trusted & working)
+        for time, rows in self._history.windows(track, [*self._receivers, *self._added]):
+            trusted = working & (np.abs(time - self._untrusted_at) > _SPAN_SECONDS)
+            enrolled, others = np.hsplit(rows, [len(trusted)])
+            verdict = self._verdict(time, np.where(trusted, enrolled, np.nan), trusted, others)
             added: dict[str, Change] = {name: "added" for name, since in self._added.items() if since <= time}
             yield verdict._replace(changes={**added, **verdict.changes})
 
@@ -61,19 +62,21 @@ class DefaultJudge:
             if name not in self._receivers and not (silent := np.isnan(levels)).all():
                 self._added.setdefault(name, track.start + int(silent.argmin()))
 
-    def _verdict(self, time: int, rows: Floats, trusted: Flags) -> Verdict:
+    def _verdict(self, time: int, rows: Floats, trusted: Flags, others: Floats) -> Verdict:
+        """`others` are the levels at added receivers, which can only show that the tag is carried."""
         if np.count_nonzero(trusted) < min(2, len(trusted)):
             return Verdict(time, None, None, "too few of the enrolled receivers are working")
         levels, enough = smooth(rows)
         if np.count_nonzero(enough) < _FEWEST_STEPS or not heard(rows[-25:]).any():
             return Verdict(time, None, None, UNHEARD)
-        minute = Minute(time, rows, levels[enough], trusted)
+        minute = Minute(time, rows, levels[enough], enough, trusted)
         place, changes = self._place(minute)
         parts = {f"in an unusual place, nearest to {self._nearest(minute)}": place}
         if trusted.all() and not changes and not self._latecomers:  # else places go by other names
             parts |= self._habits(minute)
         anomaly = math.hypot(*parts.values())
-        carried = self._stillness.carried(time, rows)
+        loudest_other = np.fmax.reduce(others, axis=1, initial=np.nan)
+        carried = self._stillness.carried(time, np.column_stack([rows, loudest_other]))
         unusual = self._unusual = anomaly >= (_RELEASE if self._unusual else 1)
         if not unusual:
             reason = "where its owner usually is"
@@ -84,37 +87,42 @@ class DefaultJudge:
         return Verdict(time, round(anomaly, 3), unusual and carried, reason, changes)
 
     def _place(self, minute: Minute) -> tuple[float, dict[str, Change]]:
-        def score(among: Flags) -> float:
-            return float(np.sqrt(self._table(minute, among).min(axis=1)).mean()) / self._threshold
-
-        anomaly = score(minute.trusted)
+        anomaly = float(self._misfits(minute.levels, minute.trusted).mean())
         if anomaly < SURE_FIT:
             self._acquit(self._nearest(minute))
+            if self.moved and self._excuses.is_back_there(minute):
+                self._acquit(self.moved)
         changes: dict[str, Change] = {self.moved: "moved"} if self.moved else {}
         if doubted := [*self._latecomers, *changes]:
             others = minute.trusted & ~np.isin(self._receivers, doubted)
             if others.any():
-                anomaly, minute = min(anomaly, score(others)), minute._replace(trusted=others)
+                anomaly = min(anomaly, float(self._misfits(minute.levels, others).mean()))
+                minute = minute._replace(trusted=others)
         if anomaly < _RELEASE:
             return anomaly, changes
-        nearest = self._centres[self._table(minute, minute.trusted).argmin(axis=1)]
-        excuse = self._excuses.best(minute, np.abs(minute.levels - nearest).mean(axis=0), score)
+        nearest = self._centres[self._table(minute.levels, minute.trusted).argmin(axis=1)]
+        excuse = self._excuses.best(minute, np.abs(minute.levels - nearest).mean(axis=0), self._misfits)
         if not excuse or excuse.anomaly >= _RELEASE or (self.moved and excuse.change != "lost"):
             return anomaly, changes
         name = self._receivers[excuse.receiver]
         if excuse.change == "moved":
             self.moved = name
+            self._excuses.note_moved(minute, excuse.receiver)
         return excuse.anomaly, changes | ({name: excuse.change} if excuse.change else {})
 
     def _acquit(self, name: str) -> None:
-        """A receiver that hears the tag best, at a place that fits well, stands where it stood."""
+        """A receiver stands where it stood if all fit well where it is loudest, or where it once misfit."""
         self._excuses.acquit(self._receivers.index(name))
         if name == self.moved:
             self.moved = None
 
-    def _table(self, minute: Minute, among: Flags) -> Floats:
+    def _misfits(self, levels: Floats, among: Flags) -> Floats:
+        """Each step's distance from the mold by some receivers alone, on the anomaly's scale."""
+        return np.asarray(np.sqrt(self._table(levels, among).min(axis=1)) / self._threshold)
+
+    def _table(self, levels: Floats, among: Flags) -> Floats:
         cells = self._cells_by(among.tobytes())
-        return squared_distances(profiles(minute.levels[:, among]), cells) + self._rarity
+        return squared_distances(profiles(levels[:, among]), cells) + self._rarity
 
     def _nearest(self, minute: Minute) -> str:
         return self._receivers[int(minute.levels[-_FEWEST_STEPS:].sum(axis=0).argmax())]

@@ -26,9 +26,11 @@ def restore(stored: StoredDefault | StoredPaper, zone: tzinfo | None) -> Model:
     return PaperModel(stored.parameters, stored) if stored.method == "paper" else DefaultModel(zone, stored)
 
 
-def judge_of(model: Model, moved: str | None = None) -> Judge:
+def judge_of(model: Model, moved: str | None = None, *, starts_still: bool = False) -> Judge:
     """It judges by the model as it is now. The model must be usable."""
-    return PaperJudge(model) if isinstance(model, PaperModel) else DefaultJudge(model, moved)
+    if isinstance(model, PaperModel):
+        return PaperJudge(model)
+    return DefaultJudge(model, moved, starts_still=starts_still)
 
 
 def picture(tag: str, model: Model) -> TagMold:

@@ -8,7 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wavewarden.mold_detector.profiles import FLOOR, profiles, squared_distances
+from wavewarden.mold_detector.profiles import (
+    FLOOR,
+    SMOOTHING_SECONDS,
+    SMOOTHING_STEPS,
+    profiles,
+    squared_distances,
+)
 from wavewarden.mold_detector.stored import MAX_CELLS, SHIFT_BINS, StoredCell, StoredDefault
 from wavewarden.mold_detector.tracks import STEP_SECONDS, Flags, Floats
 
@@ -21,6 +27,7 @@ _RARITY = 0.025  # the squared distance added for each factor of e by which a ce
 _USUAL_THRESHOLD, _USUAL_SPREAD = 0.41, 0.9
 _SPREAD_POWER = 0.35
 _LEEWAY = (0.8, 1.25)  # how far the enrolment's own spread, or its own days, may move it
+_SCATTERS = 2.0  # the threshold is never under this many times the enrolment's own scatter
 _EARLIER_DAY = 18 * 3600
 _ENOUGH_MINUTES = 600
 _STEPS_PER_MINUTE = 60 // STEP_SECONDS
@@ -85,9 +92,8 @@ class Mold:
             )
             self.shifts += np.histogram(np.minimum(means, 1), SHIFT_BINS, (0, 1))[0]
 
-    def absorb(self, levels: Floats, time: float, weight: float = 1) -> None:
-        steps = len(levels)
-        self._merge(levels, levels, levels, np.full(steps, weight), np.full(steps, time))
+    def absorb(self, levels: Floats, times: Floats, weight: float = 1) -> None:
+        self._merge(levels, levels, levels, np.full(len(levels), weight), times)
         while len(self.counts) > MAX_CELLS:  # coarser cells keep time and memory bounded
             self.radius *= 1.1 * (len(self.counts) / MAX_CELLS) ** 0.2
             order = np.argsort(-self.counts, kind="stable")
@@ -109,12 +115,21 @@ class Mold:
     def threshold(self) -> float:
         """The mean distance from the mold at which a minute is unusual."""
         points, weights = profiles(self.centres), np.minimum(self.counts, self.usual_count)
-        spread = np.sqrt(weights @ squared_distances(points, points) @ weights) / weights.sum()
+        table = squared_distances(points, points)
+        spread = np.sqrt(weights @ table @ weights) / weights.sum()
         level = _USUAL_THRESHOLD * float(np.clip((spread / _USUAL_SPREAD) ** _SPREAD_POWER, *_LEEWAY))
+        level = max(level, _SCATTERS * self._scatter(table))
         if self.shifts.sum() < _ENOUGH_MINUTES:
             return level
         rare = (np.searchsorted(self.shifts.cumsum(), 0.995 * self.shifts.sum()) + 1) / SHIFT_BINS
         return level * float(np.clip(1.2 * rare / level, *_LEEWAY))
+
+    def _scatter(self, table: Floats) -> float:
+        """How far the usual step lay from the rest of the enrolment. It grows with receivers and noise."""
+        apart = np.abs(self.born[:, None] - self.born) >= SMOOTHING_SECONDS  # closer ones share readings
+        to_others = np.sqrt(table.min(axis=1, where=apart, initial=_USUAL_THRESHOLD**2))
+        distances = np.where(self.counts > SMOOTHING_STEPS, self.radius, to_others)
+        return float(np.quantile(distances, 0.5, weights=self.counts, method="inverted_cdf"))
 
     def _merge(self, centres: Floats, lows: Floats, highs: Floats, counts: Floats, born: Floats) -> None:
         """Each sample joins the nearest cell within the radius, or else founds one."""

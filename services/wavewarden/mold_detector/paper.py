@@ -73,9 +73,8 @@ class PaperModel:
 
     def admit(self, receivers: list[str]) -> None:
         """Learn these receivers too from now on, as if they had heard nothing so far."""
-        if new := [name for name in receivers if name not in self.receivers][
-            : MAX_RECEIVERS - len(self.receivers)
-        ]:
+        unknown = [name for name in receivers if name not in self.receivers]
+        if new := unknown[: MAX_RECEIVERS - len(self.receivers)]:
             self.receivers += new
             more = np.full(len(new), NOT_HEARD)
             boxes = [

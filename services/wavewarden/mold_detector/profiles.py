@@ -8,7 +8,7 @@ import numpy as np
 
 from wavewarden.mold_detector.tracks import STEP_SECONDS, Flags, Floats, heard
 
-FLOOR = -95.0
+FLOOR = -100.0
 """Below this many dBm, hearing a tag is chance, so fainter and unheard count alike."""
 
 SMOOTHING_STEPS = 4

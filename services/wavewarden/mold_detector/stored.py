@@ -93,6 +93,19 @@ class Enrolment(Stored):
     """In how many seconds since then it was heard."""
 
 
+class StoredTrack(Stored):
+    start: int
+    receivers: Receivers
+    levels: list[list[Rssi | None]]
+    """By second and receiver."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if any(len(row) != len(self.receivers) for row in self.levels):
+            raise ValueError("a second does not fit the receivers")
+        return self
+
+
 class TagFile(Stored):
     format: Literal["wavewarden-tag"]
     version: Literal[1]
@@ -102,3 +115,5 @@ class TagFile(Stored):
     """The receiver that seems to have been moved."""
     origin: str | None
     """A digest of the configured model that this grew from."""
+    spell: list[StoredTrack] = []
+    """The last unusual spell, for "that was me"."""

@@ -1,6 +1,7 @@
 """What both methods take in and give out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -66,6 +67,14 @@ class Verdict(NamedTuple):
 def heard(levels: Floats) -> Flags:
     """The seconds in which any receiver hears the tag."""
     return np.asarray(~np.isnan(levels).all(axis=1))
+
+
+def joined(seconds: Iterable[Track]) -> Iterator[Track]:
+    """Single seconds as runs that are consecutive and have the same receivers."""
+    runs = itertools.groupby(enumerate(seconds), lambda it: (it[1].start - it[0], it[1].receivers))
+    for _, run in runs:
+        tracks = [track for _, track in run]
+        yield tracks[0]._replace(levels=np.concatenate([track.levels for track in tracks]))
 
 
 class History:

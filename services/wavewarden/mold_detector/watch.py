@@ -1,25 +1,20 @@
 """The live core for one tag: enrolling, judging, and taking the owner's word."""
 
-import itertools
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
 import numpy as np
 
 from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.spell import Spell
 from wavewarden.mold_detector.stored import Enrolment, TagFile
-from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, Track, Verdict
+from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, Track, Verdict, joined
 from wavewarden.runtime.errors import WavewardenError
 from wavewarden_schemas.config.tags import Tag
 from wavewarden_schemas.messages.tags import Learning, TagState, TagTuple
 
 _LESSON_SECONDS = 60
 _HEARD_SHARE = 0.05  # of the enrolment's length; a week's holiday must not pass for one
-_LEAD_UP_SECONDS = 90
-_SPELL_SECONDS = 1800
-_SAME_SPELL_SECONDS = 600
 
 
 class Watch:
@@ -29,15 +24,21 @@ class Watch:
         self.enrolment = saved.enrolment if saved else Enrolment()
         self.origin = saved.origin if saved else None
         self.verdict: Verdict | None = None
-        self._judge = None if self.enrolment else self._new_judge(saved.moved if saved else None)
+        self._judge: methods.Judge | None = None
+        if saved and not self.enrolment:  # the tag may have lain where it is for days
+            self._judge = self._new_judge(saved.moved, starts_still=True)
         self._latest: TagTuple | None = None
         self._lesson: list[Track] = []
-        self._recent: deque[Track] = deque(maxlen=_LEAD_UP_SECONDS)
-        self._spell: deque[Track] = deque(maxlen=_SPELL_SECONDS)
+        self._spell = Spell(saved.spell if saved else [])
 
     @property
     def moved(self) -> str | None:
         return self._judge.moved if self._judge else None
+
+    @property
+    def accumulating(self) -> bool:
+        """Whether it gathers readings that a restart should not lose."""
+        return bool(self._spell.seconds or (self.enrolment and self.enrolment.began is not None))
 
     def saved(self) -> TagFile:
         self._learn_lesson()
@@ -48,6 +49,7 @@ class Watch:
             enrolment=self.enrolment,
             moved=self.moved,
             origin=self.origin,
+            spell=self._spell.stored(),
         )
 
     def take(self, sample: TagTuple, *, may_learn: bool) -> None:
@@ -58,9 +60,9 @@ class Watch:
         if self.enrolment:
             self._enrol(self.enrolment, track, may_learn)
         elif self._judge:
-            self._recent.append(track)
+            self._spell.recent.append(track)
             if any(verdict.intruder for verdict in self._verdicts(track)):
-                self._remember_spell()
+                self._spell.extend()
 
     def lose_sight(self) -> None:
         """The tuples have stopped."""
@@ -70,6 +72,7 @@ class Watch:
         if self.enrolment:
             raise WavewardenError("it is learning already")
         self.enrolment, self._judge, self.verdict = Enrolment(), None, None
+        self._spell = Spell([])
         return f"learning for {self._tag.enrolment_days:g} days; no verdict until that ends or is stopped"
 
     def stop(self) -> str:
@@ -83,18 +86,17 @@ class Watch:
 
     def forget(self) -> str:
         self.model, self.enrolment, self._lesson = self._blank(), None, []
-        self._spell.clear()
         return f"forgot everything; {self.start()}"
 
     def that_was_me(self) -> str:
-        if not self._judge or not self._spell:
-            raise WavewardenError("no unusual spell has been seen since the service started")
-        for track in _joined(self._spell):
+        if not self._judge or not self._spell.seconds:
+            raise WavewardenError("there is no unusual spell to add")
+        for track in joined(self._spell.seconds):
             self.model.learn(track, vouched=True)
-        minutes = math.ceil(len(self._spell) / 60)
-        self._spell.clear()
+        minutes = math.ceil(len(self._spell.seconds) / 60)
+        self._spell.seconds.clear()
         self._judge, self.verdict = self._new_judge(self.moved), None
-        for track in _joined(self._recent):
+        for track in joined(self._spell.recent):
             self._verdicts(track)
         return f"added the last unusual spell, of about {minutes} min, to what is usual"
 
@@ -135,9 +137,9 @@ class Watch:
     def _blank(self) -> methods.Model:
         return methods.blank(self._tag.method, self._tag.paper, self._zone)
 
-    def _new_judge(self, moved: str | None = None) -> methods.Judge | None:
+    def _new_judge(self, moved: str | None = None, *, starts_still: bool = False) -> methods.Judge | None:
         enough = self.model.seconds >= SHORTEST_ENROLMENT and self.model.usable
-        return methods.judge_of(self.model, moved) if enough else None
+        return methods.judge_of(self.model, moved, starts_still=starts_still) if enough else None
 
     def _progress(self, enrolment: Enrolment, now: float) -> float:
         if enrolment.began is None:
@@ -159,23 +161,9 @@ class Watch:
             self.stop()
 
     def _learn_lesson(self) -> None:
-        for track in _joined(self._lesson):
+        for track in joined(self._lesson):
             self.model.admit(list(track.receivers))
             self.model.learn(track)
         if self.enrolment:
             self.enrolment.seconds += len(self._lesson)
         self._lesson = []
-
-    def _remember_spell(self) -> None:
-        if self._spell and not 0 <= self._recent[-1].start - self._spell[-1].start <= _SAME_SPELL_SECONDS:
-            self._spell.clear()
-        last = self._spell[-1].start if self._spell else -math.inf
-        self._spell.extend(track for track in self._recent if track.start > last)
-
-
-def _joined(seconds: Iterable[Track]) -> Iterator[Track]:
-    """Single seconds as runs that are consecutive and have the same receivers."""
-    runs = itertools.groupby(enumerate(seconds), lambda it: (it[1].start - it[0], it[1].receivers))
-    for _, run in runs:
-        tracks = [track for _, track in run]
-        yield tracks[0]._replace(levels=np.concatenate([track.levels for track in tracks]))
