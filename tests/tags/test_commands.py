@@ -64,6 +64,21 @@ def test_a_base_model_is_extended(folder):
     assert not any(row["intruder"] for row in rows(folder, "theft.csv", "more.json"))
 
 
+def test_a_receiver_that_one_file_lacks_is_learnt_as_not_hearing(folder):
+    levels = walk([("attic", 200)])
+    levels[:, :3] = np.nan
+    write_csv(folder / "far.csv", levels)
+    assert tag(folder, "learn enrol.csv far.csv --model both.json").returncode == 0
+    assert rows(folder, "far.csv", "both.json")[-1]["anomaly"] < 0.3
+
+
+def test_rows_for_not_heard_may_be_most_of_a_file(folder):
+    clean = (folder / "theft.csv").read_text()
+    silences = "".join(f"{MIDNIGHT + 9},keys,hall,{rssi}\n" for rssi in ("", 0, 127, -200) * 500)
+    (folder / "padded.csv").write_text(clean + silences)
+    assert rows(folder, "padded.csv") == rows(folder, "theft.csv")
+
+
 def test_three_minutes_at_one_reading_in_ten_seconds_are_enough(folder):
     levels = walk([("hall", 180)])
     levels[np.arange(180) % 10 > 0] = np.nan
@@ -93,6 +108,7 @@ def test_evaluate_measures_and_plots(folder, method):
         ("learn enrol.csv --model enrol.csv", 2, "write over"),
         ("learn enrol.csv --model x.json --method paper --set kapa=3", 2, "did you mean 'kappa'"),
         ("learn enrol.csv --model x.json --tag cat", 3, "none of the chosen tags"),
+        ("learn enrol.csv --model x.json --base model.json --method paper", 2, "has the default method"),
         ("learn missing.csv --model x.json", 1, "cannot read missing.csv"),
         ("detect owner.csv --model owner.csv", 1, "is not a tag model"),
         ("detect positive.csv --model model.json", 1, "give it in dBm"),

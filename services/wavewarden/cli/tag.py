@@ -1,4 +1,4 @@
-"""`wavewarden tag`."""
+"""`wavewarden tag`, and its commands on recordings."""
 
 import sys
 from collections.abc import Collection, Iterable, Iterator
@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method, TimeZone
+from wavewarden.cli import tag_live
+from wavewarden.cli.options import AsJson, Method, TimeZone
 from wavewarden.runtime.errors import UsageError
 
 if TYPE_CHECKING:
     from wavewarden.offline.tags.learn import Models
     from wavewarden.rssi_collector.recording import Recording
     from wavewarden_schemas.config.tags import Paper
-    from wavewarden_schemas.messages.tags import Action
 
 commands = typer.Typer(
     no_args_is_help=True, help="BLE tags: learn an owner's places, and notice other carriers."
 )
+commands.add_typer(tag_live.commands)
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV files of time,tag,receiver,rssi.")]
 Tags = Annotated[
@@ -28,7 +29,6 @@ Tags = Annotated[
 ReportFile = Annotated[
     Path | None, typer.Option(metavar="OUT", help="Write an HTML report with the mold and the tables.")
 ]
-LiveTag = Annotated[str, typer.Argument(help="A tag of the running system.")]
 
 
 @commands.command()
@@ -56,9 +56,7 @@ def learn(
     from wavewarden.runtime.spellings import time_zone
 
     if settings and (base or method is not Method.PAPER):
-        raise UsageError(
-            "--set gives a new model the paper's parameters; use it with --method paper and no --base"
-        )
+        raise UsageError("--set is for a new model by the paper's method; give --method paper and no --base")
     if model.exists() and any(model.resolve() == Path(file).resolve() for file in files):
         raise UsageError(f"--model would write over the recording {model}; name another file")
     zone, parameters = time_zone(timezone), _parameters(settings or [])
@@ -134,9 +132,8 @@ def evaluate(
 
     zone = time_zone(timezone)
     models = load_models(model, zone)
-    if (chosen := identity(tag) if tag else next(iter(models))) not in models or (
-        not tag and len(models) > 1
-    ):
+    chosen = identity(tag) if tag else next(iter(models))
+    if chosen not in models or (not tag and len(models) > 1):
         raise UsageError(f"choose a --tag from {', '.join(models)}")
     outcomes = {
         name: offline.observe(_recordings(files, zone, [chosen]), chosen, models[chosen])
@@ -153,54 +150,6 @@ def evaluate(
     page.save(report)
     typer.echo(json.dumps({"tag": chosen, **figures}) if as_json else text_table(*table))
     typer.echo(f"The report is in {report}", err=True)
-
-
-@commands.command()
-def start(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Start a live enrolment, on top of what is already learnt."""
-    _ask(tag, "start", config_file)
-
-
-@commands.command()
-def stop(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """End a live enrolment early, and start judging."""
-    _ask(tag, "stop", config_file)
-
-
-@commands.command()
-def that_was_me(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Add a tag's last unusual spell to what is usual."""
-    _ask(tag, "that_was_me", config_file)
-
-
-@commands.command()
-def forget(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Forget all that is learnt of a tag, and enrol it anew."""
-    _ask(tag, "forget", config_file)
-
-
-@commands.command()
-def status(config_file: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
-    """Show where each live tag is, its verdict, and how far its learning is."""
-    import asyncio
-
-    from wavewarden.cli.tag_status import describe, fetch_states
-    from wavewarden.runtime.config_file import load_config
-
-    for state in asyncio.run(fetch_states(load_config(config_file))):
-        typer.echo(state.model_dump_json() if as_json else describe(state))
-
-
-def _ask(tag: str, action: "Action", config_file: Path) -> None:
-    from wavewarden.cli.asking import ask
-    from wavewarden.runtime.config_file import load_config
-    from wavewarden_schemas.messages.tags import Learn
-    from wavewarden_schemas.topics.tags import LEARN_TAG
-
-    config = load_config(config_file)
-    if tag not in config.tags:
-        raise UsageError(f"no tag is named {tag}; {config_file} has {', '.join(config.tags) or 'none'}")
-    ask(config.mqtt, LEARN_TAG, Learn(tag=tag, action=action))
 
 
 def _recordings(

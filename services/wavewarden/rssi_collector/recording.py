@@ -43,12 +43,13 @@ class Recording:
         self._wanted, self._stranger = wanted, ""
         self._columns: dict[str, int] = {}
         self._pages: dict[str, dict[int, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
-        self._rows = self._skipped = self._first_skipped = 0
+        self._rows = self._skipped = self._unsigned = self._first_skipped = 0
         for block in read_table(path, _COLUMNS, zone=zone):
             self._add(block)
         if not self._rows:
             raise TableError(f"{path} has no readings under its header")
-        if self._skipped > self._rows / 2:
+        # Rows for "not heard" may well be most of a file. Levels without their sign may not.
+        if self._unsigned >= self._rows - self._skipped:
             raise TableError(f"{self._skipped_note}; give it in dBm, like -70")
 
     @property
@@ -93,16 +94,15 @@ class Recording:
         if not plausible.all():
             self._first_skipped = self._first_skipped or block.lines[int(plausible.argmin())]
             self._skipped += int(np.count_nonzero(~plausible))
+            self._unsigned += int(np.count_nonzero((rssi > 0) & (rssi < 100)))
         self._rows += len(block)
         if self._rows > MAX_READINGS:
             raise TableError(f"{self.path} has over {MAX_READINGS:,} rows; split it into several files")
 
         rows = np.empty(len(block), _READING)
         pages, rows["second"] = np.divmod(np.ceil(times).astype(np.int64), _PAGE_SECONDS)
-        rows["receiver"], rows["centi_dbm"] = (
-            self._receivers(block),
-            np.where(plausible, rssi * 100, 0).round(),
-        )
+        rows["receiver"] = self._receivers(block)
+        rows["centi_dbm"] = np.where(plausible, rssi * 100, 0).round()
         spellings, codes = block.labels("tag")
         for code, spelling in enumerate(spellings):
             if not spelling:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
 from wavewarden.mold_detector import methods
-from wavewarden.mold_detector.tracks import STEP_SECONDS, Track, Verdict
+from wavewarden.mold_detector.tracks import STEP_SECONDS, Verdict
 from wavewarden.offline.tags.learn import Models, tracks
 from wavewarden.rssi_collector.recording import Recording
 
@@ -21,10 +21,9 @@ def verdicts(recording: Recording, tag: str, models: Models) -> Iterator[Verdict
         for track in tracks(recording, tag):
             yield from (Verdict(time, None, None, "there is no model of it") for time in track.moments())
         return
-    # A file cannot say that a receiver is offline, so one that it lacks is taken not to hear the tag.
-    judge, receivers = methods.judge_of(models[tag]), sorted({*models[tag].receivers, *recording.receivers})
-    for track in tracks(recording, tag):
-        yield from judge.feed(Track(track.start, receivers, track.among(receivers)))
+    judge = methods.judge_of(models[tag])
+    for track in tracks(recording, tag, models[tag].receivers):
+        yield from judge.feed(track)
 
 
 def json_lines(file: str, recording: Recording, models: Models) -> Iterator[str]:
@@ -32,12 +31,14 @@ def json_lines(file: str, recording: Recording, models: Models) -> Iterator[str]
 
     def rows(tag: str) -> Iterator[tuple[int, str, str]]:
         for time, anomaly, intruder, reason, changes in verdicts(recording, tag, models):
-            row = {"file": file, "time": time, "tag": recording.names[tag], "anomaly": anomaly}
-            yield (
-                time,
-                tag,
-                json.dumps(row | {"intruder": intruder, "reason": reason, "receivers": dict(changes)}),
-            )
+            row: dict[str, object] = {
+                "file": file,
+                "time": time,
+                "tag": recording.names[tag],
+                "anomaly": anomaly,
+            }
+            row |= {"intruder": intruder, "reason": reason, "receivers": dict(changes)}
+            yield time, tag, json.dumps(row)
 
     return (line for *_, line in heapq.merge(*map(rows, recording.names)))
 

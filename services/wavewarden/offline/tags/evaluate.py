@@ -37,7 +37,8 @@ def observe(recordings: Iterable[Recording], tag: str, model: methods.Model) -> 
             if verdict.anomaly is not None:
                 outcome.anomalies.append(verdict.anomaly)
                 outcome.flagged += bool(verdict.intruder)
-        outcome.transitions = outcome.transitions + model.transitions_of(tracks(recording, tag))
+        observed = model.transitions_of(tracks(recording, tag, model.receivers))
+        outcome.transitions = outcome.transitions + observed
         outcome.samples += [track.among(model.receivers)[::5].copy() for track in tracks(recording, tag)]
     if not outcome.anomalies:
         raise WavewardenError(f"{tag} is never heard for long enough by the model's receivers to be judged")

@@ -5,20 +5,24 @@ from datetime import tzinfo
 from pathlib import Path
 
 from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.default import DefaultModel
 from wavewarden.mold_detector.shelf import read_models
 from wavewarden.mold_detector.stored import ModelFile
 from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, Track
 from wavewarden.rssi_collector.recording import Recording
 from wavewarden.runtime import storage
-from wavewarden.runtime.errors import DeclinedError
+from wavewarden.runtime.errors import DeclinedError, UsageError
 from wavewarden_schemas.config.tags import Method, Paper, identity
 
 Models = dict[str, methods.Model]
 """By the tag's identity."""
 
 
-def tracks(recording: Recording, tag: str) -> Iterator[Track]:
-    return (Track(start, recording.receivers, levels) for start, levels in recording.tuples(tag))
+def tracks(recording: Recording, tag: str, enrolled: Iterable[str] = ()) -> Iterator[Track]:
+    """A file cannot say that a receiver is offline, so an enrolled one that it lacks does not hear."""
+    receivers = sorted({*enrolled, *recording.receivers})
+    for start, levels in recording.tuples(tag):
+        yield Track(start, receivers, Track(start, recording.receivers, levels).among(receivers))
 
 
 def load_models(path: Path, zone: tzinfo | None) -> Models:
@@ -34,12 +38,14 @@ def learn(
     recordings: Iterable[Recording], base: Models, method: Method, parameters: Paper, zone: tzinfo | None
 ) -> tuple[Models, list[str]]:
     """The models, grown from `base`, and why any tag has none."""
+    if method == "paper" and any(isinstance(model, DefaultModel) for model in base.values()):
+        raise UsageError("the base model has the default method, and cannot go on by the paper's")
     models = dict(base)
     for recording in recordings:
         for tag in recording.names:
-            model = models.get(tag) or models.setdefault(tag, methods.blank(method, parameters, zone))
+            model = models.setdefault(tag, methods.blank(method, parameters, zone))
             model.admit(sorted(recording.receivers))
-            for track in tracks(recording, tag):
+            for track in tracks(recording, tag, model.receivers):
                 model.learn(track)
     faults = {tag: fault for tag, model in models.items() if (fault := _fault(tag, model))}
     if len(faults) == len(models):
@@ -54,6 +60,6 @@ def summary(tag: str, model: methods.Model) -> str:
 def _fault(tag: str, model: methods.Model) -> str | None:
     if model.seconds < SHORTEST_ENROLMENT:
         return f"{tag} is heard for {model.seconds} s, and learning needs three minutes"
-    return (
-        None if model.usable else f"no reading of {tag} recurs often enough to make a mold; record for longer"
-    )
+    if not model.usable:
+        return f"no reading of {tag} recurs often enough to make a mold; record for longer"
+    return None
