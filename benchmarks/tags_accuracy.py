@@ -1,8 +1,8 @@
 """Error rates of the tag methods on real recordings, by the protocol of docs/accuracy/tags.md.
 
-    python benchmarks/tags_accuracy.py DATA_FOLDER
-
 Beside the main figures it thins the readings, takes receivers away, and splits by person.
+
+    python -m benchmarks.tags_accuracy DATA_FOLDER
 """
 
 import bisect
@@ -35,6 +35,8 @@ class Change(NamedTuple):
     receiver: str = ""
     shift: float | None = None
     """The dB added at that receiver; None takes it away."""
+    gain: float = 0
+    """The dB added at every receiver."""
 
 
 @cache
@@ -53,7 +55,8 @@ def excerpt(path, rooms, change):
         previous, changed = time, receiver == change.receiver
         if time >= due.get(receiver, 0) and not (changed and change.shift is None):
             due[receiver] = time + change.gap
-            lines.append(f"{time - cut:.3f},{TAG},{receiver},{rssi + (change.shift if changed else 0)}")
+            level = min(rssi + change.gain + (change.shift if changed else 0), -1)
+            lines.append(f"{time - cut:.3f},{TAG},{receiver},{level}")
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "excerpt.csv")).write_text("\n".join(lines))
         return Recording(file, UTC)
@@ -110,6 +113,8 @@ def conditions(folder):
     yield "The six other people", *score(folder, single_visits(folder, trials))
     for gap in (1, 5, 10):
         yield f"One reading in {gap} s", *score(folder, trials, before=Change(gap))
+    for gain in (-12, 15):
+        yield f"Every level {gain:+} dB", *score(folder, trials, before=Change(gain=gain))
     yield "Three receivers", *average(score(folder, trials, before=Change(0, it)) for it in RECEIVERS)
     yield "A receiver lost", *average(score(folder, trials, after=Change(0, it)) for it in RECEIVERS)
     moves = itertools.product(RECEIVERS, (-15, 15))

@@ -1,7 +1,8 @@
 """The time and memory that `tag learn` needs for 3 and 30 days of one tag, at one reading a second.
 
 The readings are simulated, and take 75 MB of disk per receiver for 30 days. Needs Linux.
-Usage: python benchmarks/tags_learning.py [RECEIVERS...]
+
+    python -m benchmarks.tags_learning [RECEIVERS...]
 """
 
 import os

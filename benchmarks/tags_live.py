@@ -1,6 +1,8 @@
 """The CPU and memory of both tag services for 50 tags at 10 receivers, at one reading a second each.
 
-The readings are simulated ESPresense messages on loopback. Needs Linux. Usage: python benchmarks/tags_live.py
+The readings are simulated ESPresense messages on loopback. Needs Linux.
+
+    python -m benchmarks.tags_live
 """
 
 import asyncio
@@ -15,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from csi_live import cpu_seconds
-from tags_learning import readings
 
+from benchmarks.processes import cpu_seconds
+from benchmarks.tags_learning import readings
 from wavewarden.mold_detector.default import DefaultModel
 from wavewarden.mold_detector.tracks import Track
 from wavewarden.offline.tags.learn import save_models
@@ -37,11 +39,8 @@ def peak_megabytes(process):
 
 
 async def scan(caller, seconds):
-    levels, start, sent = (
-        readings(len(RECEIVERS), 120 * len(TAGS), np.random.default_rng(2)),
-        time.monotonic(),
-        0,
-    )
+    levels = readings(len(RECEIVERS), 120 * len(TAGS), np.random.default_rng(2))
+    start, sent = time.monotonic(), 0
     for second in range(seconds):
         for number, tag in enumerate(TAGS):
             for receiver, rssi in zip(RECEIVERS, levels[120 * number + second].tolist(), strict=True):
@@ -78,10 +77,8 @@ if __name__ == "__main__":
         for hour in range(24):
             model.learn(Track(3600 * hour, RECEIVERS, readings(10, 3600, np.random.default_rng(hour)) * 1.0))
         save_models(Path(folder, "model.json"), {"any": model})
-        file, tags = (
-            Path(folder, "wavewarden.yaml"),
-            {tag: {"id": tag, "model": "model.json"} for tag in TAGS},
-        )
+        file = Path(folder, "wavewarden.yaml")
+        tags = {tag: {"id": tag, "model": "model.json"} for tag in TAGS}
         file.write_text(yaml.safe_dump({"mqtt": {"port": port}, "tags": tags}))
         command = [sys.executable, "-m", "wavewarden", "run", "--config", file]
         services = {
