@@ -132,7 +132,7 @@ def test_a_real_owner_and_a_real_stranger(data, tmp_path):
     excerpt("owner.csv", "p02-s2.csv", ("kitchen", "bedroom"))
     excerpt("other.csv", "p05-s1.csv", ("stairs", "livingroom"))
     tag(tmp_path, "learn enrol.csv --model model.json")
-    assert not any(row["intruder"] for row in rows(tmp_path, "owner.csv"))
+    assert not any(row["intruder"] or row["receivers"] for row in rows(tmp_path, "owner.csv"))
     assert np.mean([row["intruder"] for row in rows(tmp_path, "other.csv") if row["anomaly"]]) > 0.7
 
 

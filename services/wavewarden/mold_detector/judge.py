@@ -1,7 +1,7 @@
 """The default method's verdicts: how far the last minute was from the owner's places, routes and hours."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -26,6 +26,7 @@ from wavewarden.mold_detector.tracks import (
 _SPAN_SECONDS = 60 + SMOOTHING_SECONDS - STEP_SECONDS
 _FEWEST_STEPS = 6
 _RELEASE = 0.9
+_LOST_SECONDS = 60  # a briefer silence is excused too, but is no news
 
 
 class DefaultJudge:
@@ -43,6 +44,7 @@ class DefaultJudge:
         self._stillness = Stillness(len(self._receivers) + 1, starts_still=starts_still)
         self._untrusted_at = np.full(len(self._receivers), -math.inf)
         self._added: dict[str, int] = {}
+        self._lost: dict[str, int] = {}
         self._unusual = False
 
     def feed(self, track: Track) -> Iterator[Verdict]:
@@ -54,8 +56,13 @@ class DefaultJudge:
             trusted = working & (np.abs(time - self._untrusted_at) > _SPAN_SECONDS)
             enrolled, others = np.hsplit(rows, [len(trusted)])
             verdict = self._verdict(time, np.where(trusted, enrolled, np.nan), trusted, others)
-            added: dict[str, Change] = {name: "added" for name, since in self._added.items() if since <= time}
-            yield verdict._replace(changes={**added, **verdict.changes})
+            yield verdict._replace(changes=self._news(time, verdict.changes))
+
+    def _news(self, time: int, changes: Mapping[str, Change]) -> dict[str, Change]:
+        self._lost = {name: self._lost.get(name, time) for name in changes if changes[name] == "lost"}
+        brief = [name for name, since in self._lost.items() if time - since < _LOST_SECONDS]
+        added: dict[str, Change] = {name: "added" for name, since in self._added.items() if since <= time}
+        return added | {name: change for name, change in changes.items() if name not in brief}
 
     def _note_added(self, track: Track) -> None:
         for name, levels in zip(track.receivers, track.levels.T, strict=True):

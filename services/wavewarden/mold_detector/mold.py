@@ -126,8 +126,8 @@ class Mold:
 
     def _scatter(self, table: Floats) -> float:
         """How far the usual step lay from the rest of the enrolment. It grows with receivers and noise."""
-        apart = np.abs(self.born[:, None] - self.born) >= SMOOTHING_SECONDS  # closer ones share readings
-        to_others = np.sqrt(table.min(axis=1, where=apart, initial=_USUAL_THRESHOLD**2))
+        later = self.born[:, None] >= self.born + SMOOTHING_SECONDS  # closer steps share their readings
+        to_others = np.sqrt(table.min(axis=1, where=later | later.T, initial=_USUAL_THRESHOLD**2))
         distances = np.where(self.counts > SMOOTHING_STEPS, self.radius, to_others)
         return float(np.quantile(distances, 0.5, weights=self.counts, method="inverted_cdf"))
 

@@ -16,8 +16,8 @@ NOT_HEARD = -100.0
 """The paper's receivers always hear the tag. Ours may not."""
 
 Key = tuple[int, ...]
-Kind = tuple[Key, Key]
-"""A sample's rounded tuple and its cell."""
+Kind = bytes
+"""A sample's rounded tuple and its cell, packed: learning looks up millions of them."""
 
 
 @dataclass(slots=True)
@@ -39,6 +39,11 @@ def table_difference(learnt: Floats, observed: Floats) -> float:
 
 def _keys(samples: Floats, size: float) -> list[Key]:
     return list(map(tuple, np.floor(samples / size).astype(int).tolist()))
+
+
+def _unpack(kind: Kind) -> tuple[Key, Key]:
+    steps = np.frombuffer(kind, np.int16).tolist()
+    return tuple(steps[: len(steps) // 2]), tuple(steps[len(steps) // 2 :])
 
 
 def _samples(rows: Floats) -> Floats:
@@ -97,17 +102,17 @@ class PaperModel:
                 self._moves[kinds[row], kind] += 1
         if len(self._boxes) > MAX_KINDS:  # the rarest go first, as they would in the filter
             self._boxes = dict(sorted(self._boxes.items(), key=lambda it: -it[1].count)[: MAX_KINDS * 3 // 4])
-            self._moves = Counter(
-                {move: n for move, n in self._moves.items() if all(it in self._boxes for it in move)}
-            )
+            for before, after in list(self._moves):
+                if before not in self._boxes or after not in self._boxes:
+                    self._moves.pop((before, after))
         if len(self._moves) > 10 * MAX_KINDS:
             self._moves = Counter(dict(self._moves.most_common(5 * MAX_KINDS)))
 
     def common(self) -> list[Key]:
         """The rounded tuples that pass the filter, commonest first."""
         counts: Counter[Key] = Counter()
-        for (rounded, _), box in self._boxes.items():
-            counts[rounded] += int(box.count)
+        for kind, box in self._boxes.items():
+            counts[_unpack(kind)[0]] += int(box.count)
         passed = (rounded for rounded, count in counts.items() if count >= self.parameters.epsilon)
         return sorted(passed, key=lambda rounded: (-counts[rounded], rounded))
 
@@ -115,7 +120,8 @@ class PaperModel:
         """Each cell that holds samples, shrunk to their bounds and then grown."""
         common, zeta = set(self.common()), self.parameters.zeta
         cells: dict[Key, Box] = {}
-        for (rounded, cell), box in self._boxes.items():
+        for kind, box in self._boxes.items():
+            rounded, cell = _unpack(kind)
             if rounded in common:
                 cells[cell] = cells[cell] | box if cell in cells else box
         return [Box(box.low - zeta, box.high + zeta, box.count) for box in cells.values()]
@@ -127,9 +133,10 @@ class PaperModel:
     def transitions(self) -> Floats:
         states = self.states()
         counts = np.zeros((len(states), len(states)))
-        for ((before, _), (after, _)), count in self._moves.items():
-            if before in states and after in states:
-                counts[states[before], states[after]] += count
+        rows = {kind: states[rounded] for kind in self._boxes if (rounded := _unpack(kind)[0]) in states}
+        for (before, after), count in self._moves.items():
+            if before in rows and after in rows:
+                counts[rows[before], rows[after]] += count
         return counts
 
     def transitions_of(self, tracks: Iterable[Track]) -> Floats:
@@ -152,9 +159,8 @@ class PaperModel:
         )
 
     def _kinds(self, samples: Floats) -> list[Kind]:
-        return list(
-            zip(_keys(samples, self.parameters.psi), _keys(samples, self.parameters.delta), strict=True)
-        )
+        steps = np.floor(np.hstack([samples / self.parameters.psi, samples / self.parameters.delta]))
+        return [row.tobytes() for row in steps.astype(np.int16)]
 
     def _numbered_moves(self) -> list[tuple[int, int, int]]:
         numbers = {kind: number for number, kind in enumerate(self._boxes)}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.default import DefaultModel
 from wavewarden.mold_detector.tracks import Floats, heard, row_shares
 from wavewarden.offline.report import Report
 from wavewarden.offline.tags.evaluate import Outcome
@@ -20,6 +21,11 @@ def draw(report: Report, tag: str, model: methods.Model, outcomes: Mapping[str, 
     mold = methods.picture("tag", model)
     report.heading(f"The mold of {tag}")
     report.text("Each box is a cell that the owner has been in, seen along two of the receivers.")
+    if isinstance(model, DefaultModel):
+        report.text(
+            "Dots are single seconds. The verdict rests on 20 s means, and discounts a shift that all "
+            "receivers share, so a dot outside the boxes need not be unusual."
+        )
     strongest = np.max([cell.high for cell in mold.cells], axis=0)
     chosen = sorted(np.argsort(-strongest)[: 2 * _MOST_VIEWS].tolist())
     for across, up in itertools.zip_longest(chosen[::2], chosen[1::2], fillvalue=chosen[0]):
