@@ -29,7 +29,7 @@ class Console(Actor):
     service = Outsider.CONSOLE
     scaling = "replicated"
 
-    def __init__(self, config: Config, *, banner: Callable[[], str] = str) -> None:
+    def __init__(self, config: Config, *, banner: Callable[[], str] = lambda: "") -> None:
         """`banner` gives the text to show across the top of every page, such as that this is a demo."""
         super().__init__(config)
         self._banner = banner

@@ -14,7 +14,8 @@ export function animate(feed, cards) {
     }
   });
   for (const card of cards) observer.observe(card.element);
-  const followed = () => (cards.length <= FEW_CARDS ? cards : [...onScreen].slice(0, MOST_CARDS));
+  const shown = () => (cards.length <= FEW_CARDS ? cards : [...onScreen]);
+  const followed = () => shown().slice(0, MOST_CARDS);
   feed.want(() => followed().flatMap((card) => card.trails));
-  feed.tick(() => onScreen.forEach((card) => card.draw()));
+  feed.tick(() => shown().forEach((card) => card.draw()));
 }
