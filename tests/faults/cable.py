@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from tests.support.waiting import until
 from wavewarden.simulation.broker import LOOPBACK
 
 _PUBLISH = 3
@@ -30,9 +31,10 @@ class Cable:
         self.port = self._server.sockets[0].getsockname()[1]
         return self
 
-    def close(self):
+    async def close(self):
         self._server.close()
         self.cut()
+        await until(lambda: not self._writers, "the cable's connections to end")
 
     def cut(self):
         """Both ends are told at once."""

@@ -103,7 +103,7 @@ class Rig(Stack):
             self.command("user", "add", "ann", "--code-stdin", stdin=f"{CODE}\n")
             for name in PROCESSES:
                 self.cables[name] = await Cable(self.broker.port).open()
-                parts.callback(self.cables[name].close)
+                parts.push_async_callback(self.cables[name].close)
                 self.launch(name)
             parts.callback(asyncio.create_task(self._play_devices()).cancel)
             await until(
