@@ -142,13 +142,13 @@ class Panel:
         kept, hit, sounding = self.kept, finding.hit, self.siren
         for each in filter(None, (finding.support, hit)):
             self._note(alert, each)
-        newly_confirmed = finding.confirmation and not alert.confirmation
+        new_confirmation = None if alert.confirmation else finding.confirmation
         alert.confirmation = alert.confirmation or finding.confirmation
         alert.loud = alert.loud or bool(alert.confirmation) or hit.source.zone_rules.siren_unconfirmed
         if self.siren and not sounding:
             kept.deadline = self._siren_deadline(now)
-        if newly_confirmed:
-            self.say(EventType.CONFIRMED, f"confirmed: {alert.confirmation}", now, **about(hit))
+        if new_confirmation:
+            self.say(EventType.CONFIRMED, new_confirmation, now, **about(hit))
         if self.state is AlarmState.PENDING and hit.source.is_opening and kept.deadline is not None:
             self._enter(alert, hit, kept.deadline, now)
 
