@@ -3,6 +3,7 @@
 import asyncio
 import multiprocessing
 import os
+import signal
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, ParamSpec, TypeVar, cast
@@ -39,6 +40,7 @@ async def in_subprocess(function: Callable[A, T], *args: A.args, **kwargs: A.kwa
 
 
 def _work(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the service too, which then kills us
     if hasattr(os, "nice"):
         os.nice(10)  # detection comes first
     function, args, kwargs = pipe.recv()
