@@ -1995,6 +1995,7 @@ components:
           title: Id
           type: string
         tag:
+          description: The tag's name.
           maxLength: 64
           title: Tag
           type: string
@@ -2842,6 +2843,7 @@ components:
           title: Version
           type: integer
         tag:
+          description: The tag's name.
           maxLength: 64
           title: Tag
           type: string
@@ -2922,6 +2924,7 @@ components:
           title: Version
           type: integer
         tag:
+          description: The tag's name.
           maxLength: 64
           title: Tag
           type: string
@@ -3004,6 +3007,7 @@ components:
           title: Version
           type: integer
         tag:
+          description: The tag's name.
           maxLength: 64
           title: Tag
           type: string

@@ -33,6 +33,7 @@ class TagTuple(Message):
     """One tag's signal strength at every receiver, in one second."""
 
     tag: Name
+    """The tag's name."""
     time: Annotated[int, Field(ge=0, le=10**11)]
     """Unix seconds at the end of that second."""
     levels: Annotated[dict[Name, Rssi | None], Field(max_length=MAX_RECEIVERS)]
@@ -58,6 +59,7 @@ class TagState(Message):
     """All that is known of a tag. What is not known is null."""
 
     tag: Name
+    """The tag's name."""
     time: float
     """Unix seconds."""
     anomaly: float | None = None
@@ -93,6 +95,7 @@ class TagMold(Message):
     """What has been learnt of a tag, for drawing. Without a model the lists are empty."""
 
     tag: Name
+    """The tag's name."""
     receivers: list[str] = []
     """The order of each cell's sides."""
     floor: float
@@ -109,5 +112,6 @@ class Learn(Request):
     """Steers the learning of one tag."""
 
     tag: Name
+    """The tag's name."""
     action: Action
     """`start` or `stop` an enrolment, add the last unusual spell with `that_was_me`, or `forget` all."""
