@@ -6,7 +6,6 @@ python -m benchmarks.alarm [SENSORS...]
 
 import asyncio
 import json
-import re
 import resource
 import statistics
 import sys
@@ -14,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.processes import peak_megabytes
 from tests.alarm.remote import CODE, COMMAND, STATE, Remote, alarm
 from tests.support.house import House
 from tests.support.mosquitto import Mosquitto
@@ -82,10 +82,6 @@ def command_cost(house, *arguments):
 
     wall, cpu = map(min, zip(*(once() for _ in range(5)), strict=True))
     print(f"  wavewarden {arguments[0]}: {wall:.2f} s, of which CPU {cpu:.2f} s")
-
-
-def peak_megabytes(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
 
 def add_users(users):

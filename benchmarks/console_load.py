@@ -8,7 +8,6 @@ python -m benchmarks.console_load
 import asyncio
 import itertools
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 import aiohttp
 import numpy as np
 
+from benchmarks.processes import cpu_seconds, resident_megabytes
 from wavewarden.console.guard import TOKEN_HEADER
 from wavewarden.runtime.caller import call
 from wavewarden.runtime.client import Outgoing
@@ -65,20 +65,13 @@ async def page(url, links):
     return samples
 
 
-def usage(pid):
-    """Processor seconds, and resident megabytes."""
-    fields = Path(f"/proc/{pid}/stat").read_text().split()
-    ticks, pages = int(fields[13]) + int(fields[14]), int(fields[23])
-    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-async def measure(config, pid):
+async def measure(config, process):
     sending = asyncio.create_task(transmit(config))
     for name, (pages, shown) in [*CASES.items(), ("the same again", (5, 24))]:
-        before, _ = usage(pid)
+        before = cpu_seconds(process)
         visits = [page(config.console.url, LINKS[:shown]) for _ in range(pages)]
         _, *samples = await asyncio.gather(asyncio.sleep(SECONDS), *visits)
-        after, megabytes = usage(pid)
+        after, megabytes = cpu_seconds(process), resident_megabytes(process)
         rate = max(samples, default=0) / SECONDS
         print(f"{name}: {(after - before) / SECONDS:.1%} of a core, {megabytes:.0f} MB, {rate:.0f} samples/s")
     sending.cancel()
@@ -95,7 +88,7 @@ def main():
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 next(line for line in process.stderr if "connected to" in line)
-                asyncio.run(measure(load_config(file), process.pid))
+                asyncio.run(measure(load_config(file), process))
             finally:
                 process.terminate()
 

@@ -89,7 +89,7 @@ def main():
             int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, write(path, *CSI_TOOL, count)]))
             for count in (36_000, 360_000)
         )
-        print(f"peak memory, an hour against six minutes: {long / short:.2f} ({long / 1024:.0f} MB)")
+        print(f"peak memory, an hour against six minutes: {long / short:.2f} ({long * 1024 / 1e6:.0f} MB)")
 
 
 if __name__ == "__main__":

@@ -18,10 +18,11 @@ from pathlib import Path
 
 import yaml
 
+from benchmarks.processes import cpu_seconds
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.runtime.caller import call
 from wavewarden.runtime.config_file import load_config
-from wavewarden.simulation.broker import embedded_broker
+from wavewarden.simulation.broker import embedded_broker, free_port
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.service import STATUS
 
@@ -47,10 +48,6 @@ def flood(port):
             stranger.sendto(bytes(148), ("127.0.0.1", port))
 
 
-def cpu_seconds(process):
-    return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
-
-
 async def packets(config, statuses):
     async with call(config.mqtt) as caller:
         await caller.subscribe(STATUS, service=Service.CSI_COLLECTOR)
@@ -61,9 +58,7 @@ async def packets(config, statuses):
 
 
 def measure(folder, links, flooded):
-    with socket.socket(type=socket.SOCK_DGRAM) as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port(socket.SOCK_DGRAM)
     link = {"source": f"udp://127.0.0.1:{port}", "sender": "127.0.0.1"}
     file = Path(folder, "wavewarden.yaml")
     with embedded_broker() as broker:

@@ -9,5 +9,13 @@ def cpu_seconds(process):
 
 
 def resident_megabytes(process):
+    return _megabytes(process, "VmRSS:")
+
+
+def peak_megabytes(process):
+    return _megabytes(process, "VmHWM:")
+
+
+def _megabytes(process, field):
     status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6
+    return int(status.partition(field)[2].split()[0]) * 1024 / 1e6

@@ -48,7 +48,7 @@ def measure(*arguments):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"tag {arguments[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 if __name__ == "__main__":

@@ -2,12 +2,11 @@
 
 The readings are simulated ESPresense messages on loopback. Needs Linux.
 
-    python -m benchmarks.tags_live
+python -m benchmarks.tags_live
 """
 
 import asyncio
 import json
-import re
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from benchmarks.processes import cpu_seconds
+from benchmarks.processes import cpu_seconds, peak_megabytes
 from benchmarks.tags_learning import readings
 from wavewarden.mold_detector.default import DefaultModel
 from wavewarden.mold_detector.tracks import Track
@@ -32,10 +31,6 @@ from wavewarden_schemas.topics.tags import TAG_STATE
 
 TAGS, RECEIVERS = [f"c0ffee0000{number:02x}" for number in range(50)], [f"r{number}" for number in range(10)]
 WARM_UP, SECONDS = 50, 20
-
-
-def peak_megabytes(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
 
 async def scan(caller, seconds):
