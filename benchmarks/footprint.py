@@ -66,7 +66,7 @@ async def train_tag(probe):
             await probe.publish(f"espresense/devices/{TAG}/{room}", {"id": TAG, "mac": TAG, "rssi": level})
         await asyncio.sleep(1)
     await probe.publish("wavewarden/request/learn_tag", {"tag": "keys", "action": "stop"})
-    await probe.wait_for("wavewarden/service/+/notice", {"event_type": "tag_learnt"})
+    await probe.wait_for("wavewarden/tag/keys/state", {"learning": "learnt"})
 
 
 async def memory(groups):

@@ -2,7 +2,7 @@
 
 Beside the main figures it thins the readings, takes receivers away, and splits by person.
 
-    python -m benchmarks.tags_accuracy DATA_FOLDER
+python -m benchmarks.tags_accuracy DATA_FOLDER
 """
 
 import bisect

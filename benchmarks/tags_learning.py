@@ -2,7 +2,7 @@
 
 The readings are simulated, and take 75 MB of disk per receiver for 30 days. Needs Linux.
 
-    python -m benchmarks.tags_learning [RECEIVERS...]
+python -m benchmarks.tags_learning [RECEIVERS...]
 """
 
 import os

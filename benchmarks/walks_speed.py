@@ -2,7 +2,7 @@
 
 Ten times the data is the training days ten times over, one after the other.
 
-    python -m benchmarks.walks_speed DATA/walks/kyoto
+python -m benchmarks.walks_speed DATA/walks/kyoto
 """
 
 import asyncio

@@ -3,7 +3,7 @@
 The training days hold no labelled stranger. Their stand-in is a resident's own spell downstairs, moved to
 a random hour and seen in an otherwise empty home. Two such spells at once stand in for a pair.
 
-    python -m benchmarks.walks_validation DATA/walks/kyoto
+python -m benchmarks.walks_validation DATA/walks/kyoto
 """
 
 import random
