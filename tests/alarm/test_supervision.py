@@ -55,6 +55,16 @@ def test_a_services_lasting_problem_is_trouble(rig):
     assert list(rig.troubles.values()) == ["svm-detector: the model does not fit"]
 
 
+def test_a_cause_that_both_the_collector_and_the_link_give_is_told_once(rig):
+    rig.services["csi-collector"] = ["hall: it is unplugged", "study: most packets are garbled"]
+    rig.verdict("link", "hall", None, detail="it is unplugged")
+    rig.wait(15)
+    assert sorted(rig.troubles.values()) == [
+        "csi-collector: study: most packets are garbled",
+        "link hall is silent: it is unplugged",
+    ]
+
+
 @pytest.mark.parametrize(
     ("apart", "dead", "jamming"), [(2, None, True), (60, None, False), (2, "csi-collector", False)]
 )

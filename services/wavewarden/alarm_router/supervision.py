@@ -1,7 +1,7 @@
 """Noticing what keeps the alarm from doing its job. Silence is never taken for "clear"."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -59,14 +59,15 @@ class Roster:
         whole = self._absence(service, self._instances(service, time)) is None
         return whole and self._joined[service] < time
 
-    def faults(self, now: float) -> Iterator[Fault]:
+    def faults(self, now: float, told: Set[str]) -> Iterator[Fault]:
+        """Leaves out the problems that are `told` as a link's own trouble."""
         since = now - SILENCE_SECONDS
         self._heard = {key: entry for key, entry in self._heard.items() if entry[0] >= since}
         for service in self._needed:
             instances = self._instances(service, since)
             if absence := self._absence(service, instances):
                 yield Fault(f"service:{service}", absence, grace=0)
-            elif problems := sorted({problem for status in instances for problem in status.problems}):
+            elif problems := sorted({problem for status in instances for problem in status.problems} - told):
                 yield Fault(
                     f"service:{service}:problem", f"{service}: {listing(problems, '; ')}", SILENCE_SECONDS
                 )
@@ -147,7 +148,8 @@ class Supervisor:
             return
         yield from self._sensor_faults()
         warm = now - self._switched >= WARM_UP_SECONDS
-        for fault in (*self.roster.faults(now), *self._link_faults(now)):
+        told = {f"{link.source.name}: {link.detail}" for link in self._links if link.active is None}
+        for fault in (*self.roster.faults(now, told), *self._link_faults(now)):
             yield fault if warm else fault._replace(grace=math.inf)
 
     def _outage(self) -> str:
