@@ -18,7 +18,7 @@ def demo(
         ),
     ] = None,
 ) -> None:
-    """Show everything at work, on a simulated flat and an embedded broker."""
+    """Show everything at work on a simulated flat."""
     from wavewarden.cli.stage import put_on
 
     put_on(browser=sys.stdout.isatty() if browser is None else browser)

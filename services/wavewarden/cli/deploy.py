@@ -15,7 +15,7 @@ def accounts(
     folder: Annotated[Path, typer.Argument(help="Where the files go.")] = Path("accounts"),
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Write a broker account per service and device, with access lists.
+    """Write broker accounts and their access lists.
 
     Run it again after adding a sensor. It keeps every password; delete NAME.env to get a new one.
     """

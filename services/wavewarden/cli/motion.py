@@ -65,7 +65,10 @@ def learn(
     ] = None,
     credit: Annotated[str, typer.Option(help="Whose recordings these are, to note in the model.")] = "",
 ) -> None:
-    """Calibrate a model on `empty` rows alone, or with `moving` rows too, train a new one."""
+    """Calibrate or train a model from recordings.
+
+    `empty` rows alone calibrate one. With `moving` rows too, a new one is trained.
+    """
     from wavewarden.offline.motion import learn as offline
     from wavewarden.runtime.storage import save
     from wavewarden.svm_detector.model import load_model
@@ -86,7 +89,10 @@ def evaluate(
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="Score this model too.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure error rates on labelled recordings, beside the paper's method and with its studies."""
+    """Measure error rates on labelled recordings.
+
+    The paper's method is shown beside the default, and the report adds its studies.
+    """
     from wavewarden.offline.motion.evaluate import Evaluation
     from wavewarden.offline.motion.pages import write_report
     from wavewarden.svm_detector.model import load_model

@@ -63,7 +63,7 @@ def doctor(
     ] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Check the installation, running or not, and say how to mend what fails."""
+    """Check the installation, and say how to mend what fails."""
     import asyncio
 
     from wavewarden.cli.guide.doctor import Examination

@@ -51,7 +51,10 @@ def learn(
     timezone: TimeZone = None,
     report: ReportFile = None,
 ) -> None:
-    """Learn where each tag's owner goes, from three minutes of readings or more."""
+    """Learn where each tag's owner goes.
+
+    It takes three minutes of readings or more.
+    """
     from wavewarden.offline.tags import learn as offline
     from wavewarden.runtime.spellings import time_zone
 
@@ -120,7 +123,7 @@ def evaluate(
     ),
     as_json: AsJson = False,
 ) -> None:
-    """Measure error rates on recordings that the model has not seen, and plot them."""
+    """Measure and plot error rates on unseen recordings."""
     import json
 
     from wavewarden.offline.report import Report, text_table

@@ -42,7 +42,7 @@ def forget(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
 
 @commands.command()
 def status(config_file: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
-    """Show where each live tag is, its verdict, and how far its learning is."""
+    """Show each live tag's place, verdict and learning."""
     import asyncio
 
     from wavewarden.cli.tag_status import describe, fetch_states

@@ -91,7 +91,10 @@ def evaluate(
     timezone: TimeZone = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn both methods from the first two thirds of the days, and measure their errors on the rest."""
+    """Measure the error rates of both methods.
+
+    They are learnt from the first two thirds of the days, and scored on the rest.
+    """
     from wavewarden.offline.walks.evaluate import compare_methods, score
     from wavewarden.offline.walks.files import csv_files
     from wavewarden.runtime.spellings import time_zone
@@ -115,7 +118,7 @@ def reproduce(
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other simulated volunteers.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Run the paper's burglar and baby-sitter experiments on simulated walkers."""
+    """Run the paper's two experiments on simulated walkers."""
     from wavewarden.offline.walks.experiments import identify_people, identify_situations
     from wavewarden.simulation.paper_walks import TRAINING_VOLUNTEERS, Volunteers
 
@@ -134,7 +137,7 @@ def reproduce(
 
 @commands.command("import")
 def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Add past events to the running service's history, and have it learn from them."""
+    """Have the running service learn from past events."""
     from wavewarden.cli.asking import ask
     from wavewarden.offline.walks.importing import batches
     from wavewarden.runtime.config_file import load_config
@@ -150,7 +153,7 @@ def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
 
 @commands.command()
 def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Delete a person's walks from the running service, and take them out of its model."""
+    """Delete a person from the service's history and model."""
     from wavewarden.cli.asking import ask
     from wavewarden.offline.walks.importing import require_name
     from wavewarden.runtime.config_file import load_config
