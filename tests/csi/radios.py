@@ -1,7 +1,5 @@
 """Stand-ins for devices, on real ptys and loopback sockets."""
 
-import asyncio
-import itertools
 import os
 import pty
 import socket
@@ -9,6 +7,7 @@ import tty
 from contextlib import asynccontextmanager, suppress
 
 from tests.csi import wire
+from tests.support.background import repeatedly
 
 
 class Cable:
@@ -35,22 +34,9 @@ class Cable:
             os.write(self._near, data)
 
 
-@asynccontextmanager
-async def sending(send, make, pause=0.01):
+def sending(send, make, pause=0.01):
     """Send `make(0)`, `make(1)` and so on in the background."""
-
-    async def forever():
-        for number in itertools.count():
-            send(make(number))
-            await asyncio.sleep(pause)
-
-    task = asyncio.create_task(forever())
-    try:
-        yield
-    finally:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
+    return repeatedly(lambda number: send(make(number)), pause)
 
 
 @asynccontextmanager

@@ -1,14 +1,14 @@
 """A plain MQTT client that sees the broker as a user's own rules would."""
 
-import asyncio
 import json
 import socket
 import time
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 import paho.mqtt.client as paho
 
+from tests.support.background import repeatedly
 from tests.support.waiting import PATIENCE, until
 
 
@@ -68,23 +68,14 @@ class Probe:
         await until(lambda: number in self._taken, f"the broker to take {topic}")
         self._taken.discard(number)
 
-    @asynccontextmanager
-    async def repeating(self, messages, seconds=0.1):
+    def repeating(self, messages, seconds=0.1):
         """Publish each `topic: payload` again and again, like a device: what a dead broker misses is lost."""
 
-        async def repeat():
-            while True:
-                for topic, payload in messages.items():
-                    self.client.publish(topic, _encoded(payload))
-                await asyncio.sleep(seconds)
+        def publish(_):
+            for topic, payload in messages.items():
+                self.client.publish(topic, _encoded(payload))
 
-        task = asyncio.create_task(repeat())
-        try:
-            yield
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
-        assert task.cancelled(), task.exception()
+        return repeatedly(publish, seconds)
 
     def mark(self):
         """A place in the record, for `since`."""
