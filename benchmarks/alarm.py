@@ -18,7 +18,7 @@ from tests.alarm.remote import CODE, COMMAND, STATE, Remote, alarm
 from tests.support.house import House
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
-from wavewarden.alarm_router.users import change_users
+from wavewarden.alarm_router.access.users import change_users
 
 ROUNDS, USERS = 200, 50
 FLOOD_A_SECOND = 1000

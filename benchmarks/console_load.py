@@ -18,10 +18,10 @@ import aiohttp
 import numpy as np
 
 from benchmarks.processes import cpu_seconds, resident_megabytes
-from wavewarden.console.guard import TOKEN_HEADER
-from wavewarden.runtime.caller import call
-from wavewarden.runtime.client import Outgoing
-from wavewarden.runtime.config_file import load_config
+from wavewarden.config.loader import load_config
+from wavewarden.console.request_filter import TOKEN_HEADER
+from wavewarden.mqtt.client import Outgoing
+from wavewarden.mqtt.session import connect
 from wavewarden.simulation.broker import embedded_broker, free_port
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.messages.motion import Score
@@ -41,7 +41,7 @@ async def transmit(config):
     )
     score = Score(link="a", time=0, motion=False, score=-1, threshold=0)
     payloads = [(WINDOW, WINDOW.encode(window)), (SCORE, SCORE.encode(score))]
-    async with call(config.mqtt) as caller:
+    async with connect(config.mqtt) as caller:
         while True:
             due = time.monotonic() + 0.2
             for link, (topic, payload) in itertools.product(LINKS, payloads):

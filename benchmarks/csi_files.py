@@ -16,7 +16,7 @@ from pathlib import Path
 import csiread
 import numpy as np
 
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
 
 RADIO = "-48,11,1,0,1,1,1,0,0,0,0,-97,0,11,2,{ticks},0,47,0"
 ESP_CSI = f'CSI_DATA,1,1a:00:00:00:00:00,{RADIO},384,0,"[{{values}}]"\n', ",", 384
@@ -24,7 +24,7 @@ CSI_TOOL = f"CSI_DATA,AP,1A:00:00:00:00:00,{RADIO},0,1.5,128,[{{values}} ]\n", "
 LIVE_BINS = [*range(6, 32), *range(33, 59)]
 PEAK_MEMORY = """
 import pathlib, re, sys
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import Recording
 for _ in Recording(pathlib.Path(sys.argv[1])).windows(): pass
 print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 """
@@ -39,7 +39,7 @@ def write(path, template, separator, size, count):
 
 
 def our_amplitudes(path):
-    packets, parts = Recording(path).packets(), []
+    packets, parts = CsiFile(path).packets(), []
     while batch := list(islice(packets, 500)):
         parts.append(batch[0].origin.layout.decode([packet.raw for packet in batch])[:, 0])
     return np.concatenate(parts)
@@ -52,7 +52,7 @@ def csireads_amplitudes(path):
 
 
 def our_windows(path):
-    deque(Recording(path).windows(), maxlen=0)
+    deque(CsiFile(path).windows(), maxlen=0)
 
 
 def microseconds(jobs, path, count):

@@ -19,9 +19,9 @@ from pathlib import Path
 import yaml
 
 from benchmarks.processes import cpu_seconds
+from wavewarden.config.loader import load_config
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
-from wavewarden.runtime.caller import call
-from wavewarden.runtime.config_file import load_config
+from wavewarden.mqtt.session import connect
 from wavewarden.simulation.broker import embedded_broker, free_port
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.service import STATUS
@@ -49,7 +49,7 @@ def flood(port):
 
 
 async def packets(config, statuses):
-    async with call(config.mqtt) as caller:
+    async with connect(config.mqtt) as caller:
         await caller.subscribe(STATUS, service=Service.CSI_COLLECTOR)
         while statuses:
             status = await caller.receive()

@@ -12,12 +12,12 @@ from statistics import fmean, median
 
 import numpy as np
 
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.csi_collector.windower import Windower
 from wavewarden.feature_service.features import extract
-from wavewarden.offline.motion.corpus import Take, read_takes
+from wavewarden.offline.motion.corpus import LabelledSegment, read_takes
 from wavewarden.offline.motion.detect import detect
-from wavewarden.offline.motion.evaluate import Result
+from wavewarden.offline.motion.evaluate import MotionResult
 from wavewarden.offline.motion.learn import draw, examples_of
 from wavewarden.offline.motion.manifest import read_manifest
 from wavewarden.svm_detector.learning import train
@@ -28,7 +28,7 @@ FAST_SOURCES = ("espectre", "pulse")
 def delays(folder, models):
     onsets, releases = [], []
     for splice in csv.DictReader((folder / "splices.csv").read_text().splitlines()):
-        windows = Recording(folder / splice["file"]).windows()
+        windows = CsiFile(folder / splice["file"]).windows()
         rows = list(detect(map(extract, windows), models[splice["source"]]))
         for found, column, wanted in ((onsets, "starts", True), (releases, "stops", False)):
             since = float(splice[column])
@@ -41,7 +41,7 @@ def delays(folder, models):
 
 def lasting(takes, models):
     def lasts(take, seconds):
-        result = Result()
+        result = MotionResult()
         result.add(models[take.stretch.source], [take])
         tally = result.sources[take.stretch.source]
         flags = [flag for flag, _ in tally.quiet + tally.moving][:seconds]
@@ -54,7 +54,7 @@ def lasting(takes, models):
 
 
 def errors(name, takes, models, sensitivity=0):
-    result = Result()
+    result = MotionResult()
     for take in takes:
         result.add(models[take.stretch.source], [take], sensitivity)
     print("{}: false {:.1f} %, missed {:.1f} %, {:.0f} false events an hour".format(name, *result.figures))
@@ -63,13 +63,13 @@ def errors(name, takes, models, sensitivity=0):
 def retimed(take, rate=1000, slowed=1):
     """The take with packets left out, or played at another speed."""
     windower, due, timeline = Windower("link"), 0, []
-    for packet in Recording(take.stretch.file).packets():
+    for packet in CsiFile(take.stretch.file).packets():
         packet.time *= slowed
         if packet.time >= due:
             due = (packet.time * rate // 1 + 1) / rate
             timeline += [extract(window)] if (window := windower.add(packet)) else []
     start, end = max(take.stretch.start * slowed, 5), take.stretch.end * slowed  # a slow link starts late
-    return Take(take.stretch._replace(start=start, end=end), timeline)
+    return LabelledSegment(take.stretch._replace(start=start, end=end), timeline)
 
 
 def main(folder):

@@ -24,7 +24,7 @@ async def soak(rig, minutes):
         if turn % 5 == 4:
             for cable in rig.cables.values():
                 cable.cut()
-                cable.mend()
+                cable.fix()
             await rig.recovered()
         assert rig.watch.now("alarm/state") == "armed_away"
         await rig.break_in(LINKS[turn % len(LINKS)])

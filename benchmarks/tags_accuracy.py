@@ -19,9 +19,9 @@ from typing import NamedTuple
 
 from wavewarden.offline.report import text_table
 from wavewarden.offline.tags.detect import verdicts
-from wavewarden.offline.tags.evaluate import Outcome, figures
+from wavewarden.offline.tags.evaluate import TagResult, figures
 from wavewarden.offline.tags.learn import learn
-from wavewarden.rssi_collector.recording import Recording
+from wavewarden.rssi_collector.rssi_file import RssiFile
 from wavewarden_schemas.config.tags import Paper
 
 RECEIVERS = ["bedroom", "kitchen", "living", "stairs"]
@@ -59,12 +59,12 @@ def excerpt(path, rooms, change):
             lines.append(f"{time - cut:.3f},{TAG},{receiver},{level}")
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "excerpt.csv")).write_text("\n".join(lines))
-        return Recording(file, UTC)
+        return RssiFile(file, UTC)
 
 
 def answers(recordings, models):
     """The newest verdict every 30 s from the 60th second. No verdict counts as the owner."""
-    outcome = Outcome()
+    outcome = TagResult()
     for recording in recordings:
         given = list(verdicts(recording, TAG, models))
         for time in range(int(recording.first) + 60, int(recording.last) + 1, 30):

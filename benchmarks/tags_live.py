@@ -19,12 +19,12 @@ import yaml
 
 from benchmarks.processes import cpu_seconds, peak_megabytes
 from benchmarks.tags_learning import readings
-from wavewarden.mold_detector.default import DefaultModel
+from wavewarden.config.loader import load_config
+from wavewarden.mold_detector.default_model import DefaultModel
 from wavewarden.mold_detector.tracks import Track
+from wavewarden.mqtt.client import Outgoing
+from wavewarden.mqtt.session import connect
 from wavewarden.offline.tags.learn import save_models
-from wavewarden.runtime.caller import call
-from wavewarden.runtime.client import Outgoing
-from wavewarden.runtime.config_file import load_config
 from wavewarden.simulation.broker import embedded_broker
 from wavewarden_schemas.topics.base import Delivery
 from wavewarden_schemas.topics.tags import TAG_STATE
@@ -50,7 +50,7 @@ async def scan(caller, seconds):
 
 
 async def measure(config, services):
-    async with call(config.mqtt) as caller:
+    async with connect(config.mqtt) as caller:
         await scan(caller, WARM_UP)
         before, start = [cpu_seconds(process) for process in services.values()], time.monotonic()
         await scan(caller, SECONDS)

@@ -17,7 +17,7 @@ from wavewarden.offline.walks.detect import detect
 from wavewarden.offline.walks.files import EventReader
 from wavewarden.offline.walks.scores import Scores, cut_trials
 from wavewarden.trajectory_identifier.learning import Learner
-from wavewarden.trajectory_identifier.walks import Event, Recording, hour_and_day
+from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording, hour_and_day
 
 FOLDS = 4
 ROOMS = (  # the numbers of their motion sensors
@@ -44,7 +44,9 @@ def only(wanted):
 
 def chattering(events):
     times = range(int(events[0].time), int(events[-1].time), 40)
-    return sorted([*events, *(Event(time + 0.0001, "M04") for time in times)], key=lambda event: event.time)
+    return sorted(
+        [*events, *(SensorEvent(time + 0.0001, "M04") for time in times)], key=lambda event: event.time
+    )
 
 
 def one_a_room(seed):
@@ -118,7 +120,9 @@ def validate(events, learnt, scored):
     trials, alerts, alone, pairs = [], set(), [], []
     for fold in range(FOLDS):
         out = set(days[fold * len(days) // FOLDS : (fold + 1) * len(days) // FOLDS])
-        model = Learner("default", UTC).learn([Recording(learnt([e for e in events if day[e] not in out]))])
+        model = Learner("default", UTC).learn(
+            [WalkRecording(learnt([e for e in events if day[e] not in out]))]
+        )
         held = [event for event in events if day[event] in out]
         rows = list(detect(scored(held), model, UTC))
         alerts |= {hour_and_day(event.time, UTC)[1] for event, verdict in rows if verdict.stranger}

@@ -1636,6 +1636,14 @@ components:
       - active
       title: Evidence
       type: object
+    ExternalClient:
+      description: The broker's other clients.
+      enum:
+      - user
+      - console
+      - sensor
+      title: ExternalClient
+      type: string
     Features:
       description: What one window says about motion.
       properties:
@@ -2101,7 +2109,7 @@ components:
             type: string
           - type: 'null'
           default: null
-          description: What is wrong and how to mend it. Null when all is well.
+          description: What is wrong and how to fix it. Null when all is well.
           title: Problem
       required:
       - link
@@ -2208,14 +2216,6 @@ components:
       - time
       title: Notice
       type: object
-    Outsider:
-      description: The broker's other clients.
-      enum:
-      - user
-      - console
-      - sensor
-      title: Outsider
-      type: string
     PanelDetail:
       description: The panel's state with all that explains it.
       properties:
@@ -2394,6 +2394,36 @@ components:
           title: Room
       title: Position
       type: object
+    Problem:
+      description: Something that is wrong now. Programs go by `subject` and `code`; the sentences may be reworded.
+      properties:
+        subject:
+          description: 'What it concerns: a source such as `link:hall`, or a part of a service such as `broker`.'
+          maxLength: 2000
+          title: Subject
+          type: string
+        code:
+          description: The kind of fault, such as `no_packets`.
+          maxLength: 64
+          title: Code
+          type: string
+        cause:
+          description: What is wrong, in plain words.
+          maxLength: 2000
+          title: Cause
+          type: string
+        fix:
+          default: ''
+          description: What to do about it, where that is known.
+          maxLength: 2000
+          title: Fix
+          type: string
+      required:
+      - subject
+      - code
+      - cause
+      title: Problem
+      type: object
     Reading:
       description: What any scanner can send. Without `id` and `rssi` it only says that the scanner works.
       properties:
@@ -2513,6 +2543,7 @@ components:
       title: Score
       type: object
     Service:
+      description: The seven services.
       enum:
       - csi-collector
       - rssi-collector
@@ -2724,7 +2755,7 @@ components:
         service:
           anyOf:
           - $ref: '#/components/schemas/Service'
-          - $ref: '#/components/schemas/Outsider'
+          - $ref: '#/components/schemas/ExternalClient'
           description: One of the seven, or `console`.
           title: Service
         instance:
@@ -2760,11 +2791,18 @@ components:
           type: array
         problems:
           default: []
-          description: What is wrong now. Empty when all is well.
+          description: What is wrong now, as sentences. Empty when all is well.
           items:
             maxLength: 2000
             type: string
           title: Problems
+          type: array
+        problem_details:
+          default: []
+          description: The same problems as data.
+          items:
+            $ref: '#/components/schemas/Problem'
+          title: Problem Details
           type: array
         totals:
           additionalProperties:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.clock import DrivenClock
 from tests.support.hass import HomeAssistant
 from tests.support.house import House
 from tests.support.mosquitto import PROGRAM, Mosquitto
@@ -18,6 +19,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+# As the command does. Threads would only fight the other test processes for the cores.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 # A background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -83,6 +87,11 @@ def port(request):
     else:
         with embedded_broker() as number:
             yield number
+
+
+@pytest.fixture
+def clock():
+    return DrivenClock()
 
 
 @pytest.fixture

@@ -2,9 +2,10 @@
 
 import re
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, GetCoreSchemaHandler, StringConstraints
+from pydantic_core import core_schema
 
 _NAME = re.compile(r"\w[\w-]*")
 
@@ -22,7 +23,38 @@ Text = Annotated[str, StringConstraints(max_length=2000)]
 """A sentence for people. It may quote what users typed, so show it as text only."""
 
 
+SourceFamily = Literal["sensor", "link", "tag", "walk"]
+
+
+class SourceId(str):
+    """The full name of a source of evidence, such as `sensor:front_door`. Messages carry it as text."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, family: SourceFamily, name: str) -> Self:
+        return cls(f"{family}:{name}")
+
+    @property
+    def family(self) -> str:
+        return self.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        return self.partition(":")[2]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, handler(str))
+
+
+WALKER = SourceId.of("walk", "walker")
+"""The one source that trajectory-identifier reports on."""
+
+
 class Service(StrEnum):
+    """The seven services."""
+
     CSI_COLLECTOR = "csi-collector"
     RSSI_COLLECTOR = "rssi-collector"
     FEATURE_SERVICE = "feature-service"
@@ -32,7 +64,7 @@ class Service(StrEnum):
     ALARM_ROUTER = "alarm-router"
 
 
-class Outsider(StrEnum):
+class ExternalClient(StrEnum):
     """The broker's other clients."""
 
     USER = "user"  # Home Assistant, the command line and users' own rules
@@ -40,7 +72,7 @@ class Outsider(StrEnum):
     SENSOR = "sensor"  # scanners and other devices that report readings
 
 
-Party = Service | Outsider
+Participant = Service | ExternalClient
 
 
 class AlarmState(StrEnum):

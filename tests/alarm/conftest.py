@@ -1,7 +1,7 @@
 import pytest
 
 from tests.alarm.remote import CODE, Remote
-from wavewarden.alarm_router.users import change_users
+from wavewarden.alarm_router.access.users import change_users
 
 
 @pytest.fixture

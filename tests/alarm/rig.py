@@ -3,19 +3,20 @@
 import itertools
 import json
 
-from wavewarden.alarm_router.guard import TICK_SECONDS, Guard
-from wavewarden.alarm_router.journal import Journal
-from wavewarden.alarm_router.keypad import Holder, Keypad
-from wavewarden.alarm_router.state import PanelState
-from wavewarden.runtime.sensors import SensorReader
+from wavewarden.alarm_router.core.commands import CodeOwner, CommandHandler
+from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine
+from wavewarden.alarm_router.core.events import EventLog
+from wavewarden.alarm_router.core.state import PanelState
+from wavewarden.runtime.registry import needed_services
+from wavewarden.sensors.reader import SensorReader
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Command
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Evidence, Status
 
 HOLDERS = {
-    "0123": Holder("ann"),
-    "1111": Holder("cleaner", may_disarm=False),
-    "2222": Holder("guest", may_arm=False),
+    "0123": CodeOwner("ann"),
+    "1111": CodeOwner("cleaner", may_disarm=False),
+    "2222": CodeOwner("guest", may_arm=False),
 }
 SENSORS = {
     "door": ("door", "hall"),
@@ -48,11 +49,11 @@ class Rig:
     def __init__(self, config=None, **alarm):
         self.config = config or configuration(**alarm)
         self.now, self.events, self.incidents = 1000.0, [], {}
-        self.services = {service: [] for service in self.config.services}
+        self.services = {service: [] for service in needed_services(self.config)}
         self.verdicts = {("link", name): {"active": False} for name in self.config.links}
         self.readers = {name: SensorReader(name, sensor) for name, sensor in self.config.sensors.items()}
         self._sequence, self._beaten, self._supervised = itertools.count(), 0, 0
-        self._start(PanelState(), Journal(1_800_000_000))
+        self._start(PanelState(), EventLog(1_800_000_000))
         self.connection(True)
 
     @property
@@ -122,7 +123,7 @@ class Rig:
         self.readers = {
             name: SensorReader(name, self.config.sensors[name], it.state) for name, it in self.readers.items()
         }
-        self._start(kept, Journal(old.epoch, old.incident))
+        self._start(kept, EventLog(old.epoch, old.incident))
 
     def wait(self, seconds, step=TICK_SECONDS):
         end = self.now + seconds
@@ -149,8 +150,8 @@ class Rig:
 
     def _start(self, kept, journal):
         remembered = {name: reader.state for name, reader in self.readers.items()}
-        self.guard = Guard(self.config, kept, journal, remembered, self.now)
-        self.keypad = Keypad(self.guard)
+        self.guard = AlarmEngine(self.config, kept, journal, remembered, self.now)
+        self.keypad = CommandHandler(self.guard)
         self.keypad.has_users = True
 
     def _beat(self):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from tests.alarm.rig import HOLDERS, LINKS, SENSORS, Rig
-from wavewarden.alarm_router.keypad import RefusalError
-from wavewarden.alarm_router.panel import RESUMED_ENTRY_SECONDS
+from wavewarden.alarm_router.core.commands import CommandRefusedError
+from wavewarden.alarm_router.core.panel import RESUMED_ENTRY_SECONDS
 from wavewarden_schemas.messages.alarm import Action
 
 ENTRY_SECONDS = 30  # the longest of any mode
@@ -64,9 +64,9 @@ class Panel(RuleBasedStateMachine):
         rig, holder = self.rig, HOLDERS.get(code)
         valid = bool(holder and holder.may_disarm) and not rig.panel.kept.lockout.remaining(rig.now)
         alert = rig.panel.kept.alert
-        with self.step(may_disarm=valid), suppress(RefusalError):
+        with self.step(may_disarm=valid), suppress(CommandRefusedError):
             rig.command(action, code, force=force)
-            with self.changing_nothing(), suppress(RefusalError):
+            with self.changing_nothing(), suppress(CommandRefusedError):
                 rig.command(action, code, force=force)
         if alert and not (valid and action is Action.DISARM):
             assert rig.state in ("pending", "triggered")

@@ -5,12 +5,12 @@ from contextlib import suppress
 import pytest
 
 from tests.alarm.rig import Rig
-from wavewarden.alarm_router.keypad import RefusalError
+from wavewarden.alarm_router.core.commands import CommandRefusedError
 from wavewarden_schemas.config.root import Config
 
 
 def refusal(rig, *command, **options):
-    with pytest.raises(RefusalError) as caught:
+    with pytest.raises(CommandRefusedError) as caught:
         rig.command(*command, **options)
     return caught.value.reason
 
@@ -75,7 +75,7 @@ def test_the_lockout_grows_to_a_bound_and_guessing_meanwhile_does_not_prolong_it
 def test_a_code_that_only_arms_buys_no_fresh_guesses():
     rig = Rig()
     for code in ("9", "8", "7", "6", "1111", "5"):
-        with suppress(RefusalError):
+        with suppress(CommandRefusedError):
             rig.command("STOP_WALK_TEST", code)
     assert rig.said("locked_out")
 

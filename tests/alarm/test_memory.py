@@ -6,12 +6,12 @@ from contextlib import closing
 import pytest
 
 from tests.alarm.rig import configuration
-from wavewarden.alarm_router.database import read_incidents
-from wavewarden.alarm_router.folder import database_file
-from wavewarden.alarm_router.memory import Memory
-from wavewarden.alarm_router.state import PanelState
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.sensors import SensorState
+from wavewarden.alarm_router.core.state import PanelState
+from wavewarden.alarm_router.storage.database import read_incidents
+from wavewarden.alarm_router.storage.paths import database_file
+from wavewarden.alarm_router.storage.store import AlarmStore
+from wavewarden.errors import WavewardenError
+from wavewarden.sensors.reader import SensorState
 from wavewarden_schemas.messages.alarm import Incident
 
 
@@ -22,7 +22,7 @@ def config(tmp_path):
 
 
 def opened(config):
-    memory = Memory(config, config.alarm)
+    memory = AlarmStore(config, config.alarm)
     memory.load(0)
     return closing(memory)
 

@@ -12,9 +12,9 @@ from tests.alarm.remote import DETAIL, alarm
 from tests.support.house import running
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
-from wavewarden.alarm_router.courier import Courier, Outcome
+from wavewarden.alarm_router.outputs.apprise_client import AppriseClient, DeliveryResult
 
-TIMEOUT = "wavewarden.alarm_router.courier.TIMEOUT_SECONDS"
+TIMEOUT = "wavewarden.alarm_router.outputs.apprise_client.TIMEOUT_SECONDS"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -95,12 +95,12 @@ async def test_a_letter_is_retried_until_it_is_taken_also_after_kill_9(remote, s
 async def test_a_delivery_that_hangs_is_given_up_and_the_next_goes_through(server, monkeypatch):
     server.hanging.add("stuck")
     stuck, phone = (server.recipient(name)[name]["url"] for name in ("stuck", "phone"))
-    courier = Courier()
+    courier = AppriseClient()
     task = asyncio.create_task(courier.run())
     with monkeypatch.context() as patch:
         patch.setattr(TIMEOUT, 0.5)
-        assert await courier.deliver(stuck, "a", "b") is Outcome.FAILED
-    assert await courier.deliver(phone, "a", "<b>{{ text }}</b>") is Outcome.DONE
+        assert await courier.deliver(stuck, "a", "b") is DeliveryResult.FAILED
+    assert await courier.deliver(phone, "a", "<b>{{ text }}</b>") is DeliveryResult.DONE
     assert server.taken["phone"][0]["message"] == "<b>{{ text }}</b>"
     task.cancel()
     await asyncio.wait([task])
@@ -113,7 +113,7 @@ async def test_a_url_that_cannot_work_is_trouble_from_the_start(remote, probe):
 
 
 async def test_a_lost_broker_is_reported(mosquitto, remote, server, monkeypatch):
-    monkeypatch.setattr("wavewarden.alarm_router.supervision.SILENCE_SECONDS", 2)
+    monkeypatch.setattr("wavewarden.alarm_router.core.faults.SILENCE_SECONDS", 2)
     async with remote.router(remote.house.configure(**alarm(notify=server.recipient("phone")))):
         await remote.do("ARM_AWAY")
         mosquitto.kill()

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.alarm.rig import Rig
-from wavewarden.alarm_router.journal import MAX_TIMELINE
-from wavewarden.alarm_router.keypad import RefusalError
-from wavewarden.alarm_router.letters import is_wanted
+from wavewarden.alarm_router.core.commands import CommandRefusedError
+from wavewarden.alarm_router.core.events import MAX_TIMELINE
+from wavewarden.alarm_router.outputs.notifications import is_wanted
 from wavewarden_schemas.config.alarm import Recipient
 from wavewarden_schemas.config.root import Config
 
@@ -129,7 +129,7 @@ def test_a_refusal_names_what_is_open_or_faulty_and_a_bypass_lasts_one_arming():
     rig = Rig()
     rig.sensor("window", True)
     rig.available("pir", False)
-    with pytest.raises(RefusalError, match="window is open; pir is unavailable"):
+    with pytest.raises(CommandRefusedError, match="window is open; pir is unavailable"):
         rig.command("ARM_AWAY")
     rig.command("ARM_AWAY", force=True, skip_delay=True)
     rig.sensor("window", False)

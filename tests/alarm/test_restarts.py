@@ -9,7 +9,7 @@ import pytest
 
 from tests.alarm.remote import DETAIL, SENSORS, SIREN, STATE, alarm
 from tests.support.waiting import until
-from wavewarden.alarm_router.folder import database_file, mode_file, users_file
+from wavewarden.alarm_router.storage.paths import database_file, mode_file, users_file
 
 
 def remaining(detail):

@@ -8,11 +8,11 @@ import pytest
 from tests.alarm.remote import CODE, COMMAND, DETAIL, EVENT, SIREN, STATE, alarm
 from tests.support.house import running
 from tests.support.waiting import until
+from wavewarden.alarm_router.access.users import Users
 from wavewarden.alarm_router.actor import AlarmRouter
-from wavewarden.alarm_router.users import Users
-from wavewarden.runtime import sensors
+from wavewarden.detection.evidence import EvidencePublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.evidence import Witness
+from wavewarden.sensors import reader as sensors
 from wavewarden_schemas.names import Service
 
 
@@ -20,7 +20,7 @@ class Detector(Actor):
     service = Service.SVM_DETECTOR
 
     def start(self):
-        self.witness = Witness(self, "link")
+        self.witness = EvidencePublisher(self, "link")
 
 
 async def test_sustained_motion_triggers_and_a_door_sounds_the_siren(remote, probe):

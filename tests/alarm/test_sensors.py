@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from wavewarden.runtime.sensors import SensorReader, SensorState, availability_topics, state_topic
+from wavewarden.sensors.reader import SensorReader, SensorState, availability_topics, state_topic
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from tests.support.house import running
 from tests.support.waiting import until
-from wavewarden.cli.services import actor_of
 from wavewarden.console.actor import Console
-from wavewarden.console.guard import TOKEN_HEADER
+from wavewarden.console.request_filter import TOKEN_HEADER
+from wavewarden.runtime.registry import SERVICES
 from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.messages.csi import Window
 
@@ -71,7 +71,10 @@ async def console(house, *services, banner=str, **sections):
     """The console and these real services, connected to the broker."""
     config = house.configure(**{**sections, "console": {"port": free_port(), **sections.get("console", {})}})
     async with AsyncExitStack() as stack:
-        actors = [Console(config, banner=banner), *(actor_of(service)(config) for service in services)]
+        actors = [
+            Console(config, banner=banner),
+            *(SERVICES[service].actor_class()(config) for service in services),
+        ]
         for actor in actors:
             await stack.enter_async_context(running(actor))
         await until(lambda: all(it.health.totals["published"] for it in actors), "all to connect")

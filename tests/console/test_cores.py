@@ -10,10 +10,10 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from tests.console.stage import PASSWORD, PLAN, SENSORS, links, window
 from wavewarden.console import login as limits
-from wavewarden.console.board import RECENT_EVENTS, TRAIL_LENGTH, Board, Voucher
-from wavewarden.console.layout import lay_out
+from wavewarden.console.floor_plan import lay_out
 from wavewarden.console.login import Login
 from wavewarden.console.roster import Roster
+from wavewarden.console.state_cache import RECENT_EVENTS, TRAIL_LENGTH, Publisher, StateCache
 from wavewarden.console.waterfall import COLUMNS, ROWS, strip
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Event
@@ -32,10 +32,10 @@ def roster():
 
 @pytest.fixture
 def board(roster):
-    board = Board(roster)
+    board = StateCache(roster)
     for link in ("hall", "study"):
         quiet = Motion(link=link, time=0, motion=False, score=-1, threshold=0)
-        board.put(link, quiet, Voucher("svm-detector", link))
+        board.put(link, quiet, Publisher("svm-detector", link))
     return board
 
 

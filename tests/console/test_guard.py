@@ -10,8 +10,8 @@ from aiohttp import test_utils, web
 from playwright.async_api import expect
 
 from tests.console.stage import PASSWORD, console
-from wavewarden.console.guard import TOKEN_HEADER
 from wavewarden.console.login import GUESSES_PER_ADDRESS
+from wavewarden.console.request_filter import TOKEN_HEADER
 from wavewarden.console.server import MAX_BODY_BYTES
 
 COMMANDS = "wavewarden/alarm/command"

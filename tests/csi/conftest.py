@@ -1,6 +1,6 @@
 import pytest
 
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
 
 
 @pytest.fixture
@@ -9,6 +9,6 @@ def saved(tmp_path):
 
     def save(content):
         (tmp_path / "capture").write_bytes(content)
-        return Recording(tmp_path / "capture")
+        return CsiFile(tmp_path / "capture")
 
     return save

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from tests.csi import wire
-from wavewarden.csi_collector.clock import DeviceClock
-from wavewarden.csi_collector.feed import Feed
+from wavewarden.csi_collector.csi_file import CsiFile
+from wavewarden.csi_collector.device_clock import DeviceClock
 from wavewarden.csi_collector.formats.intel import RecordReader
 from wavewarden.csi_collector.formats.lines import LineReader
-from wavewarden.csi_collector.recording import Recording
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.csi_collector.packet_router import PacketRouter
+from wavewarden.errors import WavewardenError
 from wavewarden_schemas.config.links import Link
 
 LINKS = {"hall": Link(source="udp://127.0.0.1:5005")}
@@ -27,14 +27,18 @@ def check(window):
 
 
 def datagrams(data):
-    feed = Feed(LINKS, check, lambda *_: None)
+    feed = PacketRouter(LINKS, check, lambda *_: None)
     for number, datagram in enumerate(data.split(BETWEEN)):
         feed.take_datagram(datagram, number / 5, "127.0.0.1")
 
 
 def stream(reader_type):
     def read(data):
-        feed, clock, reader = Feed(LINKS, check, lambda *_: None), DeviceClock(), reader_type(Counter())
+        feed, clock, reader = (
+            PacketRouter(LINKS, check, lambda *_: None),
+            DeviceClock(),
+            reader_type(Counter()),
+        )
         for chunk in data.split(BETWEEN):
             for packet in clock.timed(reader.feed(chunk)):
                 feed.take(packet)
@@ -45,7 +49,7 @@ def stream(reader_type):
 def file(data):
     with tempfile.NamedTemporaryFile() as saved, suppress(WavewardenError):
         Path(saved.name).write_bytes(data)
-        for window in Recording(Path(saved.name)).windows():
+        for window in CsiFile(Path(saved.name)).windows():
             check(window)
 
 

@@ -12,9 +12,9 @@ from tests.csi import wire
 from tests.csi.radios import Cable, datagrams, line, node, sending
 from tests.support.house import running
 from tests.support.waiting import until
-from wavewarden.csi_collector import monitor
+from wavewarden.csi_collector import link_health
 from wavewarden.csi_collector.actor import CsiCollector
-from wavewarden.runtime import outbox
+from wavewarden.mqtt import outbox
 from wavewarden_schemas.messages.csi import Window
 
 HEALTH, WINDOW = "wavewarden/link/hall/health", "wavewarden/link/hall/window"
@@ -23,7 +23,7 @@ NOTICE = "wavewarden/service/csi-collector/notice"
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(monitor, "PATIENCE_SECONDS", 1.5)
+    monkeypatch.setattr(link_health, "PATIENCE_SECONDS", 1.5)
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from wavewarden.runtime.config_file import load_config
-from wavewarden.runtime.errors import UsageError
+from wavewarden.config.loader import load_config
+from wavewarden.errors import UsageError
 
 
 def load(tmp_path, *links):

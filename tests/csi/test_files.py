@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from tests.csi import wire
-from wavewarden.csi_collector.recording import Recording
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.csi_collector.csi_file import CsiFile
+from wavewarden.errors import WavewardenError
 
 TABLE = wire.table()
 JSON_LINE = b'{"timestamp": %d, "node_id": 1, "iq_hex": "' + b"0304" * 64 + b'"}\n'
@@ -150,7 +150,7 @@ def test_a_file_that_cannot_be_used_says_why(saved, content, cause):
 
 def test_a_missing_file_says_so(tmp_path):
     with pytest.raises(WavewardenError, match=r"cannot read .*walk\.csv: No such file"):
-        list(Recording(tmp_path / "walk.csv").windows())
+        list(CsiFile(tmp_path / "walk.csv").windows())
 
 
 def test_ten_times_the_length_needs_no_more_memory(saved):

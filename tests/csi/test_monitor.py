@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tests.csi import wire
-from wavewarden.csi_collector.feed import Feed
-from wavewarden.csi_collector.monitor import Monitor
-from wavewarden.runtime.pacing import Pacer
+from wavewarden.csi_collector.link_health import LinkHealthMonitor
+from wavewarden.csi_collector.packet_router import PacketRouter
+from wavewarden.timing import Throttle
 from wavewarden_schemas.config.links import Link
 
 VALUES = wire.buffer()
@@ -16,13 +16,15 @@ VALUES = wire.buffer()
 
 def published(rates, make=lambda n: wire.ruview(VALUES, n), **settings):
     """The health messages, by second, of a link that gets so many datagrams in each second."""
-    feed = Feed({"hall": Link(source="udp://127.0.0.1:5005", **settings)}, lambda _: None, lambda *_: None)
-    monitor, pacer, numbers, said = Monitor("hall", feed, 0), Pacer(), itertools.count(), {}
+    feed = PacketRouter(
+        {"hall": Link(source="udp://127.0.0.1:5005", **settings)}, lambda _: None, lambda *_: None
+    )
+    monitor, pacer, numbers, said = LinkHealthMonitor("hall", feed, 0), Throttle(), itertools.count(), {}
     for second, rate in enumerate(rates, start=1):
         for step in range(rate):
             feed.take_datagram(make(next(numbers)), second - 1 + step / rate, "127.0.0.1")
         health = monitor.check(second)
-        if pacer.due("hall", second, monitor.gist(health)):
+        if pacer.due("hall", second, monitor.fingerprint(health)):
             said[second] = health
     return said
 

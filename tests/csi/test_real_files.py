@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.csi import wire
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def test_every_csi_file_loads(data):
     paths = [*data.glob("csi/*/*"), *(path for path in data.glob("formats/*") if "rssi" not in path.name)]
     assert len(paths) > 200
     for path in paths:
-        recording = Recording(path)
+        recording = CsiFile(path)
         windows = list(recording.windows())
         assert len({window.stream for window in windows}) == len({window.link for window in windows}), path
         assert np.isfinite(wire.amplitudes(windows[-1])).all(), path
@@ -27,7 +27,7 @@ def test_every_csi_file_loads(data):
 def test_esp32_lines_agree_with_csiread(data, csiread, name):
     theirs = csiread.ESP32(str(data / name), if_report=False)
     theirs.read()
-    packets = list(Recording(data / name).packets())
+    packets = list(CsiFile(data / name).packets())
     expected = np.abs(theirs.csi[:, np.r_[6:32, 33:59]])
     np.testing.assert_allclose([packet.amplitudes[0] for packet in packets], expected, rtol=1e-6)
     assert [packet.origin.transmitter for packet in packets] == [mac.lower() for mac in theirs.mac]
@@ -39,7 +39,7 @@ def test_intel_files_agree_with_csiread(data, csiread):
     for path in paths:
         theirs = csiread.Intel(str(path), 3, 3, if_report=False)
         theirs.read()
-        packets = list(Recording(path).packets())
+        packets = list(CsiFile(path).packets())
         expected = np.abs(theirs.csi[..., 0]).transpose(0, 2, 1)
         np.testing.assert_allclose([packet.amplitudes for packet in packets], expected, rtol=1e-6)
         assert packets[-1].time == pytest.approx((theirs.timestamp_low[-1] - theirs.timestamp_low[0]) / 1e6)
@@ -55,7 +55,7 @@ def test_nexmon_captures_agree_with_csiread(data, csiread, chip, centres):
     tones = np.add.outer(centres, np.r_[-26:0, 1:27]).ravel()
     pilots = [11, 39, 75, 103] if len(centres) == 4 else []
     expected = np.abs(theirs.csi[:, tones[~np.isin(abs(tones), pilots)]])
-    ours = np.array([packet.amplitudes[0] for packet in Recording(path).packets()])
+    ours = np.array([packet.amplitudes[0] for packet in CsiFile(path).packets()])
     if chip == "43455c0":
         np.testing.assert_allclose(ours, expected, rtol=1e-6)
     else:  # csiread scales each packet by a power of two, and then rounds both parts down
@@ -65,12 +65,12 @@ def test_nexmon_captures_agree_with_csiread(data, csiread, chip, centres):
 
 def test_no_null_tone_of_any_chip_is_left(data):
     for path in [*data.glob("csi/espectre/*"), *data.glob("csi/hku/*"), *data.glob("formats/*.log")]:
-        last = wire.amplitudes(list(Recording(path).windows())[-1])
+        last = wire.amplitudes(list(CsiFile(path).windows())[-1])
         assert last.std(axis=0).min() > 0, path
 
 
 def test_ruview_nodes_are_links_and_their_mixed_lengths_share_a_grid(data):
     """Field report 17."""
-    recording = Recording(data / "formats/ruview-payloads.jsonl")
+    recording = CsiFile(data / "formats/ruview-payloads.jsonl")
     assert {(window.link, window.tones) for window in recording.windows()} == {("node-1", 51), ("node-2", 51)}
     assert not recording.notes

@@ -13,9 +13,9 @@ from tests.csi.radios import datagrams
 from tests.support.house import COMMAND, running
 from tests.support.waiting import until
 from wavewarden.csi_collector.actor import CsiCollector
-from wavewarden.csi_collector.recorder import Tape
-from wavewarden.csi_collector.recording import Recording
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.csi_collector.csi_file import CsiFile
+from wavewarden.csi_collector.recorder import AmplitudeCsvWriter
+from wavewarden.errors import WavewardenError
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ async def record(house, *arguments):
 
 
 def assert_whole(path):
-    packets = list(Recording(path).packets())
+    packets = list(CsiFile(path).packets())
     assert set(np.diff([packet.amplitudes[0, 0] for packet in packets])) == {1}
     return packets[-1].time
 
@@ -77,10 +77,10 @@ async def test_it_never_overwrites_and_leaves_no_empty_file(house):
 def test_several_antennas_survive_the_round_trip(saved, tmp_path):
     original = saved(b"".join(wire.intel([n, 2, 3], n * 50_000) for n in range(100)))
     with (tmp_path / "copy.csv").open("w") as file:
-        tape = Tape(file)
+        tape = AmplitudeCsvWriter(file)
         for window in original.windows():
             tape.add(window)
-    copy = list(Recording(tmp_path / "copy.csv").packets())
+    copy = list(CsiFile(tmp_path / "copy.csv").packets())
     assert len(copy) > 95
     for ours, theirs in zip(copy, original.packets(), strict=False):
         assert ours.time == pytest.approx(theirs.time)
@@ -95,18 +95,18 @@ def test_a_change_of_stream_ends_a_recording_unless_it_has_only_begun(saved, tmp
     )
     windows = list(saved(wire.merged(*lines)).windows())
     with (tmp_path / "copy.csv").open("w") as file:
-        tape = Tape(file)
+        tape = AmplitudeCsvWriter(file)
         for window in itertools.takewhile(lambda window: window.channel != 1, windows):
             tape.add(window)
         with pytest.raises(WavewardenError, match="changed"):
             tape.add(windows[-1])
-    assert 350 < tape.packets == len(list(Recording(tmp_path / "copy.csv").packets()))
+    assert 350 < tape.packets == len(list(CsiFile(tmp_path / "copy.csv").packets()))
 
 
 def test_a_jump_of_the_devices_clock_does_not_pass_for_recorded_time(saved, tmp_path):
     windows = saved(wire.merged(wire.session(1), wire.session(3, start=500))).windows()
     with (tmp_path / "copy.csv").open("w") as file:
-        tape = Tape(file)
+        tape = AmplitudeCsvWriter(file)
         for window in windows:
             tape.add(window)
     assert 2.5 < tape.seconds < 3

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from tests.csi import wire
 from tests.csi.wire import MAC, STRAY, merged, session
-from wavewarden.csi_collector.clock import DeviceClock
-from wavewarden.csi_collector.feed import Feed
+from wavewarden.csi_collector.device_clock import DeviceClock
 from wavewarden.csi_collector.packet import Packet
+from wavewarden.csi_collector.packet_router import PacketRouter
 from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
 from wavewarden_schemas.config.links import Link
 
 
@@ -145,7 +145,7 @@ def test_a_restart_of_the_device_starts_a_stream(saved):
 )
 def test_a_sequence_that_begins_again_after_a_silence_starts_a_stream(sequence, pause, expected):
     windows = []
-    feed = Feed({"hall": Link(source="udp://127.0.0.1:5005")}, windows.append, lambda *_: None)
+    feed = PacketRouter({"hall": Link(source="udp://127.0.0.1:5005")}, windows.append, lambda *_: None)
     for n in range(200):
         feed.take_datagram(wire.ruview(wire.buffer(n), sequence(n)), n / 20 + pause * (n >= 100), "127.0.0.1")
     assert len({window.stream for window in windows}) == expected

@@ -14,8 +14,8 @@ from tests.runtime.recorder import Recorder
 from tests.support.house import running, wavewarden
 from tests.support.mosquitto import PROGRAM
 from tests.support.waiting import until
+from wavewarden.config.loader import load_config
 from wavewarden.deployment.access import _overlap
-from wavewarden.runtime.config_file import load_config
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.table import TOPICS
 

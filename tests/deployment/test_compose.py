@@ -14,9 +14,9 @@ from tests.faults.radio import Radio
 from tests.faults.rig import CODE, DOOR, LINKS, TAG, sections
 from tests.support.mosquitto import PROGRAM
 from tests.support.waiting import until
+from wavewarden.config.loader import load_config
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.deployment.access import rights_by_account
-from wavewarden.runtime.config_file import load_config
 from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 

@@ -10,30 +10,30 @@ import pytest
 
 from tests.runtime.recorder import Recorder
 from tests.support.waiting import until
-from wavewarden.runtime import liveness, supervisor
+from wavewarden.runtime import supervisor, watchdog
 from wavewarden.simulation.broker import free_port
 
 HANGS = """
 import asyncio, pathlib, re, sys
-from wavewarden.runtime import liveness
-liveness.STALL_SECONDS = 1
+from wavewarden.runtime import watchdog
+watchdog.STALL_SECONDS = 1
 def stuck_handler():
     re.match("(a+)+$", "a" * 99 + "b")  # holds the GIL, so no Python thread could step in
 async def main():
     asyncio.get_running_loop().call_soon(stuck_handler)
-    await liveness.Liveness().report(pathlib.Path(sys.argv[1]))
+    await watchdog.Watchdog().report(pathlib.Path(sys.argv[1]))
 asyncio.run(main())
 """
 
 
 @pytest.fixture
 def file(tmp_path, monkeypatch):
-    monkeypatch.setenv(liveness.FILE_VARIABLE, str(tmp_path / "heartbeat"))
+    monkeypatch.setenv(watchdog.FILE_VARIABLE, str(tmp_path / "heartbeat"))
     return tmp_path / "heartbeat"
 
 
 async def test_one_actor_that_keeps_crashing_stops_the_heartbeat_until_it_mends(house, file, monkeypatch):
-    for module in (liveness, supervisor):
+    for module in (watchdog, supervisor):
         monkeypatch.setattr(module, "HEARTBEAT_SECONDS", 0.05)
     config, lives, mended = house.configure(mqtt={"port": free_port()}), [], asyncio.Event()
 
@@ -71,7 +71,7 @@ def test_a_stalled_process_says_where_and_exits(file):
 def test_a_file_that_cannot_be_written_is_an_error(house, tmp_path):
     house.configure(alarm={})
     done = house.command(
-        "run", "mold-detector", env=os.environ | {liveness.FILE_VARIABLE: f"{tmp_path}/no/file"}
+        "run", "mold-detector", env=os.environ | {watchdog.FILE_VARIABLE: f"{tmp_path}/no/file"}
     )
     assert done.returncode == 2
-    assert f"{liveness.FILE_VARIABLE}: cannot write" in done.stderr
+    assert f"{watchdog.FILE_VARIABLE}: cannot write" in done.stderr

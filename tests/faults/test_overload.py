@@ -6,7 +6,7 @@ import socket
 
 from tests.faults.radio import Radio
 from tests.faults.rig import CODE, DOOR, sections
-from wavewarden.runtime.inbox import MAX_STREAMED
+from wavewarden.mqtt.inbox import MAX_STREAMED
 from wavewarden.simulation.broker import free_port
 
 WINDOW, FEATURES = "wavewarden/link/hall/window", "wavewarden/link/hall/features"

@@ -12,7 +12,7 @@ from playwright.async_api import async_playwright, expect
 
 from tests.support.house import wavewarden
 from tests.support.waiting import until
-from wavewarden.cli.guide.dashboard import all_devices
+from wavewarden.setup.dashboard import all_devices
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
 from wavewarden.simulation.scene import Scene

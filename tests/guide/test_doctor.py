@@ -15,6 +15,7 @@ import pytest
 from tests.guide.devices import bridge, paired
 from tests.support.probe import Probe
 from tests.support.waiting import until
+from wavewarden.runtime.registry import needed_services
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
 from wavewarden.simulation.scene import Scene
@@ -180,9 +181,9 @@ async def test_a_running_house_passes_until_something_breaks(house, probe):
         }
         config = house.configure(**sections)
         house.add_user()
-        house.start(*(service for service in config.services if service != "mold-detector"))
+        house.start(*(service for service in needed_services(config) if service != "mold-detector"))
         detector = house.start("mold-detector")
-        for service in config.services:
+        for service in needed_services(config):
             await probe.online(service)
         await probe.publish("zigbee2mqtt/front", {"contact": True})  # not retained, so only the router knows
         await probe.wait_for("wavewarden/link/hall/motion", {"motion": False, "problem": None})
@@ -190,7 +191,7 @@ async def test_a_running_house_passes_until_something_breaks(house, probe):
         await probe.wait_for("wavewarden/alarm/detail", {"ready": True, "unknown_sensors": []})
         report = await doctor(house)
         assert [subject for subject, line in report.items() if not line.startswith("ok")] == ["broker"]
-        assert {*config.services, "link hall", "tag keys", "alarm"} < report.keys()
+        assert {*needed_services(config), "link hall", "tag keys", "alarm"} < report.keys()
         says(report, {"sensor front": ("ok", "closed")})
 
         detector.kill()

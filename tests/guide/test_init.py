@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from tests.guide.devices import bridge, paired
 from tests.guide.terminal import Terminal
 from tests.support.house import wavewarden
-from wavewarden.alarm_router.users import read_users
-from wavewarden.cli.guide.draft import draft
-from wavewarden.cli.guide.questions import address
-from wavewarden.cli.guide.survey import Survey
-from wavewarden.runtime.config_file import load_config
-from wavewarden.runtime.errors import UsageError
+from wavewarden.alarm_router.access.users import read_users
+from wavewarden.config.loader import load_config
+from wavewarden.errors import UsageError
+from wavewarden.setup.init.draft import draft
+from wavewarden.setup.init.questions import address
+from wavewarden.setup.init.survey import Survey
 from wavewarden_schemas.config.sensors import Sensor
 
 

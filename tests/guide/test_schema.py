@@ -9,8 +9,8 @@ from jsonschema import Draft202012Validator
 
 from tests.project.test_docs import EXAMPLES
 from tests.support.house import wavewarden
-from wavewarden.cli.guide.draft import draft
-from wavewarden.cli.guide.survey import Survey
+from wavewarden.setup.init.draft import draft
+from wavewarden.setup.init.survey import Survey
 
 
 @pytest.fixture(scope="module")

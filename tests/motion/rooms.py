@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tests.support.house import wavewarden
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.csi_collector.window_shape import HOP_SECONDS, select
 from wavewarden.feature_service.features import extract
 from wavewarden.offline.motion.detect import detect
@@ -89,7 +89,7 @@ def simulated(seconds, speed=0, rate=100, seed=0):
 
 
 def recorded(path):
-    packets = list(Recording(path).packets())
+    packets = list(CsiFile(path).packets())
     packets = [packet for packet in packets if packet.origin == packets[0].origin]
     return Packets(np.array([it.time for it in packets]), np.array([it.amplitudes for it in packets]))
 

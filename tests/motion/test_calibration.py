@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from tests.motion.rooms import PLAIN, simulated, with_margins
-from wavewarden.runtime.errors import DeclinedError
+from wavewarden.errors import DeclinedError
 from wavewarden.svm_detector.calibration import calibrate, train_guided
+from wavewarden.svm_detector.calibration_session import CalibrationSession
 from wavewarden.svm_detector.detector import Detector
-from wavewarden.svm_detector.memory import MAX_TRANSMITTERS, Memory
 from wavewarden.svm_detector.model import USUAL_THRESHOLD, MotionModel
-from wavewarden.svm_detector.session import Session
+from wavewarden.svm_detector.stored import MAX_TRANSMITTERS, LinkCalibration
 from wavewarden_schemas.messages.motion import Calibrate
 
 
@@ -79,7 +79,7 @@ def test_guided_training_is_declined_if_nobody_walked():
 
 
 def test_a_guided_session_records_four_steps_and_not_the_way_out_and_in():
-    session = Session(Calibrate(link="hall", action="guided", delay=10, seconds=20), now=0)
+    session = CalibrationSession(Calibrate(link="hall", action="guided", delay=10, seconds=20), now=0)
     for features in with_margins([0] * 600):
         session.add(features, features.time + 0.1)
     assert [(round(run[0].time), len(run)) for run in session.runs()] == [
@@ -96,7 +96,7 @@ def test_a_guided_session_records_four_steps_and_not_the_way_out_and_in():
 
 
 def test_a_session_that_heard_two_transmitters_is_declined():
-    session = Session(Calibrate(link="hall", delay=0), now=0)
+    session = CalibrationSession(Calibrate(link="hall", delay=0), now=0)
     for transmitter in "ab":
         session.add(with_margins([0], transmitter=transmitter)[0], 1)
     with pytest.raises(DeclinedError, match="transmitter changed"):
@@ -104,7 +104,7 @@ def test_a_session_that_heard_two_transmitters_is_declined():
 
 
 def test_only_the_newest_transmitters_are_remembered():
-    memory = Memory()
+    memory = LinkCalibration()
     for number in range(20):
         memory = memory.with_model(str(number), MotionModel(threshold=0.5))
     assert list(memory.models) == [str(number) for number in range(20 - MAX_TRANSMITTERS, 20)]

@@ -6,9 +6,9 @@ import pytest
 
 from tests.motion.rooms import detected, simulated
 from tests.support.house import wavewarden
+from wavewarden.errors import WavewardenError
 from wavewarden.offline.motion.manifest import read_manifest
-from wavewarden.offline.report import Report
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.offline.report import HtmlReport
 from wavewarden.svm_detector.model import load_model
 
 
@@ -150,7 +150,7 @@ def test_evaluate_counts_wrong_labels_as_errors(folder, tmp_path):
 
 
 def test_a_report_shows_users_text_as_text(tmp_path):
-    report, text = Report("<i>"), '"><i>$\\frac$'
+    report, text = HtmlReport("<i>"), '"><i>$\\frac$'
     report.heading(text)
     report.text(text)
     report.table([text], [[text]])

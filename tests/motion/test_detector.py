@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.motion.rooms import PLAIN, simulated, with_margins
-from wavewarden.svm_detector.detector import MAX_DRIFT, Detector, Order
+from wavewarden.svm_detector.detector import MAX_DRIFT, Detector, SequenceFilter
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 
 SECOND = 5  # windows
@@ -84,12 +84,12 @@ def test_sensitivity_decides_faint_motion():
 
 @given(st.lists(st.integers(0, 30)))
 def test_only_ever_newer_windows_are_admitted(arrivals):
-    order, windows = Order(), with_margins([0] * 31)
+    order, windows = SequenceFilter(), with_margins([0] * 31)
     admitted = [number for number in arrivals if order.admits(windows[number])]
     assert admitted == sorted(set(admitted))
     assert admitted[-1:] == sorted(arrivals)[-1:]
 
 
 def test_a_window_of_a_stream_that_has_ended_is_late():
-    order, old, new = Order(), with_margins([0] * 9), with_margins([0] * 2, stream="two")
+    order, old, new = SequenceFilter(), with_margins([0] * 9), with_margins([0] * 2, stream="two")
     assert [order.admits(it) for it in (old[7], new[0], old[8], new[1])] == [True, True, False, True]

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from tests.motion.rooms import Packets, simulated
 from wavewarden.feature_service.features import extract
-from wavewarden.svm_detector.learning import Examples, train_paper
+from wavewarden.svm_detector.learning import MotionExamples, train_paper
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, MotionModel
 from wavewarden_schemas.messages.motion import FEATURE_NAMES
 
@@ -32,7 +32,7 @@ def test_the_papers_method_scores_as_scikit_learn_does():
     moving = features[:, 1] + chance.normal(0, 1, 200) > 4
     scaled = (features - features.min(axis=0)) / np.ptp(features, axis=0)
     expected = SVC(C=0.8, gamma=20).fit(scaled, moving).decision_function(scaled)
-    margin = train_paper(Examples(features, moving)).margin
+    margin = train_paper(MotionExamples(features, moving)).margin
     assert [margin(row) for row in features.tolist()] == pytest.approx(expected, abs=0.005)
 
 

@@ -2,7 +2,7 @@
 
 from tests.motion.rooms import PLAIN
 from tests.motion.test_services import HALL, detector, scoring
-from wavewarden.runtime.storage import save
+from wavewarden.storage.files import save
 
 
 async def test_a_link_is_watched_and_tuned_from_home_assistant(hass, house, probe):

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from tests.motion.rooms import Packets, recorded
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
+from wavewarden.errors import DeclinedError
 from wavewarden.feature_service.features import extract
 from wavewarden.offline.motion.corpus import read_takes
 from wavewarden.offline.motion.evaluate import CALIBRATED, DEFAULT, PAPER, Evaluation
 from wavewarden.offline.motion.learn import learn
 from wavewarden.offline.motion.manifest import read_manifest
-from wavewarden.runtime.errors import DeclinedError
 from wavewarden.svm_detector.calibration import calibrate
 from wavewarden.svm_detector.detector import Detector
 from wavewarden.svm_detector.model import MotionModel
@@ -82,7 +82,7 @@ def test_a_change_of_channel_is_no_motion_and_a_later_walk_is_caught(data, tmp_p
 
     spliced = [*lines("resp_vacio.csv", 6, 0), *lines("vacio_02.csv", 1, 1000), *lines("mov_02.csv", 1, 2000)]
     (file := tmp_path / "spliced.csv").write_text("\n".join(spliced) + "\n")
-    detector, windows = Detector(MotionModel()), list(Recording(file).windows())
+    detector, windows = Detector(MotionModel()), list(CsiFile(file).windows())
     moving = [window.time for window in windows if detector.judge(extract(window)).motion]
     assert len({window.stream for window in windows}) == 2
     assert 20 < min(moving) < 22
@@ -122,7 +122,7 @@ def test_values_in_null_bins_change_no_feature(data, tmp_path):
     features = []
     for content in (lines, junked):
         (file := tmp_path / "lines.csv").write_text("\n".join(content) + "\n")
-        features.append([(it.default, it.paper) for it in map(extract, Recording(file).windows())])
+        features.append([(it.default, it.paper) for it in map(extract, CsiFile(file).windows())])
     assert features[0][-1][0]
     assert features[0] == features[1]
 

@@ -11,7 +11,7 @@ from tests.motion.rooms import PLAIN, simulated, with_margins
 from tests.support.house import running
 from tests.support.waiting import until
 from wavewarden.feature_service.actor import FeatureService
-from wavewarden.runtime.storage import save
+from wavewarden.storage.files import save
 from wavewarden.svm_detector.actor import SvmDetector
 from wavewarden_schemas.messages.csi import LinkHealth
 

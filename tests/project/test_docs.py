@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from wavewarden.runtime.config_file import load_config
+from wavewarden.config.loader import load_config
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}

@@ -6,9 +6,9 @@ import signal
 import sys
 from pathlib import Path
 
+from wavewarden.config.loader import load_config
+from wavewarden.mqtt.subscriptions import Subscription
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.config_file import load_config
-from wavewarden.runtime.routes import Route
 from wavewarden.runtime.supervisor import supervise, until_signal
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.base import Delivery
@@ -29,8 +29,8 @@ class Recorder(Actor):
     def start(self):
         self.handled, self.connections = [], []
         self.subscribe(LINK_EVIDENCE, self.on_evidence)
-        self.subscribe_foreign("stream", self.on_raw, Delivery.STREAM)
-        self.routes.add(Route("command", self.on_raw, Delivery.COMMAND, replays=False))
+        self.subscribe_raw("stream", self.on_raw, Delivery.STREAM)
+        self.subscriptions.add(Subscription("command", self.on_raw, Delivery.COMMAND, replays=False))
 
     def on_evidence(self, evidence):
         self.handled.append(evidence.sequence)

@@ -11,24 +11,23 @@ import pytest
 from tests.runtime.recorder import EVIDENCE, STATUS, Recorder, evidence
 from tests.support.house import running
 from tests.support.waiting import until
-from wavewarden.runtime import inbox
+from wavewarden.detection.arming import ArmedState
+from wavewarden.detection.training import in_subprocess
+from wavewarden.errors import UsageError, WavewardenError
+from wavewarden.mqtt import inbox
+from wavewarden.mqtt.client import Incoming
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.arming import Arming
-from wavewarden.runtime.client import Incoming
-from wavewarden.runtime.errors import UsageError, WavewardenError
 from wavewarden.runtime.supervisor import supervise
-from wavewarden.runtime.training import in_subprocess
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.base import MAX_PAYLOAD_BYTES
 
 
 class Detector(Actor):
     service = Service.SVM_DETECTOR
-    scaling = "split"
 
     def start(self):
-        self.claim(dict.fromkeys(["hall", "study"]))
-        self.arming = Arming(self)
+        self.assigned(dict.fromkeys(["hall", "study"]))
+        self.arming = ArmedState(self)
 
 
 def incoming(topic, payload):
@@ -50,8 +49,8 @@ async def test_overload_drops_the_oldest_streams_and_serves_decisions_first(hous
     async with running(Recorder(house.configure())) as actor:
         await probe.online("alarm-router")
         for number in range(inbox.MAX_STREAMED + 20):
-            actor.routes.deliver(incoming("stream", str(number)))
-        actor.routes.deliver(incoming(EVIDENCE, json.dumps(evidence(1))))
+            actor.subscriptions.deliver(incoming("stream", str(number)))
+        actor.subscriptions.deliver(incoming(EVIDENCE, json.dumps(evidence(1))))
         status = await probe.wait_for(STATUS, lambda status: status["totals"]["dropped"] == 20)
     assert actor.handled == [1, *map(str, range(20, inbox.MAX_STREAMED + 20))]
     assert "dropping the oldest" in status["problems"][0]
@@ -92,7 +91,7 @@ async def test_a_crashed_actor_restarts_without_its_neighbours(house, probe):
         lives[0].spawn(fail())
         await probe.wait_for(STATUS, {"state": "offline", "reason": "crashed: RuntimeError"})
         await probe.wait_for(
-            STATUS, lambda status: status["state"] == "online" and status["run"] != lives[0].run
+            STATUS, lambda status: status["state"] == "online" and status["run"] != lives[0].run_id
         )
         assert {status["state"] for status in probe.values("wavewarden/service/svm-detector/#")} == {"online"}
         supervisor.cancel()

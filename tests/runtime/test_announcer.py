@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support.house import running
+from wavewarden.home_assistant.discovery import Device, binary_state_options, command_options, entity
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.discovery import Device, entity, sending, showing_flag
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.base import Delivery
 
@@ -16,23 +16,23 @@ HOSTILE = "Ann \"{{ 7 * 7 }}\" }} {% raw %} \\ 'é' 🙂"
 
 class Lamp(Actor):
     service = Service.SVM_DETECTOR
-    scaling = "split"
 
     def __init__(self, config, rooms, keys=("motion",), only=()):
         super().__init__(config, frozenset(only))
         self.rooms, self.keys = rooms, keys
 
     def start(self):
-        Announcer(self, [Device("link", room, "test", self.entities(room)) for room in self.rooms])
-        for room in self.claim(dict.fromkeys(self.rooms)):
-            self.publish_foreign(f"wavewarden/{room}", b'{"motion": true, "tamper": null}', Delivery.STATE)
+        DiscoveryPublisher(self, [Device("link", room, "test", self.entities(room)) for room in self.rooms])
+        for room in self.assigned(dict.fromkeys(self.rooms)):
+            self.publish_raw(f"wavewarden/{room}", b'{"motion": true, "tamper": null}', Delivery.STATE)
 
     def entities(self, room):
         flags = {
-            key: entity("binary_sensor", key, **showing_flag(f"wavewarden/{room}", key)) for key in self.keys
+            key: entity("binary_sensor", key, **binary_state_options(f"wavewarden/{room}", key))
+            for key in self.keys
         }
         return flags | {
-            "press": entity("button", "Press", **sending("pressed", who=HOSTILE, on=True, off=None))
+            "press": entity("button", "Press", **command_options("pressed", who=HOSTILE, on=True, off=None))
         }
 
 
@@ -64,9 +64,9 @@ async def test_a_device_goes_only_when_it_has_left_the_configuration(
         await probe.online("svm-detector")
     async with running(second := Lamp(house.configure(), rooms, only=only)):
         await probe.wait_for(
-            second.status_topic, lambda it: it["run"] == second.run and it["totals"].get("received")
+            second.status_topic, lambda it: it["run"] == second.run_id and it["totals"].get("received")
         )
-    await probe.wait_for(second.status_topic, {"state": "offline", "run": second.run})
+    await probe.wait_for(second.status_topic, {"state": "offline", "run": second.run_id})
     assert (probe.last(STUDY) == "") is removed
     assert (probe.last("wavewarden/study") == "") is removed
     assert probe.last(HALL)["components"]

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.house import wavewarden
-from wavewarden.runtime.config_file import load_config
-from wavewarden.runtime.errors import UsageError
+from wavewarden.config.loader import load_config
+from wavewarden.errors import UsageError
+from wavewarden.runtime.registry import needed_services
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +59,8 @@ def test_values_are_read_as_typed(load):
 
 
 def test_a_bare_alarm_heading_asks_for_an_alarm(load):
-    assert load("alarm:\n").services == ["alarm-router"]
-    assert load("").services == []
+    assert list(needed_services(load("alarm:\n"))) == ["alarm-router"]
+    assert list(needed_services(load(""))) == []
 
 
 def test_variables_override_the_file(load):

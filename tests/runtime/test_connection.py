@@ -15,10 +15,10 @@ from tests.runtime.recorder import EVIDENCE, STATUS, Recorder, evidence
 from tests.support.house import running
 from tests.support.probe import Probe
 from tests.support.waiting import until
-from wavewarden.runtime import outbox
-from wavewarden.runtime.caller import call
-from wavewarden.runtime.connection import backoff
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
+from wavewarden.mqtt import outbox
+from wavewarden.mqtt.session import connect
+from wavewarden.timing import backoff
 from wavewarden_schemas.topics.base import Delivery
 
 
@@ -44,7 +44,7 @@ def test_backoff_doubles_up_to_a_bound():
 
 
 async def test_the_socket_does_not_delay_small_messages(house):
-    async with call(house.configure().mqtt) as caller:
+    async with connect(house.configure().mqtt) as caller:
         assert caller.client._client.socket().getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
@@ -62,9 +62,9 @@ async def test_what_is_published_during_an_outage_arrives_after_it(mosquitto, ho
     async with running(Recorder(house.configure())) as actor:
         await until(lambda: "no connection" in "".join(actor.health.problems))
         for word in (b"old", b"new"):
-            actor.publish_foreign("stream", word, Delivery.STREAM)
-            actor.publish_foreign("stream", b"decision " + word, Delivery.DECISION)
-            actor.publish_foreign("stream", b"state " + word, Delivery.STATE)
+            actor.publish_raw("stream", word, Delivery.STREAM)
+            actor.publish_raw("stream", b"decision " + word, Delivery.DECISION)
+            actor.publish_raw("stream", b"state " + word, Delivery.STATE)
         mosquitto.start()
         await until(lambda: len(actor.handled) == 3)
     assert actor.handled == ["state new", "decision old", "decision new"]
@@ -75,9 +75,9 @@ async def test_a_frozen_broker_is_left_and_stalls_nothing(mosquitto, house, prob
     async with running(Recorder(house.configure())) as actor:
         await probe.online("alarm-router")
         mosquitto.freeze()
-        actor.publish_foreign("stream", b"in flight")
+        actor.publish_raw("stream", b"in flight")
         for _ in range(outbox.MAX_STREAMED + 100):
-            actor.publish_foreign("elsewhere", bytes(30_000), Delivery.STREAM)
+            actor.publish_raw("elsewhere", bytes(30_000), Delivery.STREAM)
         assert actor.health.totals["dropped"] == 100
         await until(lambda: actor.connections == [True, False])
         mosquitto.thaw()
@@ -151,7 +151,7 @@ async def test_a_publish_that_the_access_list_denies_is_a_problem(mosquitto, hou
     (secret := house.folder / "secret").write_text("0123\n")
     config = house.configure(mqtt={"username": "ann", "password_file": secret.name})
     async with Probe(mosquitto.port, login=("ann", "0123")) as probe, running(Recorder(config)) as actor:
-        actor.publish_foreign("siren/set", b"ON")
+        actor.publish_raw("siren/set", b"ON")
         status = await probe.wait_for(STATUS, lambda status: status["problems"])
     assert "refused a message on siren/set" in status["problems"][0]
 
@@ -164,11 +164,11 @@ async def test_tls_checks_the_broker_and_shows_a_client_certificate(mosquitto, h
     files = f"cafile {folder}/ca.pem\ncertfile {folder}/broker.pem\nkeyfile {folder}/broker.pem"
     mosquitto.restart(f"allow_anonymous true\nrequire_certificate true\n{files}")
     with pytest.raises(WavewardenError, match="certificate verify failed"):
-        async with call(house.configure(mqtt={"tls": True}).mqtt):
+        async with connect(house.configure(mqtt={"tls": True}).mqtt):
             pass
     async with running(
         Recorder(house.configure(mqtt={"ca_file": "ca.pem", "cert_file": "client.pem"}))
     ) as actor:
         await until(lambda: actor.connections)
-        actor.publish_foreign("stream", b"x" * 500_000)
+        actor.publish_raw("stream", b"x" * 500_000)
         assert await until(lambda: actor.handled) == ["x" * 500_000]

@@ -8,9 +8,9 @@ import pytest
 from tests.runtime.recorder import Recorder
 from tests.support.house import running
 from tests.support.waiting import until
-from wavewarden.runtime import connection
-from wavewarden.runtime.caller import call
-from wavewarden.runtime.client import BrokerError, Outgoing
+from wavewarden.mqtt import connection
+from wavewarden.mqtt.client import BrokerError, Outgoing
+from wavewarden.mqtt.session import connect
 from wavewarden_schemas.topics.base import Delivery
 
 
@@ -43,7 +43,7 @@ async def test_reconnecting_leaves_nothing(mosquitto, house, monkeypatch):
 
 
 async def test_a_cancellation_that_comes_with_an_acknowledgement_is_not_swallowed(mosquitto, house):
-    async with call(house.configure().mqtt) as caller:
+    async with connect(house.configure().mqtt) as caller:
         sending = asyncio.create_task(caller.send(Outgoing("word", b"", Delivery.DECISION.value)))
         paho = caller.client._client
         acknowledged = paho.on_publish
@@ -59,5 +59,5 @@ async def test_a_cancellation_that_comes_with_an_acknowledgement_is_not_swallowe
 
 async def test_a_host_that_is_no_name_is_an_error_and_no_crash(house):
     with pytest.raises(BrokerError, match="name"):
-        async with call(house.configure(mqtt={"host": "127.0.0..1"}).mqtt):
+        async with connect(house.configure(mqtt={"host": "127.0.0..1"}).mqtt):
             pass

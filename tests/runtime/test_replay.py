@@ -13,7 +13,7 @@ class Listener(Actor):
 
     def start(self):
         self.heard = []
-        self.subscribe_foreign("door", lambda message: self.heard.append((message.payload, message.retained)))
+        self.subscribe_raw("door", lambda message: self.heard.append((message.payload, message.retained)))
 
 
 async def ask_between_two_messages(house, probe):
@@ -21,7 +21,7 @@ async def ask_between_two_messages(house, probe):
         await probe.online("alarm-router")
         await probe.publish("door", "open", retain=True)
         await until(lambda: listener.heard)
-        listener.replay_foreign("door")
+        listener.replay_raw("door")
         for word in (b"shut", b"done"):
             await probe.publish("door", word)
             await until(lambda last=word: (last, False) in listener.heard)

@@ -24,7 +24,7 @@ async def test_only_starts_no_service_that_would_serve_nothing(house, probe):
 
 def test_a_named_service_with_nothing_in_only_is_wrong_usage(house):
     house.configure(links=links(), tags=TAGS)
-    done = house.command("run", "mold-detector", "--only", "hall", timeout=20)
+    done = house.command("run", "mold-detector", "--only", "hall")
     assert done.returncode == 2
     assert "--only leaves mold-detector nothing to do; add one of keys" in done.stderr
 

@@ -1,23 +1,50 @@
 """A configuration in a folder, with its services as actors in this process or as real processes."""
 
 import asyncio
+import io
 import itertools
+import os
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, chdir, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
 import yaml
 
-from wavewarden.runtime.config_file import load_config
+from wavewarden.cli.app import main
+from wavewarden.config.loader import load_config
 from wavewarden.runtime.supervisor import run_actor
 
 COMMAND = [sys.executable, "-m", "wavewarden"]
 
 
-def wavewarden(*arguments, stdin=None, **options):
+_STREAMS = threading.Lock()
+
+
+def wavewarden_process(*arguments, stdin=None, **options):
     """Run the command as a user would, and return the finished process."""
     words = [*COMMAND, *map(str, arguments)]
     return subprocess.run(words, input=stdin, capture_output=True, text=True, check=False, **options)
+
+
+def wavewarden(*arguments, stdin=None, cwd=".", env=None):
+    """The same in this process, which saves starting Python. One command runs at a time."""
+    words, out, errors = list(map(str, arguments)), io.StringIO(), io.StringIO()
+    with (
+        _STREAMS,
+        chdir(cwd),
+        patch.dict(os.environ, env or {}, clear=bool(env)),
+        patch("sys.stdin", io.TextIOWrapper(io.BytesIO((stdin or "").encode()))),
+        redirect_stdout(out),
+        redirect_stderr(errors),
+        ThreadPoolExecutor(1) as thread,  # the command needs an event loop of its own
+    ):
+        ending = thread.submit(main, words).exception()
+    if not isinstance(ending, SystemExit):
+        raise ending
+    return subprocess.CompletedProcess(words, ending.code or 0, out.getvalue(), errors.getvalue())
 
 
 @asynccontextmanager
@@ -26,10 +53,13 @@ async def running(actor):
     started = asyncio.Event()
     task = asyncio.create_task(run_actor(actor, started.set))
     task.add_done_callback(lambda _: started.set())
+    driven = getattr(actor.clock, "actors", [])
+    driven.append(actor)
     try:
         await started.wait()
         yield actor
     finally:
+        driven.remove(actor)
         task.cancel()
         await asyncio.wait([task])
         if not task.cancelled():

@@ -40,7 +40,7 @@ def enrolled(stays=USUAL, method="default"):
 
 
 def judged(model, levels, **where):
-    return list(methods.judge_of(model).feed(track(levels, **where)))
+    return list(methods.scorer_for(model).feed(track(levels, **where)))
 
 
 def tuples(levels, start=MIDNIGHT + 1, tag="keys"):

@@ -13,7 +13,7 @@ from paho.mqtt.client import topic_matches_sub
 
 from tests.tags.flat import ADDRESS
 from wavewarden.rssi_collector.alignment import Aligner
-from wavewarden.rssi_collector.scanners import Report, subscriptions
+from wavewarden.rssi_collector.scanners import ScannerReport, subscriptions
 from wavewarden.rssi_collector.sources import advertised_ids
 from wavewarden.rssi_collector.tracker import Tracker
 from wavewarden_schemas.config.root import Config
@@ -40,9 +40,9 @@ class Home:
     def second(self, *beating, **levels):
         self.now += 1
         for name in beating:
-            self.tracker.take(Report(name, health="heartbeat"), self.now)
+            self.tracker.take(ScannerReport(name, health="heartbeat"), self.now)
         for name, rssi in levels.items():
-            self.tracker.take(Report(name, (MAC,), rssi), self.now)
+            self.tracker.take(ScannerReport(name, (MAC,), rssi), self.now)
         (sample,) = self.tracker.tuples(self.now, self.now)
         return sample
 

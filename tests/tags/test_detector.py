@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.tags.flat import MIDNIGHT, ROOMS, USUAL, enrolled, judged, track, walk
 from wavewarden.mold_detector import methods
-from wavewarden.mold_detector.default import DefaultModel
+from wavewarden.mold_detector.default_model import DefaultModel
 from wavewarden.mold_detector.stored import MAX_CELLS
 
 
@@ -117,7 +117,7 @@ def test_an_added_receiver_is_reported_and_changes_nothing(model):
 def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
     levels, judge = (
         walk([("kitchen", 400), ("lounge", 200), ("kitchen", 100), ("attic", 70)]),
-        methods.judge_of(model),
+        methods.scorer_for(model),
     )
     levels[200:, 3] = levels[200:, 1] - 2  # the study's receiver now stands in the kitchen
     between = [0, 1, 2, 4] if unplugged else [0, 1, 2, 3, 4]
@@ -132,7 +132,7 @@ def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
 
 
 def test_a_receiver_is_no_longer_taken_as_moved_once_all_fits_where_it_misfit(model):
-    levels, judge = walk([("kitchen", 500)], still=True), methods.judge_of(model)
+    levels, judge = walk([("kitchen", 500)], still=True), methods.scorer_for(model)
     levels[100:300, 3] = levels[100:300, 1] + 3
     list(judge.feed(track(levels[:300])))
     assert judge.moved == "study"
@@ -141,7 +141,7 @@ def test_a_receiver_is_no_longer_taken_as_moved_once_all_fits_where_it_misfit(mo
 
 
 def test_a_network_outage_excuses_no_receiver(model):
-    levels, judge = walk([("lounge", 200), ("study", 200)]), methods.judge_of(model)
+    levels, judge = walk([("lounge", 200), ("study", 200)]), methods.scorer_for(model)
     parts = (
         track(levels[:60]),
         track(levels[60:70, :1], MIDNIGHT + 61, ROOMS[:1]),
@@ -200,7 +200,7 @@ def test_the_threshold_follows_the_scatter_of_many_swaying_receivers():
     model = DefaultModel(UTC)
     model.admit(names)
     model.learn(swaying())
-    assert not flagged(methods.judge_of(model).feed(swaying()))
+    assert not flagged(methods.scorer_for(model).feed(swaying()))
 
 
 def test_the_mold_stays_bounded_and_loses_no_sample():
@@ -217,7 +217,7 @@ def test_the_mold_stays_bounded_and_loses_no_sample():
 @given(cuts=st.sets(st.integers(1, 199), max_size=8))
 def test_verdicts_do_not_depend_on_how_the_seconds_arrive(method, cuts):
     model, levels = enrolled(method=method), walk([("hall", 100), ("attic", 100)])
-    judge, starts = methods.judge_of(model), [0, *sorted(cuts)]
+    judge, starts = methods.scorer_for(model), [0, *sorted(cuts)]
     parts = zip(starts, np.split(levels, starts[1:]), strict=True)
     pieced = [verdict for start, part in parts for verdict in judge.feed(track(part, MIDNIGHT + 1 + start))]
     assert pieced == judged(model, levels)

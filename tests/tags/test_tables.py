@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from wavewarden.runtime.errors import UsageError
-from wavewarden.runtime.spellings import time_zone
-from wavewarden.runtime.tables import TIME_ALIASES, TableError, read_table
+from wavewarden.errors import UsageError
+from wavewarden.tables.cells import time_zone
+from wavewarden.tables.reader import TIME_ALIASES, TableError, read_table
 
 COLUMNS = {"time": TIME_ALIASES, "place": ("room",), "level": ()}
 CLEAN = [(1.5, "hall", -60.25), (2.0, "café", -7.0)]

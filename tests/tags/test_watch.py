@@ -5,9 +5,9 @@ from datetime import UTC
 import pytest
 
 from tests.tags.flat import ADDRESS, MIDNIGHT, USUAL, tuples, walk
+from wavewarden.errors import WavewardenError
 from wavewarden.mold_detector.stored import TagFile
-from wavewarden.mold_detector.watch import Watch
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.mold_detector.tag import TagDetector
 from wavewarden_schemas.config.tags import Tag
 
 DAY = 86_400
@@ -16,7 +16,7 @@ DAY = 86_400
 class Life:
     def __init__(self, **settings):
         self.tag, self.now = Tag(id=ADDRESS, **settings), MIDNIGHT
-        self.watch = Watch("keys", self.tag, UTC, None)
+        self.watch = TagDetector("keys", self.tag, UTC, None)
 
     def live(self, stays, may_learn=True):
         for sample in tuples(walk(stays, seed=self.now), self.now + 1):
@@ -25,7 +25,7 @@ class Life:
         return self.watch.state(self.now, may_learn=may_learn)
 
     def restart(self):
-        self.watch = Watch(
+        self.watch = TagDetector(
             "keys", self.tag, UTC, TagFile.model_validate_json(self.watch.saved().model_dump_json())
         )
 

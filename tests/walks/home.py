@@ -7,7 +7,7 @@ from functools import cache
 
 from wavewarden.offline.walks.detect import detect
 from wavewarden.trajectory_identifier.learning import Learner
-from wavewarden.trajectory_identifier.walks import Event, Recording
+from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording
 
 DAY = 86_400
 NOON = 1_700_049_600  # 2023-11-15 12:00 UTC
@@ -29,7 +29,7 @@ BURGLAR = ["study", "bedroom", "hall", "bedroom", "study"]
 
 
 def walk(route, start, person=None, pace=4.0):
-    return [Event(start + pace * step, sensor, person) for step, sensor in enumerate(route)]
+    return [SensorEvent(start + pace * step, sensor, person) for step, sensor in enumerate(route)]
 
 
 def days(count=14, people=("ann", "bob"), until=NOON, routes=ROUTES):
@@ -45,7 +45,7 @@ def days(count=14, people=("ann", "bob"), until=NOON, routes=ROUTES):
 
 
 def learn(events, method="default", zone=UTC):
-    return Learner(method, zone).learn([Recording(events)])
+    return Learner(method, zone).learn([WalkRecording(events)])
 
 
 @cache

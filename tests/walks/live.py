@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 
 from tests.support.house import running
 from tests.walks import home
-from wavewarden.runtime.storage import save
+from wavewarden.storage.files import save
 from wavewarden.trajectory_identifier.actor import TrajectoryIdentifier
-from wavewarden.trajectory_identifier.history import History
+from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden_schemas.messages.base import new_id
 
 STATE, LEARNING = "wavewarden/walker/state", "wavewarden/walker/learning"
@@ -27,7 +27,7 @@ def configure(house, walks=None, **sections):
 
 
 def history(config):
-    return History(config.data_dir / "walks")
+    return WalkHistory(config.data_dir / "walks")
 
 
 def install_model(config):
@@ -38,7 +38,7 @@ def install_model(config):
 @asynccontextmanager
 async def service(config, probe):
     async with running(actor := TrajectoryIdentifier(config)):
-        await probe.wait_for(actor.status_topic, {"state": "online", "run": actor.run})
+        await probe.wait_for(actor.status_topic, {"state": "online", "run": actor.run_id})
         yield actor
 
 

@@ -8,9 +8,9 @@ import pytest
 from tests.support.house import wavewarden
 from tests.walks import home
 from tests.walks.home import BURGLAR, NOON, ROUTES
+from wavewarden.errors import WavewardenError
 from wavewarden.offline.walks.files import EventReader
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.storage import save
+from wavewarden.storage.files import save
 from wavewarden.trajectory_identifier.model import load_model
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.walks.home import DAY, NOON, ROUTES, days, walk
 from wavewarden.trajectory_identifier import history
-from wavewarden.trajectory_identifier.history import History
+from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden.trajectory_identifier.household import Household
 
 
@@ -46,7 +46,7 @@ def test_nothing_is_learnt_from_a_stolen_tag():
 
 
 def test_the_history_is_bounded_in_days_and_in_events(tmp_path, monkeypatch):
-    kept = History(tmp_path)
+    kept = WalkHistory(tmp_path)
     kept.add(days(20))
     kept.add_drawing(walk(ROUTES["cat"], NOON - 30 * DAY, "cat"))
     kept.trim(7)
@@ -58,14 +58,14 @@ def test_the_history_is_bounded_in_days_and_in_events(tmp_path, monkeypatch):
 
 
 def test_adding_twice_keeps_one_of_each_and_its_name(tmp_path):
-    kept, events = History(tmp_path), days(2)
+    kept, events = WalkHistory(tmp_path), days(2)
     kept.add(events)
     kept.add(event._replace(person=None) for event in events)
     assert kept.read() == (events, [])
 
 
 def test_a_forgotten_name_is_gone_from_the_disk(tmp_path):
-    kept = History(tmp_path)
+    kept = WalkHistory(tmp_path)
     kept.add(days())
     kept.forget("bob")
     assert kept.people() == ["ann"]

@@ -10,21 +10,21 @@ from hypothesis import strategies as st
 
 from tests.walks import home
 from tests.walks.home import BURGLAR, DAY, NIGHT, NOON, ROUTES, days, learn, model, verdicts, walk
-from wavewarden.runtime.errors import DeclinedError, WavewardenError
+from wavewarden.errors import DeclinedError, WavewardenError
 from wavewarden.trajectory_identifier.features import feature_count
 from wavewarden.trajectory_identifier.identifier import Identifier
-from wavewarden.trajectory_identifier.layout import in_words
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.residents import Residents
+from wavewarden.trajectory_identifier.sensor_map import in_words
 from wavewarden.trajectory_identifier.trace import FadingTrace, strengths
-from wavewarden.trajectory_identifier.walks import Event, WalkCutter
+from wavewarden.trajectory_identifier.walks import SensorEvent, WalkCutter
 
 streams = st.lists(st.tuples(st.floats(0, 700), st.sampled_from([*home.PLACES, "new"])), max_size=60)
 
 
 def events_of(stream):
     time = NOON
-    return [Event(time := time + gap, sensor) for gap, sensor in stream]
+    return [SensorEvent(time := time + gap, sensor) for gap, sensor in stream]
 
 
 def test_the_trace_follows_the_papers_equation():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wavewarden.trajectory_identifier.residents import Examples, Residents
+from wavewarden.trajectory_identifier.residents import Residents, WalkExamples
 
 PEOPLE = ("ann", "bob")
 FEATURES, POINTS_A_DAY = 30, 40
@@ -18,7 +18,7 @@ def examples(days, seed):
         for _, who in spells
     ]
     groups, people = (np.repeat(column, POINTS_A_DAY) for column in zip(*spells, strict=True))
-    return Examples(np.vstack(features).astype(np.float32), people, np.full(len(people), 5), groups)
+    return WalkExamples(np.vstack(features).astype(np.float32), people, np.full(len(people), 5), groups)
 
 
 def named_rightly(learnt):
@@ -32,7 +32,7 @@ def test_someone_with_few_labelled_days_gets_a_head_start():
     """Without one, a third of Bob's later points go to Ann."""
     past = examples(60, seed=1)
     labelled = (past.people == "ann") | (past.groups < 8)
-    assert min(named_rightly(Examples(*(column[labelled] for column in past)))) > 0.77
+    assert min(named_rightly(WalkExamples(*(column[labelled] for column in past)))) > 0.77
 
 
 def test_a_stray_name_gets_none():

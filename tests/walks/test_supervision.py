@@ -3,13 +3,13 @@
 import pytest
 
 from tests.walks.live import LEARNING, ask, configure, service, tag
-from wavewarden.trajectory_identifier.separation import Separation
-from wavewarden.trajectory_identifier.situations import Example, Place, Situations
+from wavewarden.trajectory_identifier.babysitter.separation import Separation
+from wavewarden.trajectory_identifier.babysitter.situations import Example, Situations, TrackPosition
 from wavewarden_schemas.config.walks import Supervision
 
 SITUATION, EVENT = "wavewarden/walker/situation", "wavewarden/walker/event"
 QUICK = {"carer": "sitter", "child": "baby", "step_seconds": 0.05, "apart_seconds": 0.5}
-LOUNGE, NURSERY, UNSEEN = Place("lounge"), Place("nursery"), Place()
+LOUNGE, NURSERY, UNSEEN = TrackPosition("lounge"), TrackPosition("nursery"), TrackPosition()
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ LOUNGE, NURSERY, UNSEEN = Place("lounge"), Place("nursery"), Place()
         ([LOUNGE] * 6 + [NURSERY], [(3, "apart"), (6, "together")]),
         ([LOUNGE, UNSEEN, UNSEEN, LOUNGE], [(3, "apart")]),
         ([NURSERY] + [UNSEEN] * 5, [(4, "lost")]),
-        ([Place("away")] * 4, [(3, "apart")]),
+        ([TrackPosition("away")] * 4, [(3, "apart")]),
     ],
 )
 def test_an_event_comes_once_the_set_time_has_passed(sitter, events):

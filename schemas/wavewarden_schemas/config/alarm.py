@@ -3,13 +3,13 @@
 import difflib
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field, SecretStr
 
 from wavewarden_schemas.config.base import Section, TopicName
 from wavewarden_schemas.messages.alarm import EventType, Mode, SourceKind
-from wavewarden_schemas.names import Name
+from wavewarden_schemas.names import Name, SourceFamily, SourceId
 
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 MotionSeconds = Annotated[float, Field(ge=1, le=60)]
@@ -19,14 +19,14 @@ Role = Literal["entry", "instant", "always_on"]
 MOTION_KINDS = ("link", "motion")
 
 
-class Place(NamedTuple):
+class SourceInfo(NamedTuple):
     """A source as the other sections describe it."""
 
     kind: SourceKind
     zone: str | None
 
 
-class AwayMode(Section):
+class ModeSettings(Section):
     """A mode for an empty house."""
 
     enabled: bool = True
@@ -43,7 +43,7 @@ class AwayMode(Section):
     """Those of them where motion counts. By default, all."""
 
 
-class HomeMode(AwayMode):
+class HomeMode(ModeSettings):
     """A mode for when residents are in."""
 
     exit_delay: Seconds = 0
@@ -55,17 +55,17 @@ class HomeMode(AwayMode):
 class Modes(Section):
     """The four ways to arm."""
 
-    away: AwayMode = Field(default_factory=AwayMode)
+    away: ModeSettings = Field(default_factory=ModeSettings)
     """Everybody is out."""
     home: HomeMode = Field(default_factory=HomeMode)
     """Residents are in and about."""
     night: HomeMode = Field(default_factory=HomeMode)
     """Residents are asleep."""
-    vacation: AwayMode = Field(default_factory=AwayMode)
+    vacation: ModeSettings = Field(default_factory=ModeSettings)
     """Everybody is out for days."""
 
-    def of(self, mode: Mode) -> AwayMode:
-        settings: AwayMode = getattr(self, mode)
+    def of(self, mode: Mode) -> ModeSettings:
+        settings: ModeSettings = getattr(self, mode)
         return settings
 
     @property
@@ -155,7 +155,7 @@ class Alarm(Section):
     keep_incidents: Annotated[int, Field(ge=10, le=10_000)] = 1000
     """How many incidents are kept."""
 
-    def check_against(self, places: dict[str, Place]) -> None:
+    def check_against(self, places: dict[SourceId, SourceInfo]) -> None:
         """A misspelt name would leave a room unwatched, so it is an error."""
         if not self.modes.offered:
             raise ValueError("alarm.modes: every mode is turned off; enable one")
@@ -181,18 +181,18 @@ class Alarm(Section):
                     f"alarm.zones.{name}.require: the zone has only {voters[name]} motion sources"
                 )
 
-    def rules_by_source(self, sources: Collection[str]) -> dict[str, SourceRules]:
+    def rules_by_source(self, sources: Collection[SourceId]) -> dict[SourceId, SourceRules]:
         return {find_source(name, sources): rules for name, rules in self.sources.items()}
 
 
-def find_source(name: str, sources: Collection[str]) -> str:
+def find_source(name: str, sources: Collection[SourceId]) -> SourceId:
     """`front_door` as `sensor:front_door`. Raises ValueError unless exactly one source is meant."""
-    spellings = (name, *(f"{family}:{name}" for family in ("sensor", "link", "tag", "walk")))
+    spellings = (SourceId(name), *(SourceId.of(family, name) for family in get_args(SourceFamily)))
     found = [source for source in spellings if source in sources]
     if len(found) > 1:
         raise ValueError(f"'{name}' has several meanings; write {' or '.join(found)}")
     if not found:
-        known = [source.partition(":")[2] for source in sources]
+        known = [source.name for source in sources]
         raise ValueError(f"no link, sensor or tag is named '{name}'{_suggestion(name, known)}")
     return found[0]
 

@@ -54,6 +54,6 @@ class Section(BaseModel):
         for key in given if isinstance(given, dict) else ():
             if key not in known:
                 close = difflib.get_close_matches(str(key).lower(), known, n=1)
-                mend = f"did you mean '{close[0]}'?" if close else f"the keys here are {', '.join(known)}"
-                raise PydanticCustomError("unknown_key", "unknown key; {mend}", {"key": key, "mend": mend})
+                fix = f"did you mean '{close[0]}'?" if close else f"the keys here are {', '.join(known)}"
+                raise PydanticCustomError("unknown_key", "unknown key; {fix}", {"key": key, "fix": fix})
         return given

@@ -11,7 +11,7 @@ SHORTEST_PASSWORD = 10
 HostName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=253)]
 
 
-class Console(Section):
+class ConsoleSettings(Section):
     """The live console in the browser, which `wavewarden console` serves."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)

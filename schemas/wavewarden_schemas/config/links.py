@@ -35,7 +35,7 @@ _CARRIED = {
 }
 
 
-class Source(NamedTuple):
+class Endpoint(NamedTuple):
     """A link's `source`, taken apart."""
 
     kind: Literal["serial", "udp", "tcp", "file"]
@@ -44,7 +44,7 @@ class Source(NamedTuple):
     port: int = 0
 
     @classmethod
-    def of(cls, text: str) -> "Source":
+    def of(cls, text: str) -> "Endpoint":
         kind, _, rest = text.strip().partition(":")
         path = rest.removeprefix("//") if "\0" not in rest else ""
         match kind.lower():
@@ -114,13 +114,13 @@ class Link(Section):
     """A file from `wavewarden motion learn`, to use in place of the built-in model."""
 
     @property
-    def endpoint(self) -> Source:
-        return Source.of(self.source)
+    def endpoint(self) -> Endpoint:
+        return Endpoint.of(self.source)
 
     @field_validator("source")
     @classmethod
     def _plain_source(cls, text: str, info: ValidationInfo) -> str:
-        source = Source.of(text)
+        source = Endpoint.of(text)
         if source.kind == "file":
             source = source._replace(place=str(from_config_folder(Path(source.place), info)))
         return str(source)

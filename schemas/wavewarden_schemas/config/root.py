@@ -6,15 +6,15 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator, model_validator
 
-from wavewarden_schemas.config.alarm import Alarm, Place
+from wavewarden_schemas.config.alarm import Alarm, SourceInfo
 from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
-from wavewarden_schemas.config.console import Console
+from wavewarden_schemas.config.console import ConsoleSettings
 from wavewarden_schemas.config.links import Links
 from wavewarden_schemas.config.sensors import Sensor
 from wavewarden_schemas.config.tags import Scanners, Tag, require_distinct
 from wavewarden_schemas.config.walks import Walks
-from wavewarden_schemas.names import Name, Service
+from wavewarden_schemas.names import WALKER, Name, SourceId
 
 
 class Config(Section):
@@ -42,7 +42,7 @@ class Config(Section):
     """The alarm panel. Leave it out to use only the sensors, for example under Alarmo."""
     armed_topic: TopicName | None = None
     """The state topic of another panel, such as `alarmo/state`, for the detectors to follow."""
-    console: Console = Field(default_factory=Console)
+    console: ConsoleSettings = Field(default_factory=ConsoleSettings)
     """The live console in the browser."""
 
     @field_validator("links", "sensors", "tags", "walks", "alarm", mode="before")
@@ -59,7 +59,7 @@ class Config(Section):
         if self.alarm and self.armed_topic:
             raise ValueError("armed_topic follows another panel; remove it or the alarm section")
         if self.alarm:
-            self.alarm.check_against(self.places)
+            self.alarm.check_against(self.alarm_sources)
         return self
 
     @property
@@ -68,31 +68,17 @@ class Config(Section):
         return ZoneInfo(self.timezone) if self.timezone else None
 
     @property
-    def places(self) -> dict[str, Place]:
+    def alarm_sources(self) -> dict[SourceId, SourceInfo]:
         """Every source of evidence for the alarm, by its full name."""
         return {
-            **{f"sensor:{name}": Place(it.kind, it.zone or name) for name, it in self.sensors.items()},
-            **{f"link:{name}": Place("link", it.zone or name) for name, it in self.links.items()},
-            **{f"tag:{name}": Place("tag", None) for name in self.tags},
-            **({"walk:walker": Place("walk", None)} if self.walks else {}),
+            **{
+                SourceId.of("sensor", name): SourceInfo(it.kind, it.zone or name)
+                for name, it in self.sensors.items()
+            },
+            **{
+                SourceId.of("link", name): SourceInfo("link", it.zone or name)
+                for name, it in self.links.items()
+            },
+            **{SourceId.of("tag", name): SourceInfo("tag", None) for name in self.tags},
+            **({WALKER: SourceInfo("walk", None)} if self.walks else {}),
         }
-
-    @property
-    def services(self) -> list[Service]:
-        """The services that this configuration needs."""
-        needed = {
-            Service.CSI_COLLECTOR: self.links,
-            Service.FEATURE_SERVICE: self.links,
-            Service.SVM_DETECTOR: self.links,
-            Service.RSSI_COLLECTOR: self.tags,
-            Service.MOLD_DETECTOR: self.tags,
-            Service.TRAJECTORY_IDENTIFIER: self.walks,
-            Service.ALARM_ROUTER: self.alarm,
-        }
-        return [service for service, section in needed.items() if section]
-
-    def share(self, service: Service) -> list[str]:
-        """The links or tags that a service's instances divide among them. Others divide nothing."""
-        if service in (Service.CSI_COLLECTOR, Service.SVM_DETECTOR):
-            return list(self.links)
-        return list(self.tags) if service in (Service.RSSI_COLLECTOR, Service.MOLD_DETECTOR) else []

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, ConfigDict, Field, StringConstraints, field_validator
 
-from wavewarden_schemas.messages.base import Id, Message, Part, Request, new_id
+from wavewarden_schemas.messages.base import Id, Message, MessagePart, Request, new_id
 from wavewarden_schemas.names import AlarmState, Text
 
 MAX_CODE_LENGTH = 64
@@ -140,7 +140,7 @@ class Event(Message):
     """Seconds of the exit delay, entry delay, alarm or lock-out that starts."""
 
 
-class Incident(Part):
+class Incident(MessagePart):
     """Everything from the first evidence to disarming."""
 
     id: Id = Field(default_factory=new_id)
@@ -174,7 +174,7 @@ class Incidents(Message):
     """Newest first."""
 
 
-class Trouble(Part):
+class Trouble(MessagePart):
     """Something that keeps the alarm from doing its job."""
 
     subject: str
@@ -228,7 +228,7 @@ class PanelDetail(Message):
     """Which sources saw the user in the running or last one."""
 
 
-class SourceStatus(Part):
+class SourceStatus(MessagePart):
     """One link, sensor or verdict, as the router sees it."""
 
     source: str

@@ -14,7 +14,7 @@ def new_id() -> str:
     return secrets.token_hex(6)
 
 
-class Part(BaseModel):
+class MessagePart(BaseModel):
     """A piece of a message. Unknown fields are ignored, so that a newer sender may add some."""
 
     model_config = ConfigDict(
@@ -28,7 +28,7 @@ class Part(BaseModel):
     )
 
 
-class Message(Part):
+class Message(MessagePart):
     version: Literal[1] = 1
     """Raised only for a change that an older reader would misread."""
 

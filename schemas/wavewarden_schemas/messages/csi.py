@@ -60,4 +60,4 @@ class LinkHealth(Message):
     channel: int | None = None
     """The Wi-Fi channel, where the format names it."""
     problem: Text | None = None
-    """What is wrong and how to mend it. Null when all is well."""
+    """What is wrong and how to fix it. Null when all is well."""

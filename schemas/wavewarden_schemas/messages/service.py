@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
-from wavewarden_schemas.messages.base import Id, Message, new_id
-from wavewarden_schemas.names import Name, Party, Text
+from wavewarden_schemas.messages.base import Id, Message, MessagePart, new_id
+from wavewarden_schemas.names import Name, Participant, Text
 
 HEARTBEAT_SECONDS = 3.0
 """Statuses and evidence are repeated this often, changed or not."""
@@ -17,10 +17,27 @@ MAIN_INSTANCE = "main"
 """The instance of a service that is neither split nor replicated."""
 
 
+class Problem(MessagePart):
+    """Something that is wrong now. Programs go by `subject` and `code`; the sentences may be reworded."""
+
+    subject: Text
+    """What it concerns: a source such as `link:hall`, or a part of a service such as `broker`."""
+    code: Name
+    """The kind of fault, such as `no_packets`."""
+    cause: Text
+    """What is wrong, in plain words."""
+    fix: Text = ""
+    """What to do about it, where that is known."""
+
+    @property
+    def text(self) -> str:
+        return (f"{self.cause}; {self.fix}" if self.fix else self.cause)[:2000]
+
+
 class Status(Message):
     """The health of one running instance of a service."""
 
-    service: Party
+    service: Participant
     """One of the seven, or `console`."""
     instance: Name
     """`main`, the names given to `--only`, or a replica's `run`."""
@@ -33,7 +50,9 @@ class Status(Message):
     claims: list[str] = []
     """The links or tags that this instance serves."""
     problems: list[Text] = []
-    """What is wrong now. Empty when all is well."""
+    """What is wrong now, as sentences. Empty when all is well."""
+    problem_details: list[Problem] = []
+    """The same problems as data."""
     totals: dict[str, NonNegativeInt] = {}
     """Counts since the start, such as `received`, `published`, `rejected` and `dropped`."""
     rates: dict[str, NonNegativeFloat] = {}

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
 
-from wavewarden_schemas.messages.base import Message, Part, Request
+from wavewarden_schemas.messages.base import Message, MessagePart, Request
 from wavewarden_schemas.names import Name, Text
 
 MAX_RECEIVERS = 250
@@ -80,7 +80,7 @@ class TagState(Message):
     """How much of the enrolment has passed."""
 
 
-class Cell(Part):
+class Cell(MessagePart):
     """A box of signal strengths in which the owner has been, with one side per receiver."""
 
     low: list[float]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from wavewarden_schemas.messages.base import Id, Message, Part, Request, new_id
+from wavewarden_schemas.messages.base import Id, Message, MessagePart, Request, new_id
 from wavewarden_schemas.names import Name, Text
 
 MAX_PEOPLE = 20
@@ -61,7 +61,7 @@ class WalkerLearning(Message):
     """How many days the model was learnt from."""
 
 
-class TracePoint(Part):
+class TracePoint(MessagePart):
     """One point of a walk, with the guess that was made there."""
 
     sensor: Text | None = None
@@ -96,7 +96,7 @@ class DrawnTrace(Message):
     """One for each drawn point."""
 
 
-class Spot(Part):
+class Spot(MessagePart):
     """A point drawn on the floor plan."""
 
     x: Metres
@@ -176,7 +176,7 @@ class ForgetPerson(Request):
     """Whom."""
 
 
-class ImportedEvent(Part):
+class ImportedEvent(MessagePart):
     """A sensor going active."""
 
     time: Annotated[float, Field(ge=0, le=10**11)]

@@ -10,18 +10,18 @@ from wavewarden_schemas.messages.alarm import (
     Sources,
 )
 from wavewarden_schemas.messages.base import Response
-from wavewarden_schemas.names import Outsider, Service
-from wavewarden_schemas.topics.base import Delivery, Exchange, P, Topic
+from wavewarden_schemas.names import ExternalClient, Service
+from wavewarden_schemas.topics.base import Delivery, P, RequestTopic, Topic
 
 _ROUTER = (Service.ALARM_ROUTER,)
-_PEOPLE = (Outsider.USER, Outsider.CONSOLE)
+_PEOPLE = (ExternalClient.USER, ExternalClient.CONSOLE)
 
 
 def _told(pattern: str, payload: type[P], delivery: Delivery, summary: str) -> Topic[P]:
     return Topic(pattern, payload, delivery, publishers=_ROUTER, subscribers=_PEOPLE, summary=summary)
 
 
-ALARM_COMMAND = Exchange(
+ALARM_COMMAND = RequestTopic(
     Topic(
         "alarm/command",
         Command,
@@ -45,7 +45,7 @@ FORWARDED = Topic(
     "forwarded/{entity}",
     ForwardedState,
     Delivery.DECISION,
-    publishers=(Outsider.USER,),
-    subscribers=(Service.ALARM_ROUTER, Service.TRAJECTORY_IDENTIFIER, Outsider.USER),
+    publishers=(ExternalClient.USER,),
+    subscribers=(Service.ALARM_ROUTER, Service.TRAJECTORY_IDENTIFIER, ExternalClient.USER),
     summary="The state of a Home Assistant entity, from the forwarding blueprint.",
 )

@@ -8,7 +8,7 @@ from string import Formatter
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from wavewarden_schemas.messages.base import Message, Request, Response
-from wavewarden_schemas.names import Outsider, Party, Service
+from wavewarden_schemas.names import ExternalClient, Participant, Service
 
 MAX_PAYLOAD_BYTES = 2_000_000
 
@@ -16,7 +16,7 @@ P = TypeVar("P", bound=Message | StrEnum)
 R = TypeVar("R", bound=Request)
 
 
-class Terms(NamedTuple):
+class PublishOptions(NamedTuple):
     qos: int
     retain: bool
     expiry: int | None  # seconds
@@ -25,15 +25,15 @@ class Terms(NamedTuple):
 class Delivery(Enum):
     """Streams may drop, decisions may not."""
 
-    STREAM = Terms(qos=0, retain=False, expiry=None)
+    STREAM = PublishOptions(qos=0, retain=False, expiry=None)
     """Past capacity the oldest message is dropped."""
-    DECISION = Terms(qos=1, retain=False, expiry=60)
+    DECISION = PublishOptions(qos=1, retain=False, expiry=60)
     """Arrives at least once, so it must be safe to receive twice."""
-    COMMAND = Terms(qos=1, retain=False, expiry=10)
+    COMMAND = PublishOptions(qos=1, retain=False, expiry=10)
     """Carried out at once or never. Ignored when retained."""
-    STATE = Terms(qos=1, retain=True, expiry=None)
+    STATE = PublishOptions(qos=1, retain=True, expiry=None)
     """The newest value, sent again after the broker or Home Assistant restarts."""
-    PRESENCE = Terms(qos=1, retain=True, expiry=30)
+    PRESENCE = PublishOptions(qos=1, retain=True, expiry=30)
     """A state that expires, so that it cannot outlive its publisher."""
 
 
@@ -45,8 +45,8 @@ class Topic(Generic[P]):
     """Below the configurable prefix, with `{parameters}` as whole levels."""
     payload: type[P]
     delivery: Delivery
-    publishers: tuple[Party, ...]
-    subscribers: tuple[Party, ...]
+    publishers: tuple[Participant, ...]
+    subscribers: tuple[Participant, ...]
     summary: str
 
     @cached_property
@@ -75,17 +75,17 @@ class Topic(Generic[P]):
 
 
 @dataclass(frozen=True)
-class Exchange(Generic[R]):
+class RequestTopic(Generic[R]):
     """`request/<what>` and the `response/<what>` that answers it."""
 
     request: Topic[R]
     response: Topic[Response]
 
 
-def exchange(what: str, request: type[R], server: Service, summary: str) -> Exchange[R]:
-    callers = (Outsider.USER, Outsider.CONSOLE)
+def request_topic(what: str, request: type[R], server: Service, summary: str) -> RequestTopic[R]:
+    callers = (ExternalClient.USER, ExternalClient.CONSOLE)
     answer = f"Answers `request/{what}`, with the caller's id."
-    return Exchange(
+    return RequestTopic(
         Topic(f"request/{what}", request, Delivery.COMMAND, callers, (server,), summary),
         Topic(f"response/{what}", Response, Delivery.DECISION, (server,), callers, answer),
     )

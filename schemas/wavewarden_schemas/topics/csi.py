@@ -1,7 +1,7 @@
 """Topics of csi-collector."""
 
 from wavewarden_schemas.messages.csi import LinkHealth, Window
-from wavewarden_schemas.names import Outsider, Service
+from wavewarden_schemas.names import ExternalClient, Service
 from wavewarden_schemas.topics.base import Delivery, Topic
 
 WINDOW = Topic(
@@ -9,7 +9,7 @@ WINDOW = Topic(
     Window,
     Delivery.STREAM,
     publishers=(Service.CSI_COLLECTOR,),
-    subscribers=(Service.FEATURE_SERVICE, Outsider.USER, Outsider.CONSOLE),
+    subscribers=(Service.FEATURE_SERVICE, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The latest stretch of a link's CSI.",
 )
 
@@ -18,6 +18,6 @@ LINK_HEALTH = Topic(
     LinkHealth,
     Delivery.STATE,
     publishers=(Service.CSI_COLLECTOR,),
-    subscribers=(Service.SVM_DETECTOR, Outsider.USER, Outsider.CONSOLE),
+    subscribers=(Service.SVM_DETECTOR, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="Packet rate, rejected packets and any problem of a link.",
 )

@@ -1,8 +1,8 @@
 """Topics of feature-service and svm-detector."""
 
 from wavewarden_schemas.messages.motion import Calibrate, Features, Motion, Score, SetSensitivity, Tuning
-from wavewarden_schemas.names import Outsider, Service
-from wavewarden_schemas.topics.base import Delivery, Topic, exchange
+from wavewarden_schemas.names import ExternalClient, Service
+from wavewarden_schemas.topics.base import Delivery, Topic, request_topic
 
 FEATURES = Topic(
     "link/{link}/features",
@@ -18,7 +18,7 @@ SCORE = Topic(
     Score,
     Delivery.STREAM,
     publishers=(Service.SVM_DETECTOR,),
-    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    subscribers=(ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The score of each window, with its threshold, for placing sensors.",
 )
 
@@ -27,7 +27,7 @@ MOTION = Topic(
     Motion,
     Delivery.STATE,
     publishers=(Service.SVM_DETECTOR,),
-    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    subscribers=(ExternalClient.USER, ExternalClient.CONSOLE),
     summary="Whether something moves on a link.",
 )
 
@@ -36,9 +36,11 @@ TUNING = Topic(
     Tuning,
     Delivery.STATE,
     publishers=(Service.SVM_DETECTOR,),
-    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    subscribers=(ExternalClient.USER, ExternalClient.CONSOLE),
     summary="A link's model and sensitivity, and the progress or result of its calibration.",
 )
 
-CALIBRATE = exchange("calibrate", Calibrate, Service.SVM_DETECTOR, "Calibrates a link, or resets it.")
-SET_SENSITIVITY = exchange("sensitivity", SetSensitivity, Service.SVM_DETECTOR, "Sets a link's sensitivity.")
+CALIBRATE = request_topic("calibrate", Calibrate, Service.SVM_DETECTOR, "Calibrates a link, or resets it.")
+SET_SENSITIVITY = request_topic(
+    "sensitivity", SetSensitivity, Service.SVM_DETECTOR, "Sets a link's sensitivity."
+)

@@ -1,7 +1,7 @@
 """Topics that several services publish."""
 
 from wavewarden_schemas.messages.service import Evidence, EvidenceKind, Notice, Status
-from wavewarden_schemas.names import AlarmState, Outsider, Service
+from wavewarden_schemas.names import AlarmState, ExternalClient, Service
 from wavewarden_schemas.topics.base import Delivery, Topic
 
 DETECTORS = (Service.SVM_DETECTOR, Service.MOLD_DETECTOR, Service.TRAJECTORY_IDENTIFIER)
@@ -10,8 +10,8 @@ STATUS = Topic(
     "service/{service}/{instance}/status",
     Status,
     Delivery.PRESENCE,
-    publishers=(*Service, Outsider.CONSOLE),
-    subscribers=(*Service, Outsider.USER, Outsider.CONSOLE),
+    publishers=(*Service, ExternalClient.CONSOLE),
+    subscribers=(*Service, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The heartbeat and last will of one instance of a service.",
 )
 
@@ -20,7 +20,7 @@ NOTICE = Topic(
     Notice,
     Delivery.DECISION,
     publishers=tuple(Service),
-    subscribers=(Service.ALARM_ROUTER, Outsider.USER, Outsider.CONSOLE),
+    subscribers=(Service.ALARM_ROUTER, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="A change that users should know of, such as a calibration or a new transmitter.",
 )
 
@@ -29,7 +29,7 @@ ALARM_STATE = Topic(
     AlarmState,
     Delivery.STATE,
     publishers=(Service.ALARM_ROUTER,),
-    subscribers=(*DETECTORS, Outsider.USER, Outsider.CONSOLE),
+    subscribers=(*DETECTORS, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The state of the panel, as one bare word.",
 )
 
@@ -40,7 +40,7 @@ def _evidence(kind: EvidenceKind, detector: Service, *others: Service) -> Topic[
         Evidence,
         Delivery.DECISION,
         publishers=(detector,),
-        subscribers=(Service.ALARM_ROUTER, *others, Outsider.CONSOLE),
+        subscribers=(Service.ALARM_ROUTER, *others, ExternalClient.CONSOLE),
         summary=f"The verdict on a {kind} that the alarm-router acts on.",
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wavewarden_schemas.topics import alarm, csi, motion, service, tags, walks
-from wavewarden_schemas.topics.base import Exchange, Topic
+from wavewarden_schemas.topics.base import RequestTopic, Topic
 
 
 def _declared() -> Iterator[Topic[Any]]:
@@ -12,7 +12,7 @@ def _declared() -> Iterator[Topic[Any]]:
         for value in vars(subject).values():
             if isinstance(value, Topic):
                 yield value
-            elif isinstance(value, Exchange):
+            elif isinstance(value, RequestTopic):
                 yield from (value.request, value.response)
 
 

@@ -1,15 +1,15 @@
 """Topics of rssi-collector and mold-detector."""
 
 from wavewarden_schemas.messages.tags import Learn, Reading, TagMold, TagReceivers, TagState, TagTuple
-from wavewarden_schemas.names import Outsider, Service
-from wavewarden_schemas.topics.base import Delivery, Topic, exchange
+from wavewarden_schemas.names import ExternalClient, Service
+from wavewarden_schemas.topics.base import Delivery, Topic, request_topic
 
 READING = Topic(
     "receiver/{receiver}/reading",
     Reading,
     Delivery.STREAM,
-    publishers=(Outsider.SENSOR,),
-    subscribers=(Service.RSSI_COLLECTOR, Outsider.USER),
+    publishers=(ExternalClient.SENSOR,),
+    subscribers=(Service.RSSI_COLLECTOR, ExternalClient.USER),
     summary="One BLE reading, or a sign of life, from a scanner of your own.",
 )
 
@@ -18,7 +18,7 @@ TAG_TUPLE = Topic(
     TagTuple,
     Delivery.STREAM,
     publishers=(Service.RSSI_COLLECTOR,),
-    subscribers=(Service.MOLD_DETECTOR, Outsider.USER, Outsider.CONSOLE),
+    subscribers=(Service.MOLD_DETECTOR, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="A tag's signal strength at every receiver, once a second.",
 )
 
@@ -27,7 +27,7 @@ TAG_RECEIVERS = Topic(
     TagReceivers,
     Delivery.STATE,
     publishers=(Service.RSSI_COLLECTOR,),
-    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    subscribers=(ExternalClient.USER, ExternalClient.CONSOLE),
     summary="How many receivers are working, and which are offline.",
 )
 
@@ -36,7 +36,7 @@ TAG_STATE = Topic(
     TagState,
     Delivery.STATE,
     publishers=(Service.MOLD_DETECTOR,),
-    subscribers=(Service.TRAJECTORY_IDENTIFIER, Outsider.USER, Outsider.CONSOLE),
+    subscribers=(Service.TRAJECTORY_IDENTIFIER, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="A tag's presence, room, verdict and learning state. Sent on a change, and every 75 s.",
 )
 
@@ -45,10 +45,10 @@ TAG_MOLD = Topic(
     TagMold,
     Delivery.STATE,
     publishers=(Service.MOLD_DETECTOR,),
-    subscribers=(Outsider.USER, Outsider.CONSOLE),
+    subscribers=(ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The mold and transition table learnt for a tag.",
 )
 
-LEARN_TAG = exchange(
+LEARN_TAG = request_topic(
     "learn_tag", Learn, Service.MOLD_DETECTOR, "Start, stop, extend or forget a tag's learning."
 )

@@ -5,22 +5,28 @@ from collections import deque
 from contextlib import ExitStack
 from typing import Any
 
-from wavewarden.alarm_router.courier import Courier
-from wavewarden.alarm_router.desk import Desk
-from wavewarden.alarm_router.directory import Directory
+from wavewarden.alarm_router.access.command_queue import CommandQueue
+from wavewarden.alarm_router.access.users import Users
+from wavewarden.alarm_router.access.users_watcher import UsersWatcher
+from wavewarden.alarm_router.core.commands import (
+    MODES,
+    NO_USERS,
+    CodeOwner,
+    CommandHandler,
+    CommandRefusedError,
+)
+from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine
+from wavewarden.alarm_router.core.events import EventLog, join_limited
 from wavewarden.alarm_router.entities import devices
-from wavewarden.alarm_router.folder import database_file, locked
-from wavewarden.alarm_router.guard import TICK_SECONDS, Guard
-from wavewarden.alarm_router.journal import Journal, listing
-from wavewarden.alarm_router.keypad import MODES, NO_USERS, Holder, Keypad, RefusalError
-from wavewarden.alarm_router.memory import Memory
-from wavewarden.alarm_router.post import Mailbox
-from wavewarden.alarm_router.sirens import Sirens
-from wavewarden.alarm_router.users import Users
-from wavewarden.alarm_router.views import detail_of, sources_view
+from wavewarden.alarm_router.outputs.apprise_client import AppriseClient
+from wavewarden.alarm_router.outputs.notification_queue import NotificationQueue
+from wavewarden.alarm_router.outputs.sirens import Sirens
+from wavewarden.alarm_router.outputs.views import detail_of, sources_view
+from wavewarden.alarm_router.storage.paths import database_file, locked
+from wavewarden.alarm_router.storage.store import AlarmStore
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.sensors import Change, follow_sensors
+from wavewarden.sensors.reader import SensorChange, follow_sensors
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.messages.alarm import Command, EventType, Incidents, Siren
 from wavewarden_schemas.messages.service import Evidence, Notice, Status
@@ -56,24 +62,26 @@ class AlarmRouter(Actor):
         rival = f"another alarm-router is already using {config.data_dir}; there can be only one"
         self._held.enter_context(locked(database_file(config.data_dir).with_name("router.lock"), rival))
         self._ticked = now = time.monotonic()
-        self._memory = memory = Memory(config, settings)
+        self._memory = memory = AlarmStore(config, settings)
         self._held.callback(memory.close)
         kept = memory.load(now)
-        journal = Journal(time.time() - now, memory.open_incident)
-        self._guard = guard = Guard(config, kept, journal, memory.sensors, now)
-        self._keypad = Keypad(guard)
+        journal = EventLog(time.time() - now, memory.open_incident)
+        self._guard = guard = AlarmEngine(config, kept, journal, memory.sensors, now)
+        self._keypad = CommandHandler(guard)
         self._sirens = Sirens(self, settings.sirens)
-        courier = Courier()
+        courier = AppriseClient()
         self.spawn(courier.run())
         self._mailboxes = [
-            Mailbox(self, name, recipient, courier, memory, self._report)
+            NotificationQueue(self, name, recipient, courier, memory, self._report)
             for name, recipient in settings.notify.items()
         ]
         self._shown: dict[str, Any] = {}
         self._notices: deque[str] = deque(maxlen=1000)
-        self._announcer = Announcer(self, [])
-        self._directory = Directory(config.data_dir, self._on_users)
-        self._held.callback(Desk(self, self._keypad, self._directory.current, self._obey, self._tell).close)
+        self._announcer = DiscoveryPublisher(self, [])
+        self._directory = UsersWatcher(config.data_dir, self._on_users)
+        self._held.callback(
+            CommandQueue(self, self._keypad, self._directory.current, self._obey, self._tell).close
+        )
 
         follow_sensors(self, self._on_sensor, memory.sensors)
         for topic in (LINK_EVIDENCE, TAG_EVIDENCE, WALK_EVIDENCE):
@@ -120,7 +128,7 @@ class AlarmRouter(Actor):
         self._settle(now)
         self._show(ALARM_SOURCES, sources_view(guard, now))
 
-    def _on_sensor(self, change: Change) -> None:
+    def _on_sensor(self, change: SensorChange) -> None:
         self._guard.sensor(change, now := self._now())
         self._memory.note_sensor(change.name, change.state)
         self._settle(now)
@@ -143,10 +151,10 @@ class AlarmRouter(Actor):
         for device in devices(self.config, keyboard=any(user.needs_keyboard for user in users.users)):
             self._announcer.announce(device)
         if before and users.enabled_names != before.enabled_names:
-            detail = f"the users are now: {listing(users.enabled_names) or 'none'}"
+            detail = f"the users are now: {join_limited(users.enabled_names) or 'none'}"
             self._say(EventType.NOTICE, detail, reason="users_changed")
 
-    def _obey(self, command: Command, holder: Holder | None) -> str:
+    def _obey(self, command: Command, holder: CodeOwner | None) -> str:
         now, guard = self._now(), self._guard
         guard.tick(now)
         self._settle(now)
@@ -157,22 +165,22 @@ class AlarmRouter(Actor):
             if command.action in MODES and not self._memory.save(guard.panel.kept, now, durable=True):
                 guard.panel.kept = before
                 guard.journal.discard()
-                raise RefusalError("storage", f"cannot arm: {self._memory.failure}")
+                raise CommandRefusedError("storage", f"cannot arm: {self._memory.failure}")
             return done
         finally:
             if holder and holder.duress:
                 self._alert_silently(holder, now)
             self._settle(now)
 
-    def _alert_silently(self, holder: Holder, now: float) -> None:
+    def _alert_silently(self, holder: CodeOwner, now: float) -> None:
         guard, detail = self._guard, f"{holder.name} has entered the duress code"
         event = guard.journal.event(guard.panel.kept, EventType.DURESS, detail, now, user=holder.name)
         for mailbox in self._mailboxes:
             mailbox.offer(event)
         if guard.settings.duress_topic:
-            self.publish_foreign(guard.settings.duress_topic, ALARM_EVENT.encode(event))
+            self.publish_raw(guard.settings.duress_topic, ALARM_EVENT.encode(event))
 
-    def _tell(self, refusal: RefusalError) -> None:
+    def _tell(self, refusal: CommandRefusedError) -> None:
         if refusal.reason != EventType.WRONG_CODE:  # which has an event of its own
             self._say(EventType.REFUSED, refusal.detail, reason=refusal.reason, sources=refusal.sources)
 

@@ -1,6 +1,6 @@
 """What Home Assistant sees of the alarm."""
 
-from wavewarden.runtime.discovery import Device, Entity, entity, sending, showing_flag
+from wavewarden.home_assistant.discovery import Device, Entity, binary_state_options, command_options, entity
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Action, EventType
@@ -34,14 +34,14 @@ def devices(config: Config, *, keyboard: bool = False) -> list[Device]:
             "binary_sensor",
             "Ready to arm",
             icon="mdi:shield-check",
-            **showing_flag(detail, "ready"),
+            **binary_state_options(detail, "ready"),
             **attributes("not_ready", "open_sensors", "unknown_sensors"),
         ),
         "trouble": entity(
             "binary_sensor",
             "Trouble",
             device_class="problem",
-            **showing_flag(detail, "troubles"),
+            **binary_state_options(detail, "troubles"),
             **attributes("troubles"),
         ),
         # A broker that dies with the router sends no will, and Home Assistant goes on showing the panel.
@@ -66,8 +66,8 @@ def devices(config: Config, *, keyboard: bool = False) -> list[Device]:
             "switch",
             "Walk test",
             icon="mdi:walk",
-            **showing_flag(detail, "walk_test"),
-            **sending(command, {"action": "value"}),
+            **binary_state_options(detail, "walk_test"),
+            **command_options(command, {"action": "value"}),
             payload_on=Action.START_WALK_TEST,
             payload_off=Action.STOP_WALK_TEST,
             state_on="ON",
@@ -85,7 +85,7 @@ def _panel(config: Config, keyboard: bool) -> Entity:
         "alarm_control_panel",
         "Panel",
         state_topic=ALARM_STATE.path(prefix),
-        **sending(ALARM_COMMAND.request.path(prefix), {"action": "action", "code": "code"}),
+        **command_options(ALARM_COMMAND.request.path(prefix), {"action": "action", "code": "code"}),
         code="REMOTE_CODE_TEXT" if keyboard else "REMOTE_CODE",
         code_arm_required=settings.code_arm_required,
         code_disarm_required=True,

@@ -71,6 +71,6 @@ def incidents(
 ) -> None:
     """List incidents, newest first, or explain one."""
     from wavewarden.cli.incidents import show
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
 
     show(load_config(config), incident, limit, as_json=as_json)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from wavewarden.cli import alarm, console, demo, deploy, motion, record, run, setup, tag, walk
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
 
 app = typer.Typer(
     help="A camera-free intruder alarm for Home Assistant.",
@@ -23,12 +23,12 @@ app.add_typer(tag.commands, name="tag")
 app.add_typer(walk.commands, name="walk")
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     # Our arrays are small: more threads would only cost memory and time.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     try:
-        app(prog_name="wavewarden")
+        app(arguments, prog_name="wavewarden")
     except WavewardenError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(error.exit_status)

@@ -21,9 +21,9 @@ def console(
     """Serve the live console to browsers until stopped."""
     import asyncio
 
-    from wavewarden.cli.services import start_logging
+    from wavewarden.config.loader import load_config
     from wavewarden.console.actor import Console
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.launch import start_logging
     from wavewarden.runtime.supervisor import supervise_all, until_signal
 
     settings = load_config(config)

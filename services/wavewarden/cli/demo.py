@@ -19,6 +19,6 @@ def demo(
     ] = None,
 ) -> None:
     """Show everything at work on a simulated flat."""
-    from wavewarden.cli.stage import put_on
+    from wavewarden.simulation.demo import run_demo
 
-    put_on(browser=sys.stdout.isatty() if browser is None else browser)
+    run_demo(browser=sys.stdout.isatty() if browser is None else browser)

@@ -19,9 +19,9 @@ def accounts(
 
     Run it again after adding a sensor. It keeps every password; delete NAME.env to get a new one.
     """
+    from wavewarden.config.loader import load_config
     from wavewarden.deployment.access import rights_by_account
     from wavewarden.deployment.accounts import write_accounts
-    from wavewarden.runtime.config_file import load_config
 
     written = write_accounts(folder, rights_by_account(load_config(config)))
     for heading, names in (

@@ -5,9 +5,9 @@ from datetime import datetime, tzinfo
 
 import typer
 
-from wavewarden.alarm_router.database import read_incidents
-from wavewarden.alarm_router.folder import database_file
-from wavewarden.runtime.errors import UsageError
+from wavewarden.alarm_router.storage.database import read_incidents
+from wavewarden.alarm_router.storage.paths import database_file
+from wavewarden.errors import UsageError
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Incident
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method
-from wavewarden.runtime.errors import DeclinedError, UsageError, WavewardenError
+from wavewarden.errors import DeclinedError, UsageError, WavewardenError
 
 if TYPE_CHECKING:
-    from wavewarden.offline.motion.corpus import Take
+    from wavewarden.offline.motion.corpus import LabelledSegment
     from wavewarden_schemas.config.broker import Mqtt
 
 commands = typer.Typer(no_args_is_help=True, help="Wi-Fi motion: detect, calibrate, learn and evaluate.")
@@ -31,7 +31,7 @@ def detect(
     """Find motion in recordings."""
     import sys
 
-    from wavewarden.csi_collector.recording import Recording
+    from wavewarden.csi_collector.csi_file import CsiFile
     from wavewarden.feature_service.features import extract
     from wavewarden.offline.motion import detect as offline
     from wavewarden.svm_detector.model import load_model
@@ -39,7 +39,7 @@ def detect(
     chosen, show = load_model(model), offline.json_lines if as_json else offline.summary
     failures = []
     for file in files:
-        recording = Recording(Path(file))
+        recording = CsiFile(Path(file))
         rows = offline.detect(map(extract, recording.windows(antenna)), chosen, sensitivity)
         try:
             sys.stdout.writelines(f"{line}\n" for line in show(file, rows))
@@ -70,7 +70,7 @@ def learn(
     `empty` rows alone calibrate one. With `moving` rows too, a new one is trained.
     """
     from wavewarden.offline.motion import learn as offline
-    from wavewarden.runtime.storage import save
+    from wavewarden.storage.files import save
     from wavewarden.svm_detector.model import load_model
 
     start = load_model(base) if base else None
@@ -94,7 +94,7 @@ def evaluate(
     The paper's method is shown beside the default, and the report adds its studies.
     """
     from wavewarden.offline.motion.evaluate import Evaluation
-    from wavewarden.offline.motion.pages import write_report
+    from wavewarden.offline.motion.report import write_report
     from wavewarden.svm_detector.model import load_model
 
     chosen = load_model(model) if model else None
@@ -114,7 +114,7 @@ def calibrate(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Teach a running link what its empty room looks like."""
-    from wavewarden.cli.asking import ask
+    from wavewarden.cli.requests import send_request
     from wavewarden_schemas.messages.motion import Calibrate
     from wavewarden_schemas.topics.motion import CALIBRATE
 
@@ -125,9 +125,9 @@ def calibrate(
         link=link, action="reset" if reset else "guided" if guided else "empty", delay=delay, seconds=seconds
     )
     try:
-        ask(mqtt, CALIBRATE, request)
+        send_request(mqtt, CALIBRATE, request)
     except KeyboardInterrupt:
-        ask(mqtt, CALIBRATE, Calibrate(link=link, action="cancel"))
+        send_request(mqtt, CALIBRATE, Calibrate(link=link, action="cancel"))
         raise
 
 
@@ -140,15 +140,15 @@ def sensitivity(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Set a running link's sensitivity."""
-    from wavewarden.cli.asking import ask
+    from wavewarden.cli.requests import send_request
     from wavewarden_schemas.messages.motion import SetSensitivity
     from wavewarden_schemas.topics.motion import SET_SENSITIVITY
 
-    ask(_broker_of(link, config_file), SET_SENSITIVITY, SetSensitivity(link=link, sensitivity=level))
+    send_request(_broker_of(link, config_file), SET_SENSITIVITY, SetSensitivity(link=link, sensitivity=level))
 
 
 def _broker_of(link: str, config_file: Path) -> "Mqtt":
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
 
     config = load_config(config_file)
     if link not in config.links:
@@ -156,7 +156,7 @@ def _broker_of(link: str, config_file: Path) -> "Mqtt":
     return config.mqtt
 
 
-def _takes(manifest: Path, without: list[str]) -> "list[Take]":
+def _takes(manifest: Path, without: list[str]) -> "list[LabelledSegment]":
     from wavewarden.offline.motion.corpus import read_takes
     from wavewarden.offline.motion.manifest import read_manifest
 

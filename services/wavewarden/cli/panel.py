@@ -10,10 +10,9 @@ from typing import Any
 import typer
 from pydantic import ValidationError
 
-from wavewarden.runtime.caller import Caller, call
-from wavewarden.runtime.config_file import load_config
-from wavewarden.runtime.errors import UsageError, WavewardenError
-from wavewarden.runtime.routes import describe
+from wavewarden.config.loader import load_config
+from wavewarden.errors import UsageError, WavewardenError, describe_invalid
+from wavewarden.mqtt.session import BrokerSession, connect
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Action, Command, Event, EventType, Mode, PanelDetail
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Status
@@ -45,7 +44,7 @@ def needs_code(config: Config, *, arming: bool) -> bool:
 
 def send(config: Config, action: str, code: str | None, **options: Any) -> None:
     async def visit() -> str:
-        async with call(config.mqtt) as caller:
+        async with connect(config.mqtt) as caller:
             await _detail(caller)  # tells at once of a router that is down
             return await _order(caller, action, code, **options)
 
@@ -64,7 +63,7 @@ def show_status(config: Config, *, as_json: bool) -> None:
 
 def walk(config: Config, code: str | None, seconds: float) -> None:
     async def follow() -> None:
-        async with call(config.mqtt) as caller, call(config.mqtt) as listener:
+        async with connect(config.mqtt) as caller, connect(config.mqtt) as listener:
             await _detail(caller)
             await listener.subscribe(ALARM_EVENT)
             started = _sentence(await _order(caller, Action.START_WALK_TEST, code))
@@ -80,7 +79,7 @@ def _sentence(answer: str) -> str:
     return f"{answer[0].upper()}{answer[1:]}".removesuffix(".") + "."
 
 
-async def _print_sightings(listener: Caller) -> None:
+async def _print_sightings(listener: BrokerSession) -> None:
     while True:
         event = await listener.receive()
         if isinstance(event, Event) and event.event_type is EventType.WALK_TEST:
@@ -90,11 +89,11 @@ async def _print_sightings(listener: Caller) -> None:
                 typer.echo(f"  {event.detail}")
 
 
-async def _order(caller: Caller, action: str, code: str | None, **options: Any) -> str:
+async def _order(caller: BrokerSession, action: str, code: str | None, **options: Any) -> str:
     try:
         command = Command.model_validate({"action": action, "code": code, **options})
     except ValidationError as error:
-        raise UsageError(describe(error)) from None
+        raise UsageError(describe_invalid(error)) from None
     *_, answer = [response async for response in caller.request(ALARM_COMMAND, command)]
     if answer.status == "refused":
         raise WavewardenError(answer.detail)
@@ -102,11 +101,11 @@ async def _order(caller: Caller, action: str, code: str | None, **options: Any) 
 
 
 async def _look(config: Config) -> PanelDetail:
-    async with call(config.mqtt) as caller:
+    async with connect(config.mqtt) as caller:
         return await _detail(caller)
 
 
-async def _detail(caller: Caller) -> PanelDetail:
+async def _detail(caller: BrokerSession) -> PanelDetail:
     """The retained state outlives the router, so it is believed only beside a live heartbeat."""
     await caller.subscribe(ALARM_DETAIL)
     await caller.subscribe(STATUS, service=Service.ALARM_ROUTER)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, ConfigFile
-from wavewarden.runtime.errors import UsageError, WavewardenError
+from wavewarden.errors import UsageError, WavewardenError
 
 if TYPE_CHECKING:
-    from wavewarden.csi_collector.recorder import Tape
+    from wavewarden.csi_collector.recorder import AmplitudeCsvWriter
     from wavewarden_schemas.config.root import Config
 
 commands = typer.Typer()
@@ -29,15 +29,15 @@ def record(
     """Save a live link to a file that `detect` and `learn` read. The collector may keep running."""
     import time
 
-    from wavewarden.csi_collector.recorder import Tape
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
+    from wavewarden.csi_collector.recorder import AmplitudeCsvWriter
 
     config = load_config(config_file)
     if link not in config.links:
         raise UsageError(f"no link is named {link}; {config_file} has {', '.join(config.links) or 'none'}")
     path = output or Path(f"{link}-{time.strftime('%Y%m%d-%H%M%S')}.csv")
     with _create(path) as file:
-        tape = Tape(file)
+        tape = AmplitudeCsvWriter(file)
         try:
             if delay:
                 typer.echo(f"Recording starts in {delay:g} s.", err=True)
@@ -63,7 +63,7 @@ def _create(path: Path) -> TextIO:
         raise WavewardenError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _fill(tape: "Tape", config: "Config", link: str, seconds: float) -> None:
+def _fill(tape: "AmplitudeCsvWriter", config: "Config", link: str, seconds: float) -> None:
     import asyncio
 
     from rich.console import Console

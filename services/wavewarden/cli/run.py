@@ -22,12 +22,12 @@ def run(
     """Run services until stopped."""
     import asyncio
 
-    from wavewarden.cli.services import plan, start_logging
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
+    from wavewarden.launch import service_tasks, start_logging
     from wavewarden.runtime.supervisor import until_signal
 
     settings = load_config(config)
     names = frozenset(filter(None, map(str.strip, only.split(","))))
-    work = plan(settings, services or [], names)
+    work = service_tasks(settings, services or [], names)
     start_logging()
     asyncio.run(until_signal(work))

@@ -8,7 +8,7 @@ import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
 from wavewarden.cli.users import CodeFromStdin, read_code
-from wavewarden.runtime.errors import UsageError
+from wavewarden.errors import UsageError
 
 commands = typer.Typer()
 
@@ -40,19 +40,19 @@ def init(
     ] = False,
 ) -> None:
     """Write a first configuration, and add a first user. No file is ever replaced."""
-    from wavewarden.cli.guide import init
-    from wavewarden.cli.guide.files import require_new
-    from wavewarden.cli.guide.questions import address
+    from wavewarden.setup.files import require_new
+    from wavewarden.setup.init import wizard
+    from wavewarden.setup.init.questions import address
 
     require_new(config)
     given = {"host": host, "port": port, "username": username, "tls": tls, "ca_file": ca_file}
     mqtt = {key: value for key, value in given.items() if value} | address(host)
     if sys.stdin.isatty() and not (no_input or code_stdin):
-        init.by_prompts(config, mqtt, listen, user)
+        wizard.by_prompts(config, mqtt, listen, user)
     elif bool(user) != code_stdin:
         raise UsageError("without prompts, give --user and --code-stdin together, or neither")
     else:
-        init.by_options(config, mqtt, listen, (user, read_code(code_stdin)) if user else None)
+        wizard.by_options(config, mqtt, listen, (user, read_code(code_stdin)) if user else None)
 
 
 @commands.command()
@@ -63,14 +63,14 @@ def doctor(
     ] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Check the installation, and say how to mend what fails."""
+    """Check the installation, and say how to fix what fails."""
     import asyncio
 
-    from wavewarden.cli.guide.doctor import Examination
-    from wavewarden.cli.guide.finding import ok, show
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
+    from wavewarden.setup.doctor.doctor import Doctor
+    from wavewarden.setup.doctor.results import ok, show
 
-    examination = Examination(load_config(config))
+    examination = Doctor(load_config(config))
     if not as_json:
         typer.echo(f"Listening for up to {listen:g} s ...", err=True)
     findings = [ok("file", f"{config} is valid"), *asyncio.run(examination.run(listen))]
@@ -87,9 +87,9 @@ def dashboard(
     ] = None,
 ) -> None:
     """Make a Home Assistant dashboard for this configuration."""
-    from wavewarden.cli.guide.dashboard import dashboard
-    from wavewarden.cli.guide.files import write
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
+    from wavewarden.setup.dashboard import dashboard
+    from wavewarden.setup.files import write
 
     text = dashboard(load_config(config))
     if output:
@@ -105,7 +105,7 @@ def blueprints(
     force: Annotated[bool, typer.Option("--force", help="Replace blueprints that differ.")] = False,
 ) -> None:
     """Write the blueprints for Home Assistant."""
-    from wavewarden.cli.guide.blueprints import write_blueprints
+    from wavewarden.setup.blueprints import write_blueprints
 
     for path in write_blueprints(folder, replace=force):
         typer.echo(f"Wrote {path}")
@@ -117,6 +117,6 @@ def blueprints(
 @commands.command()
 def schema() -> None:
     """Print the configuration's JSON Schema, for editors."""
-    from wavewarden.cli.guide.schema import editor_schema
+    from wavewarden.setup.editor_schema import editor_schema
 
     typer.echo(editor_schema(), nl=False)

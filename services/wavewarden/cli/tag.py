@@ -10,11 +10,11 @@ import typer
 
 from wavewarden.cli import tag_live
 from wavewarden.cli.options import AsJson, Method, TimeZone
-from wavewarden.runtime.errors import UsageError
+from wavewarden.errors import UsageError
 
 if TYPE_CHECKING:
     from wavewarden.offline.tags.learn import Models
-    from wavewarden.rssi_collector.recording import Recording
+    from wavewarden.rssi_collector.rssi_file import RssiFile
     from wavewarden_schemas.config.tags import Paper
 
 commands = typer.Typer(
@@ -56,7 +56,7 @@ def learn(
     It takes three minutes of readings or more.
     """
     from wavewarden.offline.tags import learn as offline
-    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.tables.cells import time_zone
 
     if settings and (base or method is not Method.PAPER):
         raise UsageError("--set is for a new model by the paper's method; give --method paper and no --base")
@@ -86,7 +86,7 @@ def detect(
     """Find unusual carriers in recordings."""
     from wavewarden.offline.tags import detect as offline
     from wavewarden.offline.tags.learn import load_models
-    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.tables.cells import time_zone
 
     if report and not model:
         raise UsageError("--report draws a model; give one with --model")
@@ -96,8 +96,8 @@ def detect(
     for file, recording in zip(files, _recordings(files, zone, tags or models), strict=True):
         ours = {tag: models[tag] for tag in recording.names if tag in models}
         if not ours:
-            mend = f"the model knows {', '.join(models)}" if models else "give a --model from `tag learn`"
-            typer.echo(f"{file}: no tag in it can be judged; {mend}", err=True)
+            fix = f"the model knows {', '.join(models)}" if models else "give a --model from `tag learn`"
+            typer.echo(f"{file}: no tag in it can be judged; {fix}", err=True)
         lines = (
             offline.json_lines(file, recording, ours)
             if as_json
@@ -126,11 +126,11 @@ def evaluate(
     """Measure and plot error rates on unseen recordings."""
     import json
 
-    from wavewarden.offline.report import Report, text_table
+    from wavewarden.offline.report import HtmlReport, text_table
     from wavewarden.offline.tags import evaluate as offline
     from wavewarden.offline.tags.learn import load_models
-    from wavewarden.offline.tags.pages import draw
-    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.offline.tags.report import draw
+    from wavewarden.tables.cells import time_zone
     from wavewarden_schemas.config.tags import identity
 
     zone = time_zone(timezone)
@@ -147,7 +147,7 @@ def evaluate(
         ("Measure", "%"),
         [(name.replace("_", " ").capitalize(), value) for name, value in figures.items()],
     )
-    page = Report(f"Tag model {model.name}")
+    page = HtmlReport(f"Tag model {model.name}")
     page.table(*table)
     draw(page, chosen, models[chosen], outcomes)
     page.save(report)
@@ -157,34 +157,34 @@ def evaluate(
 
 def _recordings(
     files: Iterable[str], zone: tzinfo | None, tags: Collection[str] | None
-) -> "Iterator[Recording]":
-    from wavewarden.rssi_collector.recording import Recording
+) -> "Iterator[RssiFile]":
+    from wavewarden.rssi_collector.rssi_file import RssiFile
     from wavewarden_schemas.config.tags import identity
 
     for file in files:
-        recording = Recording(Path(file), zone, set(map(identity, tags)) if tags else None)
+        recording = RssiFile(Path(file), zone, set(map(identity, tags)) if tags else None)
         for note in recording.notes:
             typer.echo(note, err=True)
         yield recording
 
 
 def _parameters(settings: list[str]) -> "Paper":
-    from wavewarden.runtime.routes import describe
+    from wavewarden.errors import describe_invalid
     from wavewarden_schemas.config.tags import Paper
 
     pairs = (setting.partition("=") for setting in settings)
     try:
         return Paper.model_validate({name.strip().lower(): value for name, _, value in pairs})
     except ValueError as error:
-        raise UsageError(f"--set: {describe(error)}") from None
+        raise UsageError(f"--set: {describe_invalid(error)}") from None
 
 
 def _report(path: Path, models: "Models", files: list[str], zone: tzinfo | None) -> None:
-    from wavewarden.offline.report import Report
+    from wavewarden.offline.report import HtmlReport
     from wavewarden.offline.tags.evaluate import observe
-    from wavewarden.offline.tags.pages import draw
+    from wavewarden.offline.tags.report import draw
 
-    page = Report("Tags")
+    page = HtmlReport("Tags")
     for tag, model in models.items():
         recordings = (recording for recording in _recordings(files, zone, [tag]) if recording.names)
         draw(page, tag, model, {"the recordings": observe(recordings, tag, model)} if files else {})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
-from wavewarden.runtime.errors import UsageError
+from wavewarden.errors import UsageError
 
 if TYPE_CHECKING:
     from wavewarden_schemas.messages.tags import Action
@@ -46,19 +46,19 @@ def status(config_file: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) ->
     import asyncio
 
     from wavewarden.cli.tag_status import describe, fetch_states
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.config.loader import load_config
 
     for state in asyncio.run(fetch_states(load_config(config_file))):
         typer.echo(state.model_dump_json() if as_json else describe(state))
 
 
 def _ask(tag: str, action: "Action", config_file: Path) -> None:
-    from wavewarden.cli.asking import ask
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.cli.requests import send_request
+    from wavewarden.config.loader import load_config
     from wavewarden_schemas.messages.tags import Learn
     from wavewarden_schemas.topics.tags import LEARN_TAG
 
     config = load_config(config_file)
     if tag not in config.tags:
         raise UsageError(f"no tag is named {tag}; {config_file} has {', '.join(config.tags) or 'none'}")
-    ask(config.mqtt, LEARN_TAG, Learn(tag=tag, action=action))
+    send_request(config.mqtt, LEARN_TAG, Learn(tag=tag, action=action))

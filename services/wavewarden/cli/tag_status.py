@@ -2,8 +2,8 @@
 
 import asyncio
 
-from wavewarden.runtime.caller import call
-from wavewarden.runtime.errors import UsageError, WavewardenError
+from wavewarden.errors import UsageError, WavewardenError
+from wavewarden.mqtt.session import connect
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.service import Status
 from wavewarden_schemas.messages.tags import TagState
@@ -20,7 +20,7 @@ async def fetch_states(config: Config) -> list[TagState]:
         raise UsageError("the configuration has no tags")
     states: dict[str, TagState] = {}
     served: set[str] = set()
-    async with call(config.mqtt) as caller:
+    async with connect(config.mqtt) as caller:
         await caller.subscribe(STATUS, service=Service.MOLD_DETECTOR)
         await caller.subscribe(TAG_STATE)
         try:

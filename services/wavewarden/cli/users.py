@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
-from wavewarden.runtime.errors import UsageError
+from wavewarden.errors import UsageError
 
 if TYPE_CHECKING:
-    from wavewarden.alarm_router.users import Users
+    from wavewarden.alarm_router.access.users import Users
 
 commands = typer.Typer(help="Manage the people who have a code.", no_args_is_help=True)
 
@@ -42,9 +42,9 @@ def add(
     ] = False,
 ) -> None:
     """Add a user."""
-    from wavewarden.alarm_router.letters import wants_duress
-    from wavewarden.alarm_router.users import change_users
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.alarm_router.access.users import change_users
+    from wavewarden.alarm_router.outputs.notifications import wants_duress
+    from wavewarden.config.loader import load_config
 
     settings = load_config(config)
     alarm = settings.alarm
@@ -64,8 +64,8 @@ def list_users(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> 
     """List the users and their rights."""
     import json
 
-    from wavewarden.alarm_router.users import read_users
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.alarm_router.access.users import read_users
+    from wavewarden.config.loader import load_config
 
     users = read_users(load_config(config).data_dir).users
     width = max((len(user.name) for user in users), default=0)
@@ -97,8 +97,8 @@ def enable(name: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
 
 
 def _change(config: Path, change: Callable[["Users"], object], done: str) -> None:
-    from wavewarden.alarm_router.users import change_users, read_users
-    from wavewarden.runtime.config_file import load_config
+    from wavewarden.alarm_router.access.users import change_users, read_users
+    from wavewarden.config.loader import load_config
 
     data_dir = load_config(config).data_dir
     change_users(data_dir, change)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method, TimeZone
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
 
 if TYPE_CHECKING:
-    from wavewarden.offline.walks.evaluate import Result
-    from wavewarden.trajectory_identifier.walks import Event
+    from wavewarden.offline.walks.evaluate import WalkResult
+    from wavewarden.trajectory_identifier.walks import SensorEvent
 
 commands = typer.Typer(no_args_is_help=True, help="Who is walking: learn, detect and evaluate.")
 
@@ -37,15 +37,15 @@ def learn(
 ) -> None:
     """Learn the residents and the household's habits. Each file is a recording of its own."""
     from wavewarden.offline.walks.files import read_positions
-    from wavewarden.runtime.spellings import time_zone
-    from wavewarden.runtime.storage import save
+    from wavewarden.storage.files import save
+    from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.habits import MIN_DAYS
     from wavewarden.trajectory_identifier.learning import Learner
-    from wavewarden.trajectory_identifier.walks import Recording
+    from wavewarden.trajectory_identifier.walks import WalkRecording
 
     zone = time_zone(timezone)
     learner = Learner(method.value, zone, read_positions(positions) if positions else {})
-    learnt = learner.learn([Recording(events) for events in _read(files, zone)])
+    learnt = learner.learn([WalkRecording(events) for events in _read(files, zone)])
     save(model, learnt)
     typer.echo(f"{model}: {learnt.summary}")
     if method is Method.DEFAULT and not learnt.habits:
@@ -63,7 +63,7 @@ def detect(
     import sys
 
     from wavewarden.offline.walks import detect as offline
-    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
     chosen, zone = load_model(model), time_zone(timezone)
@@ -97,7 +97,7 @@ def evaluate(
     """
     from wavewarden.offline.walks.evaluate import compare_methods, score
     from wavewarden.offline.walks.files import csv_files
-    from wavewarden.runtime.spellings import time_zone
+    from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
     zone = time_zone(timezone)
@@ -138,9 +138,9 @@ def reproduce(
 @commands.command("import")
 def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Have the running service learn from past events."""
-    from wavewarden.cli.asking import ask
+    from wavewarden.cli.requests import send_request
+    from wavewarden.config.loader import load_config
     from wavewarden.offline.walks.importing import batches
-    from wavewarden.runtime.config_file import load_config
     from wavewarden_schemas.topics.walks import IMPORT_WALKS
 
     settings = load_config(config)
@@ -148,22 +148,22 @@ def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
     requests, skipped = batches([event for events in recordings for event in events], settings)
     _note("not configured, and so left out", skipped)
     for request in requests:
-        ask(settings.mqtt, IMPORT_WALKS, request)
+        send_request(settings.mqtt, IMPORT_WALKS, request)
 
 
 @commands.command()
 def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Delete a person from the service's history and model."""
-    from wavewarden.cli.asking import ask
+    from wavewarden.cli.requests import send_request
+    from wavewarden.config.loader import load_config
     from wavewarden.offline.walks.importing import require_name
-    from wavewarden.runtime.config_file import load_config
     from wavewarden_schemas.messages.walks import ForgetPerson
     from wavewarden_schemas.topics.walks import FORGET_PERSON
 
-    ask(load_config(config).mqtt, FORGET_PERSON, ForgetPerson(person=require_name(person)))
+    send_request(load_config(config).mqtt, FORGET_PERSON, ForgetPerson(person=require_name(person)))
 
 
-def _read(files: Sequence[str | Path], zone: tzinfo | None) -> list[list["Event"]]:
+def _read(files: Sequence[str | Path], zone: tzinfo | None) -> list[list["SensorEvent"]]:
     from wavewarden.offline.walks.files import EventReader
 
     reader = EventReader(zone)
@@ -177,9 +177,9 @@ def _note(what: str, sensors: Collection[str]) -> None:
         typer.echo(f"Note: {what}: {', '.join(sorted(sensors)[:10])}", err=True)
 
 
-def _show(results: Mapping[str, "Result"], report: Path, title: str, how: str, *, as_json: bool) -> None:
-    from wavewarden.offline.walks import pages
+def _show(results: Mapping[str, "WalkResult"], report: Path, title: str, how: str, *, as_json: bool) -> None:
+    from wavewarden.offline.walks.report import json_lines, table, write_report
 
-    typer.echo("\n".join(pages.json_lines(results)) if as_json else pages.table(results))
-    pages.write_report(report, title, how, results)
+    typer.echo("\n".join(json_lines(results)) if as_json else table(results))
+    write_report(report, title, how, results)
     typer.echo(f"The figures are in {report}", err=True)

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Any
 
-from wavewarden.console.board import Board, Voucher
-from wavewarden.console.guard import listen
-from wavewarden.console.layout import lay_out
-from wavewarden.console.relay import Relay
+from wavewarden.console.floor_plan import lay_out
+from wavewarden.console.request_filter import listen
+from wavewarden.console.request_proxy import RequestProxy
 from wavewarden.console.roster import Roster
 from wavewarden.console.server import Api, Poll, Server
+from wavewarden.console.state_cache import Publisher, StateCache
 from wavewarden.console.streams import Streams
 from wavewarden.runtime.actor import Actor
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.names import Outsider
+from wavewarden_schemas.names import ExternalClient
 from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT, ALARM_INCIDENTS, ALARM_SOURCES
 from wavewarden_schemas.topics.base import Topic
 from wavewarden_schemas.topics.csi import LINK_HEALTH
@@ -26,8 +26,7 @@ from wavewarden_schemas.topics.walks import SITUATION, WALK_TRACE, WALKER_LEARNI
 
 
 class Console(Actor):
-    service = Outsider.CONSOLE
-    scaling = "replicated"
+    service = ExternalClient.CONSOLE
 
     def __init__(self, config: Config, *, banner: Callable[[], str] = lambda: "") -> None:
         """`banner` gives the text to show across the top of every page, such as that this is a demo."""
@@ -35,7 +34,7 @@ class Console(Actor):
         self._banner = banner
         self._connected = False
         self._roster = Roster(config)
-        self._board = Board(self._roster)
+        self._board = StateCache(self._roster)
         self._streams = Streams(self, self._board)
         self._held = ExitStack()
 
@@ -48,7 +47,7 @@ class Console(Actor):
         self._show(ALARM_DETAIL, ALARM_SOURCES, WALKER_STATE, WALKER_LEARNING, WALK_TRACE, SITUATION)
         self._show(MOTION, TUNING, LINK_HEALTH, subjects=self.config.links)
         self._show(TAG_STATE, TAG_MOLD, subjects=self.config.tags)
-        api = Api(self._home, self._news, Relay(self, lambda: self._connected).ask)
+        api = Api(self._home, self._news, RequestProxy(self, lambda: self._connected).ask)
         self.spawn(Server(self.config.console, api, self.log).run(listener))
         self.spawn(self._streams.run())
         self.log.info("open %s", self.config.console.url)
@@ -69,7 +68,7 @@ class Console(Actor):
                 names = {name: getattr(state, name) for name in topic.parameters}
                 if (subject := next(iter(names.values()), None)) in subjects:
                     self._board.put(
-                        topic.pattern.format_map(names), state, Voucher(topic.publishers[0], subject)
+                        topic.pattern.format_map(names), state, Publisher(topic.publishers[0], subject)
                     )
 
             self.subscribe(topic, put)
@@ -77,7 +76,7 @@ class Console(Actor):
     def _home(self) -> dict[str, object]:
         config = self.config
         return {
-            "run": self.run,
+            "run": self.run_id,
             "password": config.console.password is not None,
             "alarm": config.alarm is not None,
             "walks": config.walks is not None,
@@ -91,7 +90,7 @@ class Console(Actor):
         self._streams.want(poll.trails)
         return {
             **self._board.news(poll.since, poll.trails, time.monotonic()),
-            "run": self.run,
+            "run": self.run_id,
             "time": time.time(),
             "broker": self._connected,
             "problems": self.health.problems,

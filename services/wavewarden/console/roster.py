@@ -2,18 +2,19 @@
 
 from typing import Any
 
+from wavewarden.runtime.registry import SERVICES, needed_services
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.service import SILENCE_SECONDS, Status
-from wavewarden_schemas.names import Party, Service
+from wavewarden_schemas.names import Participant, Service
 
 MAX_INSTANCES = 500
 
 
 class Roster:
     def __init__(self, config: Config) -> None:
-        self._needed = {service: config.share(service) for service in config.services}
+        self._needed = {service: SERVICES[service].split_names(config) for service in needed_services(config)}
         self._beats: dict[str, tuple[float, Status]] = {}
-        self._last_words: dict[Party, str] = {}
+        self._last_words: dict[Participant, str] = {}
 
     def beat(self, status: Status, now: float) -> None:
         """Take a status that was sent just now. A retained `online` proves nothing."""
@@ -34,7 +35,7 @@ class Roster:
         self._beats.clear()
         self._last_words.clear()
 
-    def vouched(self, now: float) -> set[tuple[Party, str | None]]:
+    def vouched(self, now: float) -> set[tuple[Participant, str | None]]:
         """Each living service, alone and with each link or tag that it serves."""
         return {(it.service, subject) for it in self._alive(now) for subject in (None, *it.claims)}
 

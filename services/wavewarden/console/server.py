@@ -13,13 +13,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import Field, NonNegativeInt, ValidationError
 
-from wavewarden.console.guard import RESPONSE_HEADERS, TOKEN_HEADER, Guard
 from wavewarden.console.login import Login
-from wavewarden.console.relay import EXCHANGES
+from wavewarden.console.request_filter import RESPONSE_HEADERS, TOKEN_HEADER, RequestFilter
+from wavewarden.console.request_proxy import EXCHANGES
 from wavewarden.console.streams import MAX_TRAILS
-from wavewarden_schemas.config.console import Console
-from wavewarden_schemas.messages.base import Message, Part
-from wavewarden_schemas.topics.base import Exchange
+from wavewarden_schemas.config.console import ConsoleSettings
+from wavewarden_schemas.messages.base import Message, MessagePart
+from wavewarden_schemas.topics.base import RequestTopic
 
 MAX_BODY_BYTES = 64_000
 
@@ -30,16 +30,16 @@ _SIGN_IN = "/api/sign-in"
 _MUTED = logging.Logger("http", logging.CRITICAL)  # noqa: LOG001
 
 
-class Poll(Part):
+class Poll(MessagePart):
     since: NonNegativeInt = 0
     trails: Annotated[list[str], Field(max_length=MAX_TRAILS)] = []
 
 
-class _Asking(Part):
+class _Asking(MessagePart):
     seen: float = 0
 
 
-class _Credentials(Part):
+class _Credentials(MessagePart):
     password: str
 
 
@@ -49,13 +49,13 @@ class Api:
 
     home: Callable[[], object]
     news: Callable[[Poll], object]
-    ask: Callable[[Exchange[Any], bytes, float], Awaitable[Message]]
+    ask: Callable[[RequestTopic[Any], bytes, float], Awaitable[Message]]
 
 
 class Server:
-    def __init__(self, settings: Console, api: Api, log: logging.Logger) -> None:
+    def __init__(self, settings: ConsoleSettings, api: Api, log: logging.Logger) -> None:
         self._api, self._log = api, log
-        self._guard = Guard(settings)
+        self._guard = RequestFilter(settings)
         self._login = Login(settings.password.get_secret_value()) if settings.password else None
         self._files = {file.name: file for file in _PAGE.iterdir() if file.suffix in _TYPES}
 

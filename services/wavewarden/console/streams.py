@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
-from wavewarden.console.board import Board
+from wavewarden.console.state_cache import StateCache
 from wavewarden.console.waterfall import strip
+from wavewarden.errors import describe_invalid
+from wavewarden.mqtt.client import BrokerError, Incoming
+from wavewarden.mqtt.session import BrokerSession, connect
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.caller import Caller, call
-from wavewarden.runtime.client import BrokerError, Incoming
-from wavewarden.runtime.routes import describe
 from wavewarden_schemas.topics.base import Topic
 from wavewarden_schemas.topics.csi import WINDOW
 from wavewarden_schemas.topics.motion import SCORE
@@ -34,7 +34,7 @@ class _Stream(NamedTuple):
 class Streams:
     """They have a connection of their own, which is closed while no page is open."""
 
-    def __init__(self, actor: Actor, board: Board) -> None:
+    def __init__(self, actor: Actor, board: StateCache) -> None:
         self._actor, self._board = actor, board
         self._by_path: dict[str, _Stream] = {}
         for link in actor.config.links:
@@ -57,7 +57,7 @@ class Streams:
         while True:
             await self._in_demand.wait()
             try:
-                async with call(self._actor.config.mqtt) as caller:
+                async with connect(self._actor.config.mqtt) as caller:
                     await self._follow(caller)
             except BrokerError as error:
                 self._actor.health.set_problem("streams", f"no live charts: {error}")
@@ -79,19 +79,19 @@ class Streams:
             self._in_demand.clear()
         return {self._paths[trail] for trail in self._asked}
 
-    async def _follow(self, caller: Caller) -> None:
+    async def _follow(self, caller: BrokerSession) -> None:
         followed: set[str] = set()
         while wanted := self._wanted():
             for path in followed - wanted:
                 await caller.client.unsubscribe(path)
             for path in wanted - followed:
-                await caller.subscribe_foreign(path)
+                await caller.subscribe_raw(path)
             followed = wanted
             self._actor.health.set_problem("streams", None)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_REVIEW_SECONDS):
                     while True:
-                        self._take(await caller.receive_foreign())
+                        self._take(await caller.receive_raw())
 
     def _take(self, message: Incoming) -> None:
         if message.retained or not (stream := self._by_path.get(message.topic)):
@@ -99,6 +99,6 @@ class Streams:
         try:
             sample = stream.sample(stream.topic.decode(message.payload))
         except ValueError as error:
-            self._actor.health.rejected(stream.topic.pattern, describe(error))
+            self._actor.health.rejected(stream.topic.pattern, describe_invalid(error))
         else:
             self._board.extend(stream.trail, sample, time.monotonic())

@@ -4,13 +4,13 @@ import asyncio
 import time
 
 from wavewarden.csi_collector.entities import devices
-from wavewarden.csi_collector.feed import Feed, by_source
-from wavewarden.csi_collector.monitor import Monitor
+from wavewarden.csi_collector.link_health import LinkHealthMonitor
+from wavewarden.csi_collector.packet_router import PacketRouter, by_source
 from wavewarden.csi_collector.sources import read_source
-from wavewarden.csi_collector.windower import Change
+from wavewarden.csi_collector.windower import StreamChange
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.pacing import Pacer
+from wavewarden.timing import Throttle
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.csi import LINK_HEALTH, WINDOW
@@ -20,16 +20,17 @@ _CHECK_SECONDS = 1.0
 
 class CsiCollector(Actor):
     service = Service.CSI_COLLECTOR
-    scaling = "split"
 
     def start(self) -> None:
-        Announcer(self, devices(self.config))
-        groups = by_source(self.claim(self.config.links))
-        self._feeds = [Feed(links, self._on_window, self._on_change) for links in groups]
+        DiscoveryPublisher(self, devices(self.config))
+        groups = by_source(self.assigned(self.config.links))
+        self._feeds = [PacketRouter(links, self._on_window, self._on_change) for links in groups]
         self._monitors = {
-            name: Monitor(name, feed, time.monotonic()) for feed in self._feeds for name in feed.links
+            name: LinkHealthMonitor(name, feed, time.monotonic())
+            for feed in self._feeds
+            for name in feed.links
         }
-        self._pacer = Pacer()
+        self._pacer = Throttle()
         self._connected = asyncio.Event()
         for feed in self._feeds:
             self.spawn(self._read(feed))
@@ -39,7 +40,7 @@ class CsiCollector(Actor):
         if up:
             self._connected.set()
 
-    async def _read(self, feed: Feed) -> None:
+    async def _read(self, feed: PacketRouter) -> None:
         if feed.source.kind == "file":  # it plays only once, so not before it can be heard
             await self._connected.wait()
         await read_source(feed)
@@ -47,7 +48,7 @@ class CsiCollector(Actor):
     def _on_window(self, window: Window) -> None:
         self.publish(WINDOW, window.model_copy(update={"time": time.time()}), link=window.link)
 
-    def _on_change(self, link: str, change: Change) -> None:
+    def _on_change(self, link: str, change: StreamChange) -> None:
         self.notice(change.event_type, link, str(change))
 
     def _check(self) -> None:
@@ -55,7 +56,7 @@ class CsiCollector(Actor):
         for name, monitor in self._monitors.items():
             health = monitor.check(now)
             self.health.set_problem(f"link {name}", health.problem and f"{name}: {health.problem}")
-            if self._pacer.due(name, now, monitor.gist(health)):
+            if self._pacer.due(name, now, monitor.fingerprint(health)):
                 self.publish(LINK_HEALTH, health, link=name)
         self._count("packets", sum(feed.packets for feed in self._feeds))
         self._count("packets_rejected", sum(feed.dropped for feed in self._feeds))

@@ -1,6 +1,6 @@
 """What Home Assistant sees of csi-collector: the packet rate, on each link's device."""
 
-from wavewarden.runtime.discovery import Device, Entity, entity, showing
+from wavewarden.home_assistant.discovery import Device, Entity, entity, state_options
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.topics.csi import LINK_HEALTH
 
@@ -16,7 +16,7 @@ def _rate(config: Config, link: str) -> Entity:
     return entity(
         "sensor",
         "Packet rate",
-        **showing(LINK_HEALTH.path(config.mqtt.prefix, link=link), "rate"),
+        **state_options(LINK_HEALTH.path(config.mqtt.prefix, link=link), "rate"),
         unit_of_measurement="packets/s",
         state_class="measurement",
         suggested_display_precision=0,

@@ -32,7 +32,7 @@ class CutOffError(BadFileError):
     """The file ends inside a packet. What came before it is good."""
 
 
-class Layout(ABC):
+class ToneLayout(ABC):
     """Where the live tones lie in a packet's bytes. Each is built once, so identity is equality."""
 
     name: str
@@ -47,7 +47,7 @@ class Layout(ABC):
 class Origin(NamedTuple):
     """What must stay the same for the amplitudes of two packets to be comparable."""
 
-    layout: Layout
+    layout: ToneLayout
     transmitter: str | None = None
     channel: int | None = None
     node: int | str | None = None

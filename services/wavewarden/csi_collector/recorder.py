@@ -8,13 +8,13 @@ from typing import TextIO
 
 import numpy as np
 
-from wavewarden.csi_collector.feed import Feed
 from wavewarden.csi_collector.formats.amplitudes import column_names
-from wavewarden.csi_collector.monitor import PATIENCE_SECONDS, Monitor
+from wavewarden.csi_collector.link_health import PATIENCE_SECONDS, LinkHealthMonitor
+from wavewarden.csi_collector.packet_router import PacketRouter
 from wavewarden.csi_collector.sources import read_source
-from wavewarden.runtime.caller import Caller, call
-from wavewarden.runtime.client import BrokerError
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
+from wavewarden.mqtt.client import BrokerError
+from wavewarden.mqtt.session import BrokerSession, connect
 from wavewarden_schemas.config.links import Link
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.csi import LinkHealth, Window
@@ -29,7 +29,7 @@ _CLOCK_JUMP_SECONDS = 30.0  # a real silence this long would have ended the reco
 _SAME_PACKET_SECONDS = 5e-6  # offsets are rounded to float32
 
 
-class Tape:
+class AmplitudeCsvWriter:
     """Writes each packet of overlapping windows once."""
 
     def __init__(self, file: TextIO) -> None:
@@ -65,7 +65,7 @@ class Tape:
 
 
 async def record(
-    config: Config, link: str, tape: Tape, seconds: float, on_progress: Callable[[], object]
+    config: Config, link: str, tape: AmplitudeCsvWriter, seconds: float, on_progress: Callable[[], object]
 ) -> None:
     async with aclosing(_windows(config, link)) as windows:
         async for window in windows:
@@ -78,7 +78,7 @@ async def record(
 async def _windows(config: Config, link: str) -> AsyncGenerator[Window, None]:
     collected = False
     try:
-        async with call(config.mqtt) as caller:
+        async with connect(config.mqtt) as caller:
             if collected := await _is_collected(caller, link):
                 await caller.subscribe(LINK_HEALTH, link=link)
                 await caller.subscribe(WINDOW, link=link)
@@ -94,7 +94,7 @@ async def _windows(config: Config, link: str) -> AsyncGenerator[Window, None]:
             yield window
 
 
-async def _is_collected(caller: Caller, link: str) -> bool:
+async def _is_collected(caller: BrokerSession, link: str) -> bool:
     await caller.subscribe(STATUS, service=Service.CSI_COLLECTOR)
     with suppress(TimeoutError):
         async with asyncio.timeout(_STATUS_SECONDS):
@@ -105,7 +105,7 @@ async def _is_collected(caller: Caller, link: str) -> bool:
     return False
 
 
-async def _next_window(caller: Caller) -> Window:
+async def _next_window(caller: BrokerSession) -> Window:
     with suppress(TimeoutError):
         async with asyncio.timeout(PATIENCE_SECONDS + 2):
             while not isinstance(message := await caller.receive(), Window):
@@ -117,8 +117,8 @@ async def _next_window(caller: Caller) -> Window:
 
 async def _own_windows(name: str, link: Link, doubt: str) -> AsyncGenerator[Window, None]:
     windows: asyncio.Queue[Window] = asyncio.Queue()
-    feed = Feed({name: link}, windows.put_nowait, on_change=lambda _link, _change: None)
-    monitor = Monitor(name, feed, time.monotonic())
+    feed = PacketRouter({name: link}, windows.put_nowait, on_change=lambda _link, _change: None)
+    monitor = LinkHealthMonitor(name, feed, time.monotonic())
     reading = asyncio.create_task(read_source(feed))
     try:
         while True:

@@ -9,19 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from wavewarden.csi_collector.clock import DeviceClock
-from wavewarden.csi_collector.feed import Feed
+from wavewarden.csi_collector.csi_file import CsiFile
+from wavewarden.csi_collector.device_clock import DeviceClock
 from wavewarden.csi_collector.formats.intel import RecordReader
 from wavewarden.csi_collector.formats.lines import LineReader
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.packet_router import PacketRouter
 from wavewarden.csi_collector.udp import read_udp
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
 
 RETRY_SECONDS = 1.0
 
 _CHUNK_BYTES = 65_536
 _IN_USE = "stop the other program that uses it"
-_MENDS = {
+_FIXES = {
     errno.ENOENT: "plug the device in, or correct the path",
     errno.EACCES: "give this user access; for a serial port, that is the group `dialout`",
     errno.ENOTTY: "it is not a serial port",
@@ -31,7 +31,7 @@ _MENDS = {
 }
 
 
-async def read_source(feed: Feed) -> None:
+async def read_source(feed: PacketRouter) -> None:
     """Returns only when a file has played to its end."""
     read = {"serial": _read_serial, "udp": read_udp, "tcp": _serve_tcp, "file": _play}[feed.source.kind]
     while True:
@@ -39,13 +39,16 @@ async def read_source(feed: Feed) -> None:
             return await read(feed)
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno else str(error)
-            mend = _MENDS.get(error.errno or 0, "check the device and its cable")
-            feed.fault = f"cannot read {feed.source}: {cause}; {mend}"
+            fix = _FIXES.get(error.errno or 0, "check the device and its cable")
+            feed.fault = f"cannot read {feed.source}: {cause}; {fix}"
         await asyncio.sleep(RETRY_SECONDS)
 
 
 async def _read_stream(
-    feed: Feed, stream: asyncio.StreamReader, reader: LineReader | RecordReader, sender: str | None = None
+    feed: PacketRouter,
+    stream: asyncio.StreamReader,
+    reader: LineReader | RecordReader,
+    sender: str | None = None,
 ) -> None:
     clock = DeviceClock()
     feed.interrupt(sender)
@@ -56,7 +59,7 @@ async def _read_stream(
         await asyncio.sleep(0)  # `read` does not yield while data is waiting
 
 
-async def _read_serial(feed: Feed) -> NoReturn:
+async def _read_serial(feed: PacketRouter) -> NoReturn:
     import termios
 
     import serialx
@@ -75,7 +78,7 @@ async def _read_serial(feed: Feed) -> NoReturn:
     raise OSError("it was unplugged")
 
 
-async def _serve_tcp(feed: Feed) -> None:
+async def _serve_tcp(feed: PacketRouter) -> None:
     """The Intel tool's logger is the client. One that connects anew replaces its old, dead connection."""
     accepted: asyncio.Queue[tuple[asyncio.StreamReader, asyncio.StreamWriter, str]] = asyncio.Queue()
     current: dict[str, asyncio.Task[None]] = {}
@@ -106,9 +109,9 @@ def _hang_up(writer: asyncio.StreamWriter, _: object) -> None:
     writer.close()
 
 
-async def _play(feed: Feed) -> None:
+async def _play(feed: PacketRouter) -> None:
     """Once, in real time."""
-    recording = Recording(Path(feed.source.place))
+    recording = CsiFile(Path(feed.source.place))
     recording.path.stat()  # a file that is not there yet is waited for
     recording.rejected, feed.fault = feed.rejected, None
     start = time.monotonic()

@@ -7,7 +7,7 @@ import sys
 import time
 from typing import NoReturn
 
-from wavewarden.csi_collector.feed import Feed
+from wavewarden.csi_collector.packet_router import PacketRouter
 
 _SO_TIMESTAMP = 29  # Linux's; Python does not name it
 _TIMEVAL = struct.Struct("@ll")
@@ -19,7 +19,7 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05
 _STAMPED = sys.platform == "linux"
 
 
-async def read_udp(feed: Feed) -> NoReturn:
+async def read_udp(feed: PacketRouter) -> NoReturn:
     family = socket.AF_INET6 if ":" in feed.source.place else socket.AF_INET
     with socket.socket(family, socket.SOCK_DGRAM) as port:
         port.setblocking(False)
@@ -40,7 +40,7 @@ async def read_udp(feed: Feed) -> NoReturn:
             await asyncio.sleep(0 if hurry else min(until_due, until_full, _LONGEST_PAUSE))
 
 
-def _drain(port: socket.socket, feed: Feed) -> int:
+def _drain(port: socket.socket, feed: PacketRouter) -> int:
     """Take one batch, so that a flood cannot keep the loop from its other work."""
     now = time.monotonic()
     shift = now - time.time()  # stamps are by the wall clock, which may be set

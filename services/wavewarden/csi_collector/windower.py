@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.follower import Follower
 from wavewarden.csi_collector.packet import (
     NO_ANTENNA,
     OTHER_LAYOUT,
@@ -18,6 +17,7 @@ from wavewarden.csi_collector.packet import (
     Origin,
     Packet,
 )
+from wavewarden.csi_collector.transmitter_selector import TransmitterSelector
 from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS, select
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.csi import Window
@@ -29,7 +29,7 @@ _MAX_WAITING = round(MAX_RATE * HOP_SECONDS)
 _RESTART_SECONDS = 1.0  # no device boots and joins a network in less
 
 
-class Change(NamedTuple):
+class StreamChange(NamedTuple):
     old: Origin
     new: Origin
 
@@ -47,12 +47,15 @@ class Windower:
     """A window never holds packets of two origins, nor from both sides of a break."""
 
     def __init__(
-        self, link: str, antenna: int | None = None, on_change: Callable[[Change], object] = lambda _: None
+        self,
+        link: str,
+        antenna: int | None = None,
+        on_change: Callable[[StreamChange], object] = lambda _: None,
     ) -> None:
         self.packets = 0
         self.rejected: Counter[str] = Counter()
         self._link, self._antenna, self._on_change = link, antenna, on_change
-        self._follower = Follower()
+        self._follower = TransmitterSelector()
         self._previous: Packet | None = None
         self._begin_stream()
 
@@ -106,7 +109,7 @@ class Windower:
         self._waiting = backlog[:-1]
         self.rejected -= Counter({_difference(packet.origin, old): len(self._waiting)})  # not lost after all
         if old and settled:
-            self._on_change(Change(old, packet.origin))
+            self._on_change(StreamChange(old, packet.origin))
         return True
 
     def _cut(self, last: Packet) -> Window | None:

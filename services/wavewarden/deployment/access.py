@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from wavewarden.errors import UsageError
+from wavewarden.home_assistant.publisher import discovery_topic
 from wavewarden.rssi_collector.scanners import subscriptions
-from wavewarden.runtime.announcer import discovery_topic
-from wavewarden.runtime.errors import UsageError
-from wavewarden.runtime.sensors import availability_topics, state_topic
+from wavewarden.sensors.reader import availability_topics, state_topic
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
-from wavewarden_schemas.names import Outsider, Party, Service
+from wavewarden_schemas.names import ExternalClient, Participant, Service
 from wavewarden_schemas.topics.service import DETECTORS
 from wavewarden_schemas.topics.table import TOPICS
 from wavewarden_schemas.topics.tags import READING
@@ -35,14 +35,14 @@ def rights_by_account(config: Config) -> dict[str, Rights]:
     """Services that the configuration does not need get an account too, since they connect and idle."""
     return {
         **{str(service): _service(service, config) for service in Service},
-        "console": _from_table(Outsider.CONSOLE, config),
+        "console": _from_table(ExternalClient.CONSOLE, config),
         "cli": _command_line(config),
         "home-assistant": _home_assistant(config),
         **_devices(config),
     }
 
 
-def _from_table(party: Party, config: Config) -> Rights:
+def _from_table(party: Participant, config: Config) -> Rights:
     prefix = config.mqtt.prefix
     return Rights(
         read={topic.filter(prefix) for topic in TOPICS if party in topic.subscribers},
@@ -68,7 +68,7 @@ def _service(service: Service, config: Config) -> Rights:
 
 
 def _command_line(config: Config) -> Rights:
-    rights = _from_table(Outsider.USER, config)
+    rights = _from_table(ExternalClient.USER, config)
     rights.read.update(_inputs(config), [config.home_assistant.status_topic])
     zigbee = (sensor for sensor in config.sensors.values() if sensor.format == "zigbee2mqtt")
     rights.read.update(f"{_zigbee_base(sensor, config)}/bridge/devices" for sensor in zigbee)
@@ -77,7 +77,7 @@ def _command_line(config: Config) -> Rights:
 
 def _home_assistant(config: Config) -> Rights:
     """It also runs the other products that the configuration names, so it gets their whole trees."""
-    rights, settings = _from_table(Outsider.USER, config), config.home_assistant
+    rights, settings = _from_table(ExternalClient.USER, config), config.home_assistant
     rights.own(_foreign(f"{settings.discovery_prefix}/#", config))
     for topic in (settings.status_topic, *_inputs(config), *_outputs(config)):
         tree = f"{topic.split('/')[0]}/#"
@@ -95,7 +95,7 @@ def _devices(config: Config) -> dict[str, Rights]:
         elif sensor.format == "value":  # the other formats come from Home Assistant
             accounts[f"sensor-{name}"].write.update(_sensor_topics([sensor], config))
     if config.tags:
-        accounts["scanner"] = scanner = _from_table(Outsider.SENSOR, config)
+        accounts["scanner"] = scanner = _from_table(ExternalClient.SENSOR, config)
         _let_announce(scanner, config)
         scanner.write.update(_scanner_topics(config))
         scanner.own(*(_foreign(f"{base}/#", config) for base in config.scanners.espresense))

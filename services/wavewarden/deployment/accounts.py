@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wavewarden.deployment.access import Rights
-from wavewarden.runtime.errors import UsageError
-from wavewarden.runtime.storage import write_atomically
+from wavewarden.errors import UsageError
+from wavewarden.storage.files import write_atomically
 
 EXTRA_RULES = "extra.acl"
 _PASSWORD = "WAVEWARDEN_MQTT__PASSWORD"

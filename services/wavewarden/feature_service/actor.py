@@ -1,8 +1,8 @@
 """feature-service's wiring."""
 
 from wavewarden.feature_service.features import extract
+from wavewarden.home_assistant.discovery import slug
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.discovery import slug
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.csi import WINDOW
@@ -11,7 +11,6 @@ from wavewarden_schemas.topics.motion import FEATURES
 
 class FeatureService(Actor):
     service = Service.FEATURE_SERVICE
-    scaling = "replicated"
 
     def start(self) -> None:
         # With a group per link, a frozen replica takes only its share of each link's windows.

@@ -2,17 +2,17 @@
 
 import time
 
-from wavewarden.mold_detector import methods, shelf
+from wavewarden.detection.arming import ArmedState
+from wavewarden.detection.evidence import EvidencePublisher
+from wavewarden.errors import WavewardenError
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
+from wavewarden.mold_detector import methods, store
 from wavewarden.mold_detector.entities import devices
-from wavewarden.mold_detector.watch import Watch
-from wavewarden.runtime import storage
+from wavewarden.mold_detector.tag import TagDetector
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.arming import Arming
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.evidence import Witness
-from wavewarden.runtime.pacing import Pacer
 from wavewarden.runtime.requests import Reply, serve
+from wavewarden.storage import files
+from wavewarden.timing import Throttle
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.messages.tags import Learn, TagTuple
 from wavewarden_schemas.names import Service
@@ -32,17 +32,16 @@ _CHANGES = {
 
 class MoldDetector(Actor):
     service = Service.MOLD_DETECTOR
-    scaling = "split"
 
-    _watches: dict[str, Watch] = {}
+    _watches: dict[str, TagDetector] = {}
 
     def start(self) -> None:
-        self._witness = Witness(self, "tag")
-        self._arming = Arming(self, self._tell_all)
-        self._states, self._notices, self._saves = Pacer(), Pacer(86_400), Pacer(_SAVE_SECONDS)
+        self._witness = EvidencePublisher(self, "tag")
+        self._arming = ArmedState(self, self._tell_all)
+        self._states, self._notices, self._saves = Throttle(), Throttle(86_400), Throttle(_SAVE_SECONDS)
         self._heard: dict[str, float] = {}
-        self._watches = {name: self._load(name) for name in self.claim(self.config.tags)}
-        Announcer(self, devices(self.config))
+        self._watches = {name: self._load(name) for name in self.assigned(self.config.tags)}
+        DiscoveryPublisher(self, devices(self.config))
         for name, watch in self._watches.items():
             self.subscribe(TAG_TUPLE, self._on_tuple, tag=name)
             self._draw(watch)
@@ -57,16 +56,14 @@ class MoldDetector(Actor):
             if watch.accumulating:
                 self._save(watch)
 
-    def _load(self, name: str) -> Watch:
+    def _load(self, name: str) -> TagDetector:
         tag, zone = self.config.tags[name], self.config.zone_info
         try:
-            return Watch(name, tag, zone, shelf.fetch(self.config, name))
+            return TagDetector(name, tag, zone, store.load_tag(self.config, name))
         except WavewardenError as error:
-            self.health.set_problem(
-                name, f"tag {name}: {error}; mend the file and restart, or start learning"
-            )
+            self.health.set_problem(name, f"tag {name}: {error}; fix the file and restart, or start learning")
             # No enrolment, which would hide the fault for a week and write over the file.
-            watch = Watch(name, tag, zone, None)
+            watch = TagDetector(name, tag, zone, None)
             watch.stop()
             return watch
 
@@ -120,7 +117,7 @@ class MoldDetector(Actor):
         for watch in self._watches.values():
             self._tell(watch)
 
-    def _tell(self, watch: Watch) -> None:
+    def _tell(self, watch: TagDetector) -> None:
         state = watch.state(round(time.time(), 3), may_learn=self._arming.may_learn)
         self._witness.report(
             watch.name,
@@ -130,24 +127,31 @@ class MoldDetector(Actor):
             zone=state.room,
             detail=state.reason,
         )
-        gist = (state.present, state.room, state.intruder, state.reason, state.learning, state.progress == 0)
-        if self._states.due(watch.name, time.monotonic(), gist):
+        fingerprint = (
+            state.present,
+            state.room,
+            state.intruder,
+            state.reason,
+            state.learning,
+            state.progress == 0,
+        )
+        if self._states.due(watch.name, time.monotonic(), fingerprint):
             self.publish(TAG_STATE, state, tag=watch.name)
 
-    def _save_due(self, watch: Watch) -> bool:
+    def _save_due(self, watch: TagDetector) -> bool:
         minutes = min(watch.model.seconds // 60, _EAGER_MINUTES)
         return self._saves.due(watch.name, time.monotonic(), minutes)
 
-    def _save(self, watch: Watch) -> str | None:
+    def _save(self, watch: TagDetector) -> str | None:
         """What went wrong, if anything. Judging goes on either way."""
         problem = None
         try:
-            storage.save(shelf.path_of(self.config, watch.name), watch.saved())
+            files.save(store.path_of(self.config, watch.name), watch.saved())
         except WavewardenError as error:
             problem = f"the learning of tag {watch.name} will not survive a restart: {error}"
         self.health.set_problem(watch.name, problem)
         self._draw(watch)
         return problem
 
-    def _draw(self, watch: Watch) -> None:
+    def _draw(self, watch: TagDetector) -> None:
         self.publish(TAG_MOLD, methods.picture(watch.name, watch.model), tag=watch.name)

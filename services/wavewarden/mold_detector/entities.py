@@ -2,7 +2,13 @@
 
 from typing import get_args
 
-from wavewarden.runtime.discovery import Device, entity, sending, showing, showing_flag
+from wavewarden.home_assistant.discovery import (
+    Device,
+    binary_state_options,
+    command_options,
+    entity,
+    state_options,
+)
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.tags import Learning
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_STATE
@@ -18,16 +24,16 @@ def _device(prefix: str, name: str) -> Device:
     state, requests = TAG_STATE.path(prefix, tag=name), LEARN_TAG.request.path(prefix)
     entities = {
         "present": entity(
-            "binary_sensor", "Present", device_class="presence", **showing_flag(state, "present")
+            "binary_sensor", "Present", device_class="presence", **binary_state_options(state, "present")
         ),
-        "room": entity("sensor", "Room", icon="mdi:floor-plan", **showing(state, "room")),
+        "room": entity("sensor", "Room", icon="mdi:floor-plan", **state_options(state, "room")),
         "anomaly": entity(
             "sensor",
             "Anomaly",
             icon="mdi:chart-bell-curve",
             state_class="measurement",
             suggested_display_precision=2,
-            **showing(state, "anomaly"),
+            **state_options(state, "anomaly"),
         ),
         "unusual_carrier": entity(
             "binary_sensor",
@@ -35,15 +41,17 @@ def _device(prefix: str, name: str) -> Device:
             device_class="problem",
             json_attributes_topic=state,
             json_attributes_template=_EXPLANATION,
-            **showing_flag(state, "intruder"),
+            **binary_state_options(state, "intruder"),
         ),
-        "reason": entity("sensor", "Reason", icon="mdi:comment-question-outline", **showing(state, "reason")),
+        "reason": entity(
+            "sensor", "Reason", icon="mdi:comment-question-outline", **state_options(state, "reason")
+        ),
         "learning": entity(
             "sensor",
             "Learning",
             device_class="enum",
             options=get_args(Learning),
-            **showing(state, "learning"),
+            **state_options(state, "learning"),
         ),
         "progress": entity(
             "sensor",
@@ -61,11 +69,11 @@ def _device(prefix: str, name: str) -> Device:
         ("that_was_me", "That was me"),
     ):
         key = label.lower().replace(" ", "_")
-        entities[key] = entity("button", label, **sending(requests, tag=name, action=action))
+        entities[key] = entity("button", label, **command_options(requests, tag=name, action=action))
     entities["forget"] = entity(
         "button",
         "Forget and relearn",
         entity_category="config",
-        **sending(requests, tag=name, action="forget"),
+        **command_options(requests, tag=name, action="forget"),
     )
     return Device("tag", name, "BLE tag", entities)

@@ -2,9 +2,9 @@
 
 from datetime import tzinfo
 
-from wavewarden.mold_detector.default import DefaultModel
-from wavewarden.mold_detector.judge import DefaultJudge
-from wavewarden.mold_detector.paper import NOT_HEARD, PaperJudge, PaperModel
+from wavewarden.mold_detector.default_model import DefaultModel
+from wavewarden.mold_detector.default_scorer import DefaultScorer
+from wavewarden.mold_detector.paper import NOT_HEARD, PaperModel, PaperScorer
 from wavewarden.mold_detector.profiles import FLOOR
 from wavewarden.mold_detector.stored import StoredDefault, StoredPaper
 from wavewarden.mold_detector.tracks import row_shares
@@ -12,7 +12,7 @@ from wavewarden_schemas.config.tags import Method, Paper
 from wavewarden_schemas.messages.tags import Cell, TagMold
 
 Model = DefaultModel | PaperModel
-Judge = DefaultJudge | PaperJudge
+Judge = DefaultScorer | PaperScorer
 
 _DRAWN_CELLS = 200
 _MARGIN = 2  # dB; the default method has no hard edge, and a cell of one sample would have no size
@@ -26,11 +26,11 @@ def restore(stored: StoredDefault | StoredPaper, zone: tzinfo | None) -> Model:
     return PaperModel(stored.parameters, stored) if stored.method == "paper" else DefaultModel(zone, stored)
 
 
-def judge_of(model: Model, moved: str | None = None, *, starts_still: bool = False) -> Judge:
+def scorer_for(model: Model, moved: str | None = None, *, starts_still: bool = False) -> Judge:
     """It judges by the model as it is now. The model must be usable."""
     if isinstance(model, PaperModel):
-        return PaperJudge(model)
-    return DefaultJudge(model, moved, starts_still=starts_still)
+        return PaperScorer(model)
+    return DefaultScorer(model, moved, starts_still=starts_still)
 
 
 def picture(tag: str, model: Model) -> TagMold:

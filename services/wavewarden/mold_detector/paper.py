@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wavewarden.mold_detector.stored import MAX_KINDS, StoredBox, StoredPaper
-from wavewarden.mold_detector.tracks import UNHEARD, Floats, History, Track, Verdict, heard, row_shares
+from wavewarden.mold_detector.tracks import UNHEARD, Floats, LevelBuffer, TagVerdict, Track, heard, row_shares
 from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS
 
@@ -67,7 +67,7 @@ class PaperModel:
         self.seconds = stored.seconds if stored else 0
         self._boxes: dict[Kind, Box] = {}
         self._moves: Counter[tuple[Kind, Kind]] = Counter()
-        self._history = History(1)
+        self._history = LevelBuffer(1)
         if stored:
             boxes = [Box(np.array(box.low), np.array(box.high), box.count) for box in stored.boxes]
             self._index(boxes, stored.moves)
@@ -172,7 +172,7 @@ class PaperModel:
         self._moves = Counter({(kinds[before], kinds[after]): count for before, after, count in moves})
 
 
-class PaperJudge:
+class PaperScorer:
     moved = None
     """The published method does not look for moved receivers."""
 
@@ -181,19 +181,19 @@ class PaperJudge:
         self._common, self._states, self._learnt = set(model.common()), model.states(), model.transitions()
         mold = model.mold()
         self._lows, self._highs = np.array([box.low for box in mold]), np.array([box.high for box in mold])
-        self._history = History(model.parameters.window)
+        self._history = LevelBuffer(model.parameters.window)
 
-    def feed(self, track: Track) -> Iterator[Verdict]:
+    def feed(self, track: Track) -> Iterator[TagVerdict]:
         complete = track.covers(self._receivers).all()
         for time, rows in self._history.windows(track, self._receivers):
             if not complete:
-                yield Verdict(time, None, None, "the paper's method needs every enrolled receiver")
+                yield TagVerdict(time, None, None, "the paper's method needs every enrolled receiver")
             elif np.count_nonzero(heard(rows)) < len(rows) / 2:
-                yield Verdict(time, None, None, UNHEARD)
+                yield TagVerdict(time, None, None, UNHEARD)
             else:
                 yield self._verdict(time, _samples(rows))
 
-    def _verdict(self, time: int, samples: Floats) -> Verdict:
+    def _verdict(self, time: int, samples: Floats) -> TagVerdict:
         psi, mu, tau = self._parameters.psi, self._parameters.mu, self._parameters.tau
         tuples = _keys(samples, psi)
         passed = samples[[rounded in self._common for rounded in tuples]]
@@ -202,7 +202,7 @@ class PaperJudge:
         difference = table_difference(self._learnt, _count_moves(tuples, self._states))
         anomaly = round(max((100 - percentage) / (100 - mu), difference / tau), 3)
         if percentage < mu:
-            return Verdict(time, anomaly, True, f"under {mu:g} % of its readings lie in the mold")
+            return TagVerdict(time, anomaly, True, f"under {mu:g} % of its readings lie in the mold")
         if difference > tau:
-            return Verdict(time, anomaly, True, f"its transition table differs by more than {tau:g}")
-        return Verdict(time, anomaly, False, "it fits the mold and the transition table")
+            return TagVerdict(time, anomaly, True, f"its transition table differs by more than {tau:g}")
+        return TagVerdict(time, anomaly, False, "it fits the mold and the transition table")

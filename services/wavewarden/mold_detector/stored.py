@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
-from wavewarden.runtime.storage import Stored
+from wavewarden.storage.files import StoredModel
 from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS, Rssi
 
@@ -20,7 +20,7 @@ def _require_shape(rows: list[list[int]], height: int, width: int) -> None:
         raise ValueError("a table does not fit the receivers")
 
 
-class StoredBox(Stored):
+class StoredBox(StoredModel):
     low: list[Rssi]
     high: list[Rssi]
     count: PositiveFloat
@@ -31,7 +31,7 @@ class StoredCell(StoredBox):
     born: float
 
 
-class StoredDefault(Stored):
+class StoredDefault(StoredModel):
     method: Literal["default"] = "default"
     receivers: Receivers
     seconds: NonNegativeInt
@@ -58,7 +58,7 @@ class StoredDefault(Stored):
         return self
 
 
-class StoredPaper(Stored):
+class StoredPaper(StoredModel):
     method: Literal["paper"] = "paper"
     receivers: Receivers
     seconds: NonNegativeInt
@@ -77,23 +77,23 @@ class StoredPaper(Stored):
         return self
 
 
-StoredModel = Annotated[StoredDefault | StoredPaper, Field(discriminator="method")]
+StoredTagModel = Annotated[StoredDefault | StoredPaper, Field(discriminator="method")]
 
 
-class ModelFile(Stored):
+class ModelFile(StoredModel):
     format: Literal["wavewarden-tag-model"]
     version: Literal[1]
-    tags: Annotated[dict[str, StoredModel], Field(min_length=1)]
+    tags: Annotated[dict[str, StoredTagModel], Field(min_length=1)]
 
 
-class Enrolment(Stored):
+class Enrolment(StoredModel):
     began: float | None = None
     """Unix seconds. None until the tag is first heard."""
     seconds: NonNegativeFloat = 0
     """In how many seconds since then it was heard."""
 
 
-class StoredTrack(Stored):
+class StoredTrack(StoredModel):
     start: int
     receivers: Receivers
     levels: list[list[Rssi | None]]
@@ -106,10 +106,10 @@ class StoredTrack(Stored):
         return self
 
 
-class TagFile(Stored):
+class TagFile(StoredModel):
     format: Literal["wavewarden-tag"]
     version: Literal[1]
-    model: StoredModel
+    model: StoredTagModel
     enrolment: Enrolment | None
     moved: str | None
     """The receiver that seems to have been moved."""

@@ -54,7 +54,7 @@ class Track(NamedTuple):
         return np.array([name in self.receivers for name in receivers], bool)
 
 
-class Verdict(NamedTuple):
+class TagVerdict(NamedTuple):
     time: int
     anomaly: float | None
     """The threshold is 1."""
@@ -77,7 +77,7 @@ def joined(seconds: Iterable[Track]) -> Iterator[Track]:
         yield tracks[0]._replace(levels=np.concatenate([track.levels for track in tracks]))
 
 
-class History:
+class LevelBuffer:
     """Puts each track's columns in a model's order, and the seconds before it in front."""
 
     def __init__(self, seconds: int) -> None:

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from wavewarden.runtime.storage import write_atomically
+from wavewarden.storage.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,7 +39,7 @@ _PLOT_STYLE = {
 }
 
 
-class Report:
+class HtmlReport:
     """Everything that it is given stays text."""
 
     def __init__(self, title: str) -> None:

@@ -5,15 +5,15 @@ import time
 from functools import partial
 from pathlib import Path
 
+from wavewarden.errors import WavewardenError
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
+from wavewarden.mqtt.client import Incoming
 from wavewarden.rssi_collector import sources
 from wavewarden.rssi_collector.entities import devices
-from wavewarden.rssi_collector.recording import Recording
-from wavewarden.rssi_collector.scanners import Decoder, Report, receiver_name, subscriptions
+from wavewarden.rssi_collector.rssi_file import RssiFile
+from wavewarden.rssi_collector.scanners import Decoder, ScannerReport, receiver_name, subscriptions
 from wavewarden.rssi_collector.tracker import Tracker
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.client import Incoming
-from wavewarden.runtime.errors import WavewardenError
 from wavewarden_schemas.config.tags import identity
 from wavewarden_schemas.messages.tags import TagReceivers
 from wavewarden_schemas.names import Service
@@ -23,19 +23,18 @@ from wavewarden_schemas.topics.tags import TAG_RECEIVERS, TAG_TUPLE
 
 class RssiCollector(Actor):
     service = Service.RSSI_COLLECTOR
-    scaling = "split"
 
     def start(self) -> None:
         scanners = self.config.scanners
-        self._tags = self.claim(self.config.tags)
+        self._tags = self.assigned(self.config.tags)
         self._tracker = Tracker(self._tags, scanners)
         self._offline: list[str] = []
         self._told: TagReceivers | None = None
-        Announcer(self, devices(self.config))
+        DiscoveryPublisher(self, devices(self.config))
         if not self._tags:
             return
         for pattern, decode in subscriptions(self.config).items():
-            self.subscribe_foreign(pattern, partial(self._on_message, decode), Delivery.STREAM)
+            self.subscribe_raw(pattern, partial(self._on_message, decode), Delivery.STREAM)
         for name, adapter in scanners.adapters.items():
             complain = partial(self.health.set_problem, f"adapter {name}")
             self.spawn(sources.scan(receiver_name(name), adapter, self._offer, complain))
@@ -53,11 +52,11 @@ class RssiCollector(Actor):
             if not message.retained or report.health in ("online", "offline"):  # a replayed reading is old
                 self._take(report)
 
-    def _take(self, report: Report) -> None:
+    def _take(self, report: ScannerReport) -> None:
         if self._tracker.take(report, time.monotonic()):
             self.health.count("readings")
 
-    def _offer(self, report: Report) -> None:
+    def _offer(self, report: ScannerReport) -> None:
         """Queue a report from beside the inbox, as one from the broker would be."""
 
         def take() -> None:
@@ -72,7 +71,7 @@ class RssiCollector(Actor):
     async def _play(self, path: Path) -> None:
         ids = {identity(it): identity(tag.id) for name, tag in self._tags.items() for it in (name, tag.id)}
         try:
-            recording = await asyncio.to_thread(Recording, path, self.config.zone_info, ids)
+            recording = await asyncio.to_thread(RssiFile, path, self.config.zone_info, ids)
         except WavewardenError as error:
             self.health.set_problem("file", str(error))
             return

@@ -1,6 +1,6 @@
 """What Home Assistant sees of rssi-collector."""
 
-from wavewarden.runtime.discovery import Device, entity, showing
+from wavewarden.home_assistant.discovery import Device, entity, state_options
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.topics.tags import TAG_RECEIVERS
 
@@ -17,6 +17,6 @@ def _device(topic: str, name: str) -> Device:
         entity_category="diagnostic",
         json_attributes_topic=topic,
         json_attributes_template="{{ {'offline': value_json.offline} | to_json }}",
-        **showing(topic, "working"),
+        **state_options(topic, "working"),
     )
     return Device("tag", name, "BLE tag", {"receivers": receivers})

@@ -10,11 +10,11 @@ from pydantic import ConfigDict
 
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.tags import identity
-from wavewarden_schemas.messages.base import Part
+from wavewarden_schemas.messages.base import MessagePart
 from wavewarden_schemas.topics.tags import READING
 
 
-class Report(NamedTuple):
+class ScannerReport(NamedTuple):
     """One message of a scanner."""
 
     receiver: str
@@ -26,11 +26,11 @@ class Report(NamedTuple):
     """False if a device that does no BLE could have sent this too."""
 
 
-Decoder = Callable[[str, bytes], Report]
+Decoder = Callable[[str, bytes], ScannerReport]
 """From a topic and its payload. Raises ValueError for a bad one."""
 
 
-class _Sighting(Part):
+class _Sighting(MessagePart):
     """The fields that we use of ESPresense's, OpenMQTTGateway's and Theengs' messages."""
 
     model_config = ConfigDict(cache_strings="keys")  # passers-by must not linger even in a cache
@@ -57,7 +57,9 @@ def subscriptions(config: Config) -> dict[str, Decoder]:
         decoders |= {
             f"{base}/+/BTtoMQTT/+": _gateway,
             f"{base}/+/LWT": lambda topic, payload: _will(topic, payload)._replace(scans=False),
-            f"{base}/+/SYStoMQTT": lambda topic, _: Report(_level(topic, -2), health="online", scans=False),
+            f"{base}/+/SYStoMQTT": lambda topic, _: ScannerReport(
+                _level(topic, -2), health="online", scans=False
+            ),
         }
     return decoders
 
@@ -75,34 +77,38 @@ def _level(topic: str, place: int) -> str:
     return receiver_name(topic.split("/")[place])
 
 
-def _sighting(receiver: str, payload: bytes) -> Report:
+def _sighting(receiver: str, payload: bytes) -> ScannerReport:
     seen = _Sighting.model_validate_json(payload)
     beacon = seen.uuid and f"{seen.uuid}-{seen.major}-{seen.minor}"
-    return Report(receiver, tuple(identity(text) for text in (seen.id, seen.mac, beacon) if text), seen.rssi)
+    return ScannerReport(
+        receiver, tuple(identity(text) for text in (seen.id, seen.mac, beacon) if text), seen.rssi
+    )
 
 
-def _espresense(topic: str, payload: bytes) -> Report:
+def _espresense(topic: str, payload: bytes) -> ScannerReport:
     return _sighting(_level(topic, -1), payload)
 
 
-def _gateway(topic: str, payload: bytes) -> Report:
+def _gateway(topic: str, payload: bytes) -> ScannerReport:
     return _sighting(_level(topic, -3), payload)
 
 
-def _will(topic: str, payload: bytes) -> Report:
-    return Report(_level(topic, -2), health="online" if payload.strip().lower() == b"online" else "offline")
+def _will(topic: str, payload: bytes) -> ScannerReport:
+    return ScannerReport(
+        _level(topic, -2), health="online" if payload.strip().lower() == b"online" else "offline"
+    )
 
 
-def _heartbeat(topic: str, _: bytes) -> Report:
-    return Report(_level(topic, -2), health="heartbeat")
+def _heartbeat(topic: str, _: bytes) -> ScannerReport:
+    return ScannerReport(_level(topic, -2), health="heartbeat")
 
 
-def _plain(topic: str, payload: bytes) -> Report:
+def _plain(topic: str, payload: bytes) -> ScannerReport:
     reading, receiver = READING.decode(payload), _level(topic, -2)
     if not reading.online:
-        return Report(receiver, health="offline")
+        return ScannerReport(receiver, health="offline")
     if reading.id is None and reading.rssi is None:
-        return Report(receiver, health="heartbeat")
+        return ScannerReport(receiver, health="heartbeat")
     if reading.id is None or reading.rssi is None:
         raise ValueError("a reading needs both id and rssi")
-    return Report(receiver, (identity(reading.id),), reading.rssi)
+    return ScannerReport(receiver, (identity(reading.id),), reading.rssi)

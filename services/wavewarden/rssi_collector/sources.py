@@ -9,15 +9,15 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, NoReturn
 
-from wavewarden.rssi_collector.recording import Recording
-from wavewarden.rssi_collector.scanners import Report
+from wavewarden.rssi_collector.rssi_file import RssiFile
+from wavewarden.rssi_collector.scanners import ScannerReport
 from wavewarden_schemas.config.tags import identity
 
 if TYPE_CHECKING:
     from bleak.backends.device import BLEDevice
     from bleak.backends.scanner import AdvertisementData
 
-Deliver = Callable[[Report], object]
+Deliver = Callable[[ScannerReport], object]
 Complain = Callable[[str | None], object]
 
 _APPLE = 0x004C
@@ -44,7 +44,7 @@ async def scan(receiver: str, adapter: str, deliver: Deliver, complain: Complain
 
     def hear(device: "BLEDevice", advertisement: "AdvertisementData") -> None:
         ids = advertised_ids(device.address, advertisement.manufacturer_data)
-        deliver(Report(receiver, ids, advertisement.rssi))
+        deliver(ScannerReport(receiver, ids, advertisement.rssi))
 
     async def keep_scanning() -> NoReturn:
         while True:
@@ -52,7 +52,7 @@ async def scan(receiver: str, adapter: str, deliver: Deliver, complain: Complain
                 hear, bluez={"adapter": adapter, "filters": {"DuplicateData": True}}
             ):
                 complain(None)
-                deliver(Report(receiver, health="online"))
+                deliver(ScannerReport(receiver, health="online"))
                 await asyncio.sleep(_RESTART_SECONDS)
 
     while True:
@@ -60,11 +60,11 @@ async def scan(receiver: str, adapter: str, deliver: Deliver, complain: Complain
             await keep_scanning()
         except (bleak.exc.BleakError, OSError, EOFError) as error:
             complain(f"cannot scan on {adapter}: {error}; check that Bluetooth is on and allowed")
-            deliver(Report(receiver, health="offline"))
+            deliver(ScannerReport(receiver, health="offline"))
             await asyncio.sleep(_RETRY_SECONDS)
 
 
-async def play(recording: Recording, ids: Mapping[str, str], deliver: Deliver) -> None:
+async def play(recording: RssiFile, ids: Mapping[str, str], deliver: Deliver) -> None:
     """Deliver the readings at their own pace, each tag under the identity that `ids` gives it."""
     receivers = recording.receivers
 
@@ -75,4 +75,4 @@ async def play(recording: Recording, ids: Mapping[str, str], deliver: Deliver) -
     offset = time.monotonic() - math.ceil(recording.first)
     for second, column, rssi, tag in heapq.merge(*map(readings, recording.names)):
         await asyncio.sleep(second + offset - time.monotonic())
-        deliver(Report(receivers[column], (ids[tag],), rssi))
+        deliver(ScannerReport(receivers[column], (ids[tag],), rssi))

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from wavewarden.rssi_collector.alignment import Aligner
-from wavewarden.rssi_collector.roster import Roster
-from wavewarden.rssi_collector.scanners import Report, receiver_name
-from wavewarden.rssi_collector.whereabouts import Nearest, Presence
+from wavewarden.rssi_collector.presence import Nearest, TagPresence
+from wavewarden.rssi_collector.receivers import ReceiverRegistry
+from wavewarden.rssi_collector.scanners import ScannerReport, receiver_name
 from wavewarden_schemas.config.tags import Scanners, Tag, identity
 from wavewarden_schemas.messages.tags import STRONGEST_RSSI, WEAKEST_RSSI, TagTuple
 
@@ -17,7 +17,7 @@ _MAX_PENDING = 5000  # readings of one tag in one second
 
 class _Followed:
     def __init__(self, tag: Tag) -> None:
-        self.aligner, self.presence, self.nearest = Aligner(), Presence(tag.away_after), Nearest()
+        self.aligner, self.presence, self.nearest = Aligner(), TagPresence(tag.away_after), Nearest()
         self.columns: list[int] = []
         self.rssi: list[float] = []
 
@@ -26,13 +26,13 @@ class Tracker:
     """Keeps nothing of any device but the configured tags. `now` is a steady clock."""
 
     def __init__(self, tags: Mapping[str, Tag], scanners: Scanners) -> None:
-        self.roster = Roster()
+        self.roster = ReceiverRegistry()
         self._tags = {name: _Followed(tag) for name, tag in tags.items()}
         self._by_identity = {identity(tag.id): self._tags[name] for name, tag in tags.items()}
         self._rooms = {receiver_name(name): room for name, room in scanners.rooms.items()}
         self._ignored = {receiver_name(name) for name in scanners.ignore}
 
-    def take(self, report: Report, now: float) -> bool:
+    def take(self, report: ScannerReport, now: float) -> bool:
         """Whether it was a reading of one of our tags."""
         if report.receiver in self._ignored:
             return False

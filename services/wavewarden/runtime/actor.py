@@ -3,20 +3,21 @@
 import asyncio
 import hashlib
 import logging
-import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import partial
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from wavewarden.runtime.client import Incoming, Outgoing
-from wavewarden.runtime.health import Health
-from wavewarden.runtime.inbox import Inbox, Job, Timer
-from wavewarden.runtime.outbox import Outbox
-from wavewarden.runtime.routes import Route, Routes
+from wavewarden.health import Health
+from wavewarden.mqtt.client import Incoming, Outgoing
+from wavewarden.mqtt.inbox import Inbox, Job, Timer
+from wavewarden.mqtt.outbox import Outbox
+from wavewarden.mqtt.subscriptions import Subscription, Subscriptions
+from wavewarden.runtime.registry import SERVICES
+from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.service import MAIN_INSTANCE, Notice
-from wavewarden_schemas.names import Party
+from wavewarden_schemas.names import Participant, Service
 from wavewarden_schemas.topics.base import Delivery, P, Topic
 from wavewarden_schemas.topics.service import NOTICE, STATUS
 
@@ -31,25 +32,26 @@ class Actor:
     is a crash, and the actor is built anew.
     """
 
-    service: ClassVar[Party]
-    scaling: ClassVar[Literal["single", "split", "replicated"]] = "single"
-    """One instance; one per set of `--only` names; or any number, all alike."""
+    service: ClassVar[Participant]
     keeps_session: ClassVar[bool] = False
     """Whether the broker holds decisions for it while it is down."""
 
-    def __init__(self, config: Config, only: frozenset[str] = frozenset()) -> None:
-        self.config = config
+    def __init__(
+        self, config: Config, only: frozenset[str] = frozenset(), clock: Clock = SYSTEM_CLOCK
+    ) -> None:
+        self.config, self.clock = config, clock
+        self.scaling = SERVICES[self.service].scaling if isinstance(self.service, Service) else "replicated"
         self.prefix = config.mqtt.prefix
         self.only = only if self.scaling == "split" else frozenset()
-        self.run = new_id()
-        self.instance = self.run if self.scaling == "replicated" else _instance_name(self.only)
+        self.run_id = new_id()
+        self.instance = self.run_id if self.scaling == "replicated" else _instance_name(self.only)
         self.status_topic = STATUS.path(self.prefix, service=self.service, instance=self.instance)
         self.claims: list[str] = []
         self.log = logging.getLogger(self.service)
-        self.health = Health(self.log)
-        self.inbox = Inbox()
-        self.outbox = Outbox(self.health)
-        self.routes = Routes(self.inbox, self.health)
+        self.health = Health(self.log, clock)
+        self.inbox = Inbox(clock)
+        self.outbox = Outbox(self.health, clock)
+        self.subscriptions = Subscriptions(self.inbox, self.health)
         self._tasks: set[asyncio.Future[Any]] = set()
 
     def start(self) -> None:
@@ -61,7 +63,7 @@ class Actor:
     def connection_changed(self, up: bool) -> None:
         """The broker has come or gone. It counts as gone until the first call."""
 
-    def claim(self, configured: Mapping[str, T]) -> dict[str, T]:
+    def assigned(self, configured: Mapping[str, T]) -> dict[str, T]:
         """This instance's share of the links or tags."""
         share = {name: item for name, item in configured.items() if not self.only or name in self.only}
         self.claims = list(share)
@@ -76,7 +78,7 @@ class Actor:
         live_only: bool = False,
         **names: str,
     ) -> None:
-        """Handle a topic of the table; call it in `start`. A parameter left out is a wildcard."""
+        """Handle a topic of the table. A parameter left out is a wildcard."""
         if self.service not in topic.subscribers:
             raise TypeError(f"the topic table does not let {self.service} read {topic.pattern}")
 
@@ -85,30 +87,32 @@ class Actor:
                 handler(topic.decode(message.payload))
 
         replays = topic.delivery.value.retain and not live_only
-        self.routes.add(Route(topic.filter(self.prefix, **names), decode, topic.delivery, replays), share)
+        self.subscriptions.add(
+            Subscription(topic.filter(self.prefix, **names), decode, topic.delivery, replays), share
+        )
 
-    def subscribe_foreign(
+    def subscribe_raw(
         self, pattern: str, handler: Callable[[Incoming], object], delivery: Delivery = Delivery.DECISION
     ) -> None:
-        """Handle another product's topic, retained messages included; call it in `start`."""
-        self.routes.add(Route(pattern, handler, delivery, replays=True))
+        """Handle another product's topic, retained messages included."""
+        self.subscriptions.add(Subscription(pattern, handler, delivery, replays=True))
 
-    def replay_foreign(self, pattern: str) -> None:
-        """Have the broker show what it now retains on a pattern given to `subscribe_foreign`."""
-        self.routes.replay(pattern)
+    def replay_raw(self, pattern: str) -> None:
+        """Have the broker show what it now retains on a pattern given to `subscribe_raw`."""
+        self.subscriptions.replay(pattern)
 
     def publish(self, topic: Topic[P], payload: P, **names: str) -> None:
         if self.service not in topic.publishers:
             raise TypeError(f"the topic table does not let {self.service} write {topic.pattern}")
-        self.publish_foreign(topic.path(self.prefix, **names), topic.encode(payload), topic.delivery)
+        self.publish_raw(topic.path(self.prefix, **names), topic.encode(payload), topic.delivery)
 
-    def publish_foreign(self, path: str, payload: bytes, delivery: Delivery = Delivery.DECISION) -> None:
+    def publish_raw(self, path: str, payload: bytes, delivery: Delivery = Delivery.DECISION) -> None:
         self.outbox.put(Outgoing(path, payload, delivery.value))
 
     def notice(self, event_type: str, subject: str, detail: str) -> None:
         """Tell users of a change that they should know of."""
         self.log.info("%s: %s", subject, detail)
-        notice = Notice(event_type=event_type, subject=subject, detail=detail, time=time.time())
+        notice = Notice(event_type=event_type, subject=subject, detail=detail, time=self.clock.wall())
         self.publish(NOTICE, notice, service=self.service)
 
     def after(self, seconds: float, job: Job) -> Timer:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from wavewarden.errors import WavewardenError, describe_invalid
+from wavewarden.mqtt.client import Incoming
+from wavewarden.mqtt.subscriptions import Subscription
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.client import Incoming
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.routes import Route, describe
 from wavewarden_schemas.messages.base import Request, Response
-from wavewarden_schemas.topics.base import Exchange, R, Topic
+from wavewarden_schemas.topics.base import R, RequestTopic, Topic
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Reply:
         self.actor.publish(self.topic, response)
 
 
-def serve(actor: Actor, exchange: Exchange[R], handler: Callable[[R, Reply], object]) -> None:
+def serve(actor: Actor, exchange: RequestTopic[R], handler: Callable[[R, Reply], object]) -> None:
     """Call it in `start`. A handler may refuse by raising WavewardenError."""
 
     def handle(message: Incoming) -> None:
@@ -44,7 +44,7 @@ def serve(actor: Actor, exchange: Exchange[R], handler: Callable[[R, Reply], obj
             request = exchange.request.decode(message.payload)
         except ValueError as error:
             caller = Request.model_validate_json(message.payload)
-            Reply(actor, exchange.response, caller.id).refused(describe(error))
+            Reply(actor, exchange.response, caller.id).refused(describe_invalid(error))
             raise
         reply = Reply(actor, exchange.response, request.id)
         try:
@@ -53,4 +53,4 @@ def serve(actor: Actor, exchange: Exchange[R], handler: Callable[[R, Reply], obj
             reply.refused(str(error))
 
     topic = exchange.request
-    actor.routes.add(Route(topic.path(actor.prefix), handle, topic.delivery, replays=False))
+    actor.subscriptions.add(Subscription(topic.path(actor.prefix), handle, topic.delivery, replays=False))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from iotcore import Broker
 
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
 from wavewarden_schemas.topics.base import MAX_PAYLOAD_BYTES
 
 LOOPBACK = "127.0.0.1"

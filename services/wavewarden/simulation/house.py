@@ -9,8 +9,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from wavewarden.runtime.caller import Caller
-from wavewarden.runtime.client import Outgoing
+from wavewarden.mqtt.client import Outgoing
+from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.broker import LOOPBACK
 from wavewarden.simulation.plan import SCANNERS
 from wavewarden.simulation.scene import DOOR, READINGS_PER_SECOND, TAG_ADDRESS, Scene
@@ -30,7 +30,7 @@ async def send_csi(scene: Scene, port: int) -> NoReturn:
             await asyncio.sleep(due - time.monotonic())
 
 
-async def send_reports(scene: Scene, caller: Caller) -> None:
+async def send_reports(scene: Scene, caller: BrokerSession) -> None:
     async def report(topic: str, fields: object, delivery: Delivery) -> None:
         await caller.send(Outgoing(topic, json.dumps(fields).encode(), delivery.value))
 

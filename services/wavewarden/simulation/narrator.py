@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NoReturn
 
-from wavewarden.runtime.caller import Caller
+from wavewarden.mqtt.session import BrokerSession
 from wavewarden_schemas.messages.alarm import Event, PanelDetail
 from wavewarden_schemas.messages.motion import Motion
 from wavewarden_schemas.messages.tags import TagState
@@ -45,7 +45,7 @@ class Narrator:
             self._heard.clear()
             await self._heard.wait()
 
-    async def listen(self, caller: Caller) -> NoReturn:
+    async def listen(self, caller: BrokerSession) -> NoReturn:
         for topic in (ALARM_DETAIL, ALARM_EVENT, MOTION, TAG_STATE, WALKER_STATE):
             await caller.subscribe(topic)
         while True:

@@ -5,8 +5,8 @@ import itertools
 import time
 from collections.abc import Callable
 
-from wavewarden.runtime.caller import Caller
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.errors import WavewardenError
+from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.habits import HABITS
 from wavewarden.simulation.narrator import Narrator
 from wavewarden.simulation.person import Person
@@ -31,7 +31,7 @@ class StoryError(WavewardenError):
 
 
 class Story:
-    def __init__(self, scene: Scene, narrator: Narrator, caller: Caller) -> None:
+    def __init__(self, scene: Scene, narrator: Narrator, caller: BrokerSession) -> None:
         self._scene, self._narrator, self._caller = scene, narrator, caller
         self._say = narrator.scene
         self._ann = Person(HABITS["ann"].speed, ROOMS["living_room"].centre)

@@ -2,17 +2,17 @@
 
 import time
 
+from wavewarden.detection.evidence import EvidencePublisher
+from wavewarden.errors import WavewardenError
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.evidence import Witness
-from wavewarden.runtime.pacing import Pacer
-from wavewarden.runtime.storage import load
+from wavewarden.storage.files import load
+from wavewarden.svm_detector.calibration_requests import CalibrationManager
 from wavewarden.svm_detector.entities import devices
-from wavewarden.svm_detector.memory import Memory, memory_file
+from wavewarden.svm_detector.link import LinkDetector
 from wavewarden.svm_detector.model import MotionModel, load_model
-from wavewarden.svm_detector.tuner import Tuner
-from wavewarden.svm_detector.watch import Watch
+from wavewarden.svm_detector.stored import LinkCalibration, memory_file
+from wavewarden.timing import Throttle
 from wavewarden_schemas.config.links import Link
 from wavewarden_schemas.messages.csi import LinkHealth
 from wavewarden_schemas.messages.motion import Features, Motion, Score
@@ -25,16 +25,17 @@ _STOPPED = "svm-detector has stopped"
 
 class SvmDetector(Actor):
     service = Service.SVM_DETECTOR
-    scaling = "split"
 
-    _tuner: Tuner | None = None
+    _tuner: CalibrationManager | None = None
 
     def start(self) -> None:
-        self._pacer = Pacer()
-        self._witness = Witness(self, "link")
-        self._watches = {name: self._load(name, link) for name, link in self.claim(self.config.links).items()}
-        Announcer(self, devices(self.config))
-        self._tuner = Tuner(self, self._watches)
+        self._pacer = Throttle()
+        self._witness = EvidencePublisher(self, "link")
+        self._watches = {
+            name: self._load(name, link) for name, link in self.assigned(self.config.links).items()
+        }
+        DiscoveryPublisher(self, devices(self.config))
+        self._tuner = CalibrationManager(self, self._watches)
         for name in self._watches:
             self.subscribe(FEATURES, self._on_features, link=name)
             self.subscribe(LINK_HEALTH, self._on_health, link=name)
@@ -48,21 +49,21 @@ class SvmDetector(Actor):
                 watch.verdict, watch.health = watch.detector.unknown(_STOPPED), None
                 self._report(watch, time.monotonic())
 
-    def _load(self, name: str, link: Link) -> Watch:
+    def _load(self, name: str, link: Link) -> LinkDetector:
         """A file that cannot be used is trouble, but the link is still watched."""
-        base, memory, faults = MotionModel(), Memory(), {}
+        base, memory, faults = MotionModel(), LinkCalibration(), {}
         try:
             base = load_model(link.model)
         except WavewardenError as error:
             faults["model"] = f"{error}; {name} uses the built-in model"
         try:
             if (file := memory_file(self.config.data_dir, name)).exists():
-                memory = load(file, Memory, "a calibration")
+                memory = load(file, LinkCalibration, "a calibration")
         except (WavewardenError, OSError) as error:
             faults["memory"] = f"{error}; {name} is uncalibrated until you calibrate or reset it"
         for part, fault in faults.items():
             self.health.set_problem(f"{name} {part}", fault)
-        return Watch(name, link, base, memory, faults)
+        return LinkDetector(name, link, base, memory, faults)
 
     def _on_features(self, features: Features) -> None:
         if not (watch := self._watches.get(features.link)) or not self._tuner:
@@ -89,13 +90,13 @@ class SvmDetector(Actor):
             watch.check_silence(now)
             self._report(watch, now)
 
-    def _report(self, watch: Watch, now: float) -> None:
+    def _report(self, watch: LinkDetector, now: float) -> None:
         name, problem = watch.name, watch.problem
         motion, score, threshold, _ = watch.verdict
         self._witness.report(
             name, motion, origins=watch.origins, score=score, zone=watch.link.zone, detail=watch.reason
         )
-        if self._pacer.due(name, now, gist=(motion, problem)):
+        if self._pacer.due(name, now, fingerprint=(motion, problem)):
             state = Motion(
                 link=name, time=time.time(), motion=motion, score=score, threshold=threshold, problem=problem
             )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.runtime.errors import DeclinedError
-from wavewarden.svm_detector.detector import CLEARANCE, Detector, Verdict
-from wavewarden.svm_detector.learning import Examples, train
+from wavewarden.errors import DeclinedError
+from wavewarden.svm_detector.detector import CLEARANCE, Detector, MotionVerdict
+from wavewarden.svm_detector.learning import MotionExamples, train
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden.svm_detector.svm import Floats
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
@@ -28,13 +28,13 @@ _MAX_MISSED_SHARE = 0.5
 _FALSE_COST = 3  # a false alarm is worse than a missed moment of a walk
 
 
-class Outcome(NamedTuple):
+class CalibrationResult(NamedTuple):
     model: MotionModel | None
     """None if the old one stays, because the new one was no better."""
     detail: str
 
 
-def calibrate(old: MotionModel, quiet: Sequence[Run]) -> Outcome:
+def calibrate(old: MotionModel, quiet: Sequence[Run]) -> CalibrationResult:
     """Learn the threshold from an empty room."""
     if old.method == "paper":
         raise DeclinedError("a model by the paper's method cannot be calibrated; train it again")
@@ -44,12 +44,12 @@ def calibrate(old: MotionModel, quiet: Sequence[Run]) -> Outcome:
     learnt, held_back = np.split(scores, [round(len(scores) * _LEARNT_SHARE)])
     new, before = _threshold(learnt), Detector(old).threshold
     if _cost(new, held_back) >= _cost(before, held_back):
-        return Outcome(None, f"the room is quiet, and the threshold of {before:g} already suits it")
+        return CalibrationResult(None, f"the room is quiet, and the threshold of {before:g} already suits it")
     detail = f"learnt the empty room; the threshold went from {before:g} to {new:g}"
-    return Outcome(MotionModel(credit=old.credit, svm=old.svm, threshold=new), detail)
+    return CalibrationResult(MotionModel(credit=old.credit, svm=old.svm, threshold=new), detail)
 
 
-def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> Outcome:
+def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> CalibrationResult:
     """Train an SVM on an empty room and on walks through it, on top of the built-in one."""
     built_in = MotionModel()
     _quiet_scores(built_in, [quiet])
@@ -59,7 +59,7 @@ def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> Outcome:
     rows = [
         [features.default for features in run[:: len(run) // _MAX_TRAINING_WINDOWS + 1]] for run in learnt
     ]
-    new = train(Examples.of(rows[0], [row for walk in rows[1:] for row in walk]), built_in)
+    new = train(MotionExamples.of(rows[0], [row for walk in rows[1:] for row in walk]), built_in)
     (false, missed), (old_false, old_missed) = (_errors(model, held_back) for model in (new, old))
     if min(missed, old_missed) > _MAX_MISSED_SHARE:
         raise DeclinedError("the walking hardly showed; walk between the two radios, or move them")
@@ -67,8 +67,8 @@ def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> Outcome:
         f"false {false:.0%} and missed {missed:.0%}, against {old_false:.0%} and {old_missed:.0%} before"
     )
     if _FALSE_COST * false + missed < _FALSE_COST * old_false + old_missed:
-        return Outcome(new, f"trained for this room: {figures}")
-    return Outcome(None, f"kept the old model, as the new one was no better: {figures}")
+        return CalibrationResult(new, f"trained for this room: {figures}")
+    return CalibrationResult(None, f"kept the old model, as the new one was no better: {figures}")
 
 
 def _usable(model: MotionModel, runs: Sequence[Run], what: str) -> list[Features]:
@@ -80,7 +80,7 @@ def _usable(model: MotionModel, runs: Sequence[Run], what: str) -> list[Features
     return usable
 
 
-def _replay(model: MotionModel, run: Run) -> list[Verdict]:
+def _replay(model: MotionModel, run: Run) -> list[MotionVerdict]:
     return [verdict for verdict in map(Detector(model).judge, run) if verdict.motion is not None]
 
 

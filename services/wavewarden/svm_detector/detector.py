@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
 
-SILENCE_SECONDS = 3.0
+VERDICT_EXPIRY_SECONDS = 3.0
 """A verdict lapses this long after its window."""
 
 CLEARANCE = 0.8
@@ -33,7 +33,7 @@ _MARGIN_BIAS = (0.15, -0.5)
 _HOLD_SHARE = 0.5  # of how long the motion has lasted, so that a blip stays a blip
 
 
-class Verdict(NamedTuple):
+class MotionVerdict(NamedTuple):
     motion: bool | None
     score: float | None
     threshold: float
@@ -41,7 +41,7 @@ class Verdict(NamedTuple):
     """Why `motion` is None."""
 
 
-class Order:
+class SequenceFilter:
     """Tells new windows from late and repeated ones, which replicas and brokers may deliver."""
 
     def __init__(self) -> None:
@@ -59,7 +59,7 @@ class Order:
         return True
 
 
-class _Habit:
+class _JumpPenalty:
     """A jump in the profile may be someone stepping in, but not on a link that keeps jumping."""
 
     _COHERENCE, _RESIDUE = map(FEATURE_NAMES["default"].index, ("coherence", "residue"))
@@ -87,7 +87,7 @@ class Detector:
     def _restart(self, stream: str, time: float) -> None:
         self._stream = stream
         self._time = self._last_seen = time
-        self._score, self._habit = _START_SCORE, _Habit()
+        self._score, self._habit = _START_SCORE, _JumpPenalty()
         self._since: float | None = None
 
     @property
@@ -98,18 +98,18 @@ class Detector:
         drifted = min(max(self._base, self._typical + CLEARANCE), self._base + MAX_DRIFT)
         return round(min(max(drifted - eased, LOWEST_THRESHOLD), HIGHEST_THRESHOLD), 3)
 
-    def unknown(self, reason: str) -> Verdict:
-        return Verdict(None, None, self.threshold, reason)
+    def unknown(self, reason: str) -> MotionVerdict:
+        return MotionVerdict(None, None, self.threshold, reason)
 
-    def judge(self, features: Features) -> Verdict:
+    def judge(self, features: Features) -> MotionVerdict:
         if not (vector := self.model.vector(features)):
             return self.unknown(features.unfit or OTHER_FEATURES)
         margin, threshold = self.model.margin(vector), self.threshold
         if self.model.method == "paper":  # as published, each window stands alone
-            return Verdict(margin > threshold, round(margin, 3), threshold)
+            return MotionVerdict(margin > threshold, round(margin, 3), threshold)
 
         now = features.time
-        if features.stream != self._stream or not 0 <= now - self._time <= SILENCE_SECONDS:
+        if features.stream != self._stream or not 0 <= now - self._time <= VERDICT_EXPIRY_SECONDS:
             self._restart(features.stream, now - _MAX_STEP_SECONDS / 2)
         step, self._time = min(now - self._time, _MAX_STEP_SECONDS), now
         slowness = _slowness(features.rate)
@@ -120,7 +120,7 @@ class Detector:
         # Only calm teaches, so motion that goes on, or keeps coming back, is never learnt as quiet.
         if now - self._last_seen > _CALM_SECONDS:
             self._typical += (self._score - self._typical) * step / _DRIFT_SECONDS
-        return Verdict(self._since is not None, round(self._score, 3), threshold)
+        return MotionVerdict(self._since is not None, round(self._score, 3), threshold)
 
     def _decide(self, threshold: float, longest_hold: float) -> None:
         if self._since is None:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from wavewarden.runtime.discovery import Device, Entity, entity, sending, showing, showing_flag
+from wavewarden.home_assistant.discovery import (
+    Device,
+    Entity,
+    binary_state_options,
+    command_options,
+    entity,
+    state_options,
+)
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.topics.motion import CALIBRATE, MOTION, SET_SENSITIVITY, TUNING
 
@@ -23,13 +30,15 @@ def devices(config: Config) -> Iterator[Device]:
 def _verdict(prefix: str, link: str) -> dict[str, Entity]:
     state = MOTION.path(prefix, link=link)
     return {
-        "motion": entity("binary_sensor", "Motion", device_class="motion", **showing_flag(state, "motion")),
+        "motion": entity(
+            "binary_sensor", "Motion", device_class="motion", **binary_state_options(state, "motion")
+        ),
         "score": entity(
             "sensor",
             "Score",
             state_class="measurement",
             suggested_display_precision=1,
-            **showing(state, "score"),
+            **state_options(state, "score"),
         ),
         "problem": entity(
             "binary_sensor",
@@ -51,7 +60,7 @@ def _calibration(prefix: str, link: str) -> dict[str, Entity]:
             "button",
             name,
             entity_category="config",
-            **sending(CALIBRATE.request.path(prefix), link=link, action=action),
+            **command_options(CALIBRATE.request.path(prefix), link=link, action=action),
         )
         for key, (name, action) in _BUTTONS.items()
     }
@@ -63,10 +72,12 @@ def _calibration(prefix: str, link: str) -> dict[str, Entity]:
             min=-3,
             max=3,
             step=1,
-            **showing(state, "sensitivity"),
-            **sending(SET_SENSITIVITY.request.path(prefix), {"sensitivity": "value | int"}, link=link),
+            **state_options(state, "sensitivity"),
+            **command_options(
+                SET_SENSITIVITY.request.path(prefix), {"sensitivity": "value | int"}, link=link
+            ),
         ),
-        "model": entity("sensor", "Model", entity_category="diagnostic", **showing(state, "model")),
+        "model": entity("sensor", "Model", entity_category="diagnostic", **state_options(state, "model")),
         "calibration": entity(
             "sensor",
             "Calibration",
@@ -79,6 +90,6 @@ def _calibration(prefix: str, link: str) -> dict[str, Entity]:
             "Calibration progress",
             entity_category="diagnostic",
             unit_of_measurement="%",
-            **showing(state, "progress"),
+            **state_options(state, "progress"),
         ),
     }

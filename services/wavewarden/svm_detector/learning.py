@@ -15,22 +15,22 @@ _OUTLIERS = 0.002
 _PAUSE_MARGIN = -1.0
 
 
-class Examples(NamedTuple):
+class MotionExamples(NamedTuple):
     features: Floats
     moving: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, quiet: list[list[float]], moving: list[list[float]]) -> "Examples":
+    def of(cls, quiet: list[list[float]], moving: list[list[float]]) -> "MotionExamples":
         return cls(np.array(quiet + moving), np.arange(len(quiet) + len(moving)) >= len(quiet))
 
 
-def train_paper(examples: Examples, c: float = PAPER_C, gamma: float = PAPER_GAMMA) -> MotionModel:
+def train_paper(examples: MotionExamples, c: float = PAPER_C, gamma: float = PAPER_GAMMA) -> MotionModel:
     """Wi-Alarm as published. It names no scaling, but its gamma needs features from 0 to 1."""
     low, high = examples.features.min(axis=0), examples.features.max(axis=0)
     return MotionModel(method="paper", svm=fit(*examples, centre=low, scale=high - low, c=c, gamma=gamma))
 
 
-def train(examples: Examples, base: MotionModel | None = None) -> MotionModel:
+def train(examples: MotionExamples, base: MotionModel | None = None) -> MotionModel:
     """With a base, its support vectors join in, so that the new model keeps what the old one knew."""
     features, moving = examples
     weights = _balanced(moving)

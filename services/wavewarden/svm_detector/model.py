@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.storage import Stored, load
+from wavewarden.errors import WavewardenError
+from wavewarden.storage.files import StoredModel, load
 from wavewarden.svm_detector.svm import Margin, Svm
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, FEATURE_SET, Features, Method
 
@@ -19,7 +19,7 @@ HIGHEST_THRESHOLD = 0.8
 """Plain walking scores more, so no calibration, drift or sensitivity can blind a link."""
 
 
-class MotionModel(Stored):
+class MotionModel(StoredModel):
     """With nothing set, this is the built-in model."""
 
     format: Literal["wavewarden-motion-model"] = "wavewarden-motion-model"

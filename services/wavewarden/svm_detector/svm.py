@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, PositiveFloat, model_validator
 
-from wavewarden.runtime.storage import Stored
+from wavewarden.storage.files import StoredModel
 
 Floats = NDArray[np.float64]
 
@@ -14,7 +14,7 @@ MAX_VECTORS = 100_000
 _DECIMALS = 4
 
 
-class Svm(Stored):
+class Svm(StoredModel):
     """Features are clipped to `bounds`, less `centre`, over `scale`; the vectors are in those units."""
 
     centre: list[float]

@@ -4,19 +4,19 @@ import math
 import time
 from functools import partial
 
+from wavewarden.detection.arming import ArmedState
+from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.announcer import Announcer
-from wavewarden.runtime.arming import Arming
 from wavewarden.runtime.requests import Reply, serve
-from wavewarden.runtime.sensors import Change, follow_sensors
+from wavewarden.sensors.reader import SensorChange, follow_sensors
+from wavewarden.trajectory_identifier.babysitter.service import BabysitterMonitor
 from wavewarden.trajectory_identifier.entities import devices
 from wavewarden.trajectory_identifier.household import Household, person_is_home
-from wavewarden.trajectory_identifier.layout import LINK, Layout
+from wavewarden.trajectory_identifier.labelling import WalkLabeller
+from wavewarden.trajectory_identifier.live import LiveWalk
 from wavewarden.trajectory_identifier.retraining import Trainer
-from wavewarden.trajectory_identifier.supervision import Supervisor
-from wavewarden.trajectory_identifier.teaching import Teaching
-from wavewarden.trajectory_identifier.walks import Event
-from wavewarden.trajectory_identifier.watch import Watch
+from wavewarden.trajectory_identifier.sensor_map import LINK, SensorMap
+from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.walks import Walks
 from wavewarden_schemas.messages.alarm import ForwardedState
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
@@ -36,16 +36,18 @@ class TrajectoryIdentifier(Actor):
 
     def start(self) -> None:
         walks = self.config.walks or Walks()
-        self._layout = layout = Layout(self.config, walks)
+        self._layout = layout = SensorMap(self.config, walks)
         self._household = household = Household.of(self.config)
-        self._arming = arming = Arming(self, self._on_panel)
+        self._arming = arming = ArmedState(self, self._on_panel)
         self._occupied = arming.may_learn
         """Whether the panel expects people indoors, if only on their way out."""
         self._trainer = trainer = Trainer(self, walks, layout, arming, self._report)
-        self._watch = Watch(self, layout, household.residents)
-        self._supervisor = Supervisor(self, walks.supervision, layout, arming, self._report)
-        self._teaching = Teaching(self, trainer, household, layout, arming, walks.history_days, self._report)
-        self._announcer = Announcer(self, ())
+        self._watch = LiveWalk(self, layout, household.residents)
+        self._supervisor = BabysitterMonitor(self, walks.supervision, layout, arming, self._report)
+        self._teaching = WalkLabeller(
+            self, trainer, household, layout, arming, walks.history_days, self._report
+        )
+        self._announcer = DiscoveryPublisher(self, ())
         self._working_until: dict[str, float] = {}
         self._links: dict[str, Evidence] = {}
         self._people: list[str] | None = None
@@ -77,7 +79,7 @@ class TrajectoryIdentifier(Actor):
         serve(self, topics.TEACH_SITUATION, self._supervisor.on_teach)
         serve(self, topics.IDENTIFY_DRAWING, self._on_drawing)
 
-    def _on_sensor(self, change: Change) -> None:
+    def _on_sensor(self, change: SensorChange) -> None:
         if change.name in self._layout.zones:
             works = change.state.active is not None and not change.state.unavailable
             self._working_until[change.name] = math.inf if works else -math.inf
@@ -99,7 +101,7 @@ class TrajectoryIdentifier(Actor):
             self._on_event(name)
 
     def _on_event(self, sensor: str) -> None:
-        event = Event(time.time(), sensor)
+        event = SensorEvent(time.time(), sensor)
         self._watch.blind = False
         self._watch.see(event)
         self._teaching.observe(event, stranger=bool(self._watch.state.stranger))

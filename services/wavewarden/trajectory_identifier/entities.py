@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from wavewarden.runtime.discovery import Device, Entity, entity, sending, showing, showing_flag
+from wavewarden.home_assistant.discovery import (
+    Device,
+    Entity,
+    binary_state_options,
+    command_options,
+    entity,
+    state_options,
+)
 from wavewarden.trajectory_identifier.household import Household
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.walks import SupervisionEventType, WalkLearning
@@ -37,7 +44,7 @@ def devices(config: Config, learnt: Sequence[str] = ()) -> list[Device]:
             "binary_sensor",
             "Stranger",
             device_class="safety",
-            **showing_flag(state, "stranger"),
+            **binary_state_options(state, "stranger"),
             **_reason(state),
         ),
         "learning": entity(
@@ -46,15 +53,15 @@ def devices(config: Config, learnt: Sequence[str] = ()) -> list[Device]:
             device_class="enum",
             options=get_args(WalkLearning),
             entity_category="diagnostic",
-            **showing(learning, "learning"),
+            **state_options(learning, "learning"),
             **_reason(learning),
         ),
         "guest_mode": entity(
             "switch",
             "Guest mode",
             icon="mdi:account-multiple-plus",
-            **showing_flag(learning, "guest_mode"),
-            **sending(topics.GUEST_MODE.request.path(prefix), {"on": "value == 'ON'"}),
+            **binary_state_options(learning, "guest_mode"),
+            **command_options(topics.GUEST_MODE.request.path(prefix), {"on": "value == 'ON'"}),
         ),
         "learn_as": entity(
             "select",
@@ -63,7 +70,7 @@ def devices(config: Config, learnt: Sequence[str] = ()) -> list[Device]:
             options=[_AUTOMATIC, *dict.fromkeys([*Household.of(config).residents, *learnt])],
             state_topic=learning,
             value_template=f"{{{{ value_json.learn_as or '{_AUTOMATIC}' }}}}",
-            **sending(
+            **command_options(
                 topics.LEARN_AS.request.path(prefix),
                 {"person": f"none if value == '{_AUTOMATIC}' else value"},
             ),
@@ -82,9 +89,11 @@ def _supervision(prefix: str) -> dict[str, Entity]:
             icon="mdi:human-male-child",
             state_topic=state,
             value_template="{{ value_json.situation }}",
-            availability=showing(state, "apart")["availability"],
+            availability=state_options(state, "apart")["availability"],
         ),
-        "apart": entity("binary_sensor", "Apart", device_class="problem", **showing_flag(state, "apart")),
+        "apart": entity(
+            "binary_sensor", "Apart", device_class="problem", **binary_state_options(state, "apart")
+        ),
         "supervision": entity(
             "event",
             "Supervision",
@@ -96,7 +105,7 @@ def _supervision(prefix: str) -> dict[str, Entity]:
             "Teach situation",
             entity_category="config",
             max=64,
-            **sending(topics.TEACH_SITUATION.request.path(prefix), {"situation": "value"}),
+            **command_options(topics.TEACH_SITUATION.request.path(prefix), {"situation": "value"}),
         ),
     }
 

@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from wavewarden.runtime.storage import Stored
-from wavewarden.trajectory_identifier.clues import NOWHERE, PACES, Clue, ClueFinder, Kind
-from wavewarden.trajectory_identifier.odds import Odds
-from wavewarden.trajectory_identifier.visit import Visit
+from wavewarden.storage.files import StoredModel
+from wavewarden.trajectory_identifier.likelihood import LikelihoodRatios
+from wavewarden.trajectory_identifier.observations import NOWHERE, PACES, Kind, Observation, ObservationFinder
+from wavewarden.trajectory_identifier.stranger_score import StrangerScore
 from wavewarden.trajectory_identifier.walks import Point
 
 MIN_DAYS = 3
@@ -27,10 +27,10 @@ _LEAST_STEPS, _LEAST_SHARE = 3, 0.08
 
 Stream = Sequence[tuple[Point, int]]
 """The points of one recording, each with its sensor's number."""
-_Clues = Sequence[list[Clue]]
+_Clues = Sequence[list[Observation]]
 
 
-class Habits(Stored):
+class Habits(StoredModel):
     neighbours: list[list[int]]
     """For each sensor, those that a walker can set off next."""
     counts: dict[Kind, list[list[int]]]
@@ -60,16 +60,18 @@ class Habits(Stored):
         return self
 
     @cached_property
-    def odds(self) -> Odds:
-        counts = {Clue(kind, tuple(row[:-1])): row[-1] for kind, rows in self.counts.items() for row in rows}
-        return Odds(counts, self.neighbours)
+    def odds(self) -> LikelihoodRatios:
+        counts = {
+            Observation(kind, tuple(row[:-1])): row[-1] for kind, rows in self.counts.items() for row in rows
+        }
+        return LikelihoodRatios(counts, self.neighbours)
 
     @classmethod
     def learn(cls, streams: Sequence[Stream], sensors: int, places: Mapping[int, Sequence[float]]) -> Self:
         neighbours = _neighbours(streams, sensors, places)
         found = []
         for stream in streams:
-            finder = ClueFinder(neighbours)
+            finder = ObservationFinder(neighbours)
             found.append([finder.find(point, sensor) for point, sensor in stream])
         counts: dict[Kind, list[list[int]]] = defaultdict(list)
         for (kind, key), count in Counter(clue for part in found for clues in part for clue in clues).items():
@@ -102,25 +104,28 @@ def _neighbours(
 
 def _odds_without_each_day(
     streams: Sequence[Stream], found: Sequence[_Clues], neighbours: list[list[int]]
-) -> dict[int, Odds]:
+) -> dict[int, LikelihoodRatios]:
     days = sorted({point.day for stream in streams for point, _ in stream})
     fold = {day: index % _FOLDS for index, day in enumerate(days)}
-    counts: list[Counter[Clue]] = [Counter() for _ in days[:_FOLDS]]
+    counts: list[Counter[Observation]] = [Counter() for _ in days[:_FOLDS]]
     for stream, part in zip(streams, found, strict=True):
         for (point, _), clues in zip(stream, part, strict=True):
             counts[fold[point.day]].update(clues)
-    total = sum(counts, Counter[Clue]())
-    odds = [Odds(total - own, neighbours) for own in counts]
+    total = sum(counts, Counter[Observation]())
+    odds = [LikelihoodRatios(total - own, neighbours) for own in counts]
     return {day: odds[fold[day]] for day in days}
 
 
 def _threshold(
-    streams: Sequence[Stream], found: Sequence[_Clues], odds: Mapping[int, Odds], sensor_limit: float
+    streams: Sequence[Stream],
+    found: Sequence[_Clues],
+    odds: Mapping[int, LikelihoodRatios],
+    sensor_limit: float,
 ) -> float:
     """The evidence that the household itself gives on one day in twelve."""
     peaks = dict.fromkeys(odds, 0.0)
     for stream, part in zip(streams, found, strict=True):
-        visit = Visit(sensor_limit)
+        visit = StrangerScore(sensor_limit)
         for (point, sensor), clues in zip(stream, part, strict=True):
             peaks[point.day] = max(peaks[point.day], visit.add(point.time, sensor, clues, odds[point.day]))
     if len(peaks) >= _DAYS_PER_FALSE_ALERT:

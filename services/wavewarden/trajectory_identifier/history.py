@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.trajectory_identifier.walks import Event, Recording
+from wavewarden.errors import WavewardenError
+from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording
 
 MAX_EVENTS = 500_000
 MAX_DRAWINGS = 1000
@@ -31,14 +31,14 @@ ON CONFLICT (drawing, time, sensor) DO UPDATE SET person = coalesce(excluded.per
 
 
 @dataclass(frozen=True)
-class History:
+class WalkHistory:
     folder: Path
 
-    def add(self, events: Iterable[Event]) -> None:
+    def add(self, events: Iterable[SensorEvent]) -> None:
         with self._open() as database:
             database.executemany(_INSERT, ((0, *event) for event in events))
 
-    def add_drawing(self, events: Iterable[Event]) -> None:
+    def add_drawing(self, events: Iterable[SensorEvent]) -> None:
         with self._open() as database:
             (number,) = database.execute("SELECT coalesce(max(drawing), 0) + 1 FROM events").fetchone()
             database.executemany(_INSERT, ((number, *event) for event in events))
@@ -70,13 +70,13 @@ class History:
         with self._open() as database:
             database.execute("DELETE FROM events WHERE person = ?", (person,))
 
-    def read(self) -> tuple[list[Event], list[Recording]]:
+    def read(self) -> tuple[list[SensorEvent], list[WalkRecording]]:
         """What really happened, and the drawings."""
         with self._open() as database:
             rows = database.execute("SELECT * FROM events ORDER BY drawing, time")
             groups = itertools.groupby(rows, lambda row: row[0])
-            found = {number: [Event(*row[1:]) for row in group] for number, group in groups}
-        return found.pop(0, []), [Recording(events, drawn=True) for events in found.values()]
+            found = {number: [SensorEvent(*row[1:]) for row in group] for number, group in groups}
+        return found.pop(0, []), [WalkRecording(events, drawn=True) for events in found.values()]
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -9,7 +9,7 @@ from wavewarden_schemas.config.root import Config
 _STALE_SECONDS = 900.0
 
 
-class Lesson(NamedTuple):
+class LabelDecision(NamedTuple):
     """What to make of the present walks."""
 
     keep: bool
@@ -41,22 +41,24 @@ class Household:
         self._heard[source] = time, home
         self._suspect = self._suspect | {source} if suspect else self._suspect - {source}
 
-    def lesson(self, now: float, *, stranger: bool) -> Lesson:
+    def lesson(self, now: float, *, stranger: bool) -> LabelDecision:
         fresh = {source: home for source, (time, home) in self._heard.items() if now - time < _STALE_SECONDS}
         if self._suspect & fresh.keys():
-            return Lesson(False, None, "a tag seems to be carried by someone else")
+            return LabelDecision(False, None, "a tag seems to be carried by someone else")
         found = {name: _agreed(sources, fresh) for name, sources in self._sources.items()}
         home = [name for name, there in found.items() if there]
         unknown = [name for name, there in found.items() if there is None]
         if stranger:  # with a resident at home it is a guest or a new habit, and worth knowing next time
-            return Lesson(bool(home), None, "the walks are unlike the household's")
+            return LabelDecision(bool(home), None, "the walks are unlike the household's")
         if not found:
-            return Lesson(True, None, "no resident is configured, so walks are kept without a name")
+            return LabelDecision(True, None, "no resident is configured, so walks are kept without a name")
         if unknown:
-            return Lesson(True, None, f"it is not known whether {' or '.join(unknown)} is home")
+            return LabelDecision(True, None, f"it is not known whether {' or '.join(unknown)} is home")
         if len(home) == 1:
-            return Lesson(True, home[0], f"only {home[0]} is home")
-        return Lesson(bool(home), None, "several residents are home" if home else "no resident is home")
+            return LabelDecision(True, home[0], f"only {home[0]} is home")
+        return LabelDecision(
+            bool(home), None, "several residents are home" if home else "no resident is home"
+        )
 
 
 def spelt_as(name: str, known: Iterable[str]) -> str:

@@ -5,18 +5,18 @@ import math
 from datetime import tzinfo
 from typing import NamedTuple
 
-from wavewarden.trajectory_identifier.clues import ClueFinder
 from wavewarden.trajectory_identifier.features import Context
 from wavewarden.trajectory_identifier.model import WalkModel
+from wavewarden.trajectory_identifier.observations import ObservationFinder
+from wavewarden.trajectory_identifier.stranger_score import StrangerScore
 from wavewarden.trajectory_identifier.trace import FADING
-from wavewarden.trajectory_identifier.visit import Visit
 from wavewarden.trajectory_identifier.walks import Point, WalkCutter
 
 _SURE, _EXTRA_AT_FIRST = 0.5, 0.25
 _RELEASE = 0.5  # an alert lasts until the anomaly has fallen this far
 
 
-class Verdict(NamedTuple):
+class WalkVerdict(NamedTuple):
     person: str | None = None
     confidence: float | None = None
     anomaly: float | None = None
@@ -34,9 +34,9 @@ class Identifier:
         self._learnt_share = known / max(known + unlearnt, 1)
         self._cutter = WalkCutter(zone)
         self._context = Context(len(self._numbers))
-        self._finder = ClueFinder(model.habits.neighbours if model and model.habits else ())
-        self._visit = Visit(model.habits.sensor_limit if model and model.habits else 0)
-        self._idle = Verdict(anomaly=0, stranger=False) if model and model.habits else Verdict()
+        self._finder = ObservationFinder(model.habits.neighbours if model and model.habits else ())
+        self._visit = StrangerScore(model.habits.sensor_limit if model and model.habits else 0)
+        self._idle = WalkVerdict(anomaly=0, stranger=False) if model and model.habits else WalkVerdict()
         self._verdict, self._judged_walk, self._walk = self._idle, 0, 0
         self.chances: dict[str, float] = {}
         """Of each person at the newest known point, before any doubt about strangers."""
@@ -56,7 +56,7 @@ class Identifier:
     def walking(self, now: float) -> bool:
         return self._cutter.walking(now)
 
-    def verdict(self, now: float) -> Verdict:
+    def verdict(self, now: float) -> WalkVerdict:
         return self._verdict if self.walking(now) and self._judged_walk == self._walk else self._idle
 
     @property
@@ -65,18 +65,18 @@ class Identifier:
         shares, names = self._visit.shares, self._model.sensors if self._model else []
         return [names[sensor] for sensor in sorted(shares, key=shares.__getitem__, reverse=True)]
 
-    def _judge(self, model: WalkModel, point: Point, sensor: int) -> Verdict:
+    def _judge(self, model: WalkModel, point: Point, sensor: int) -> WalkVerdict:
         self._context.add(point, sensor)
         if model.paper:
             person, output = model.paper.guess(self._context.trace.values)
             self.chances = {person: output} if person else {}
-            return Verdict(person, round(output, 3))
-        verdict, familiar = Verdict(), 1.0
+            return WalkVerdict(person, round(output, 3))
+        verdict, familiar = WalkVerdict(), 1.0
         if habits := model.habits:
             evidence = self._visit.add(point.time, sensor, self._finder.find(point, sensor), habits.odds)
             anomaly = max(evidence, 0) / habits.threshold
             stranger = anomaly >= (_RELEASE if self._verdict.stranger else 1)
-            verdict = Verdict(anomaly=round(anomaly, 3), stranger=stranger)
+            verdict = WalkVerdict(anomaly=round(anomaly, 3), stranger=stranger)
             familiar = (1 + math.tanh((habits.threshold - evidence) / 2)) / 2
         if not model.residents:
             return verdict

@@ -10,14 +10,14 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from wavewarden.runtime.errors import DeclinedError, WavewardenError
+from wavewarden.errors import DeclinedError, WavewardenError
 from wavewarden.trajectory_identifier.features import Context
 from wavewarden.trajectory_identifier.habits import MIN_DAYS, Habits
 from wavewarden.trajectory_identifier.identifier import Identifier
 from wavewarden.trajectory_identifier.model import MAX_SENSORS, WalkModel
-from wavewarden.trajectory_identifier.residents import Examples, Residents
+from wavewarden.trajectory_identifier.residents import Residents, WalkExamples
 from wavewarden.trajectory_identifier.som import LabelledMap
-from wavewarden.trajectory_identifier.walks import Event, Point, Recording, WalkCutter, hour_and_day
+from wavewarden.trajectory_identifier.walks import Point, SensorEvent, WalkCutter, WalkRecording, hour_and_day
 from wavewarden_schemas.messages.walks import MAX_PEOPLE, WalkMethod
 
 _MAX_EXAMPLES = 40_000
@@ -35,7 +35,7 @@ class Learner:
     places: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """Where sensors are, for those that have a place."""
 
-    def learn(self, recordings: Sequence[Recording]) -> WalkModel:
+    def learn(self, recordings: Sequence[WalkRecording]) -> WalkModel:
         sensors = sorted({event.sensor for recording in recordings for event in recording.events})
         _require_few(sensors, MAX_SENSORS, "sensors")
         numbers = {name: number for number, name in enumerate(sensors)}
@@ -73,7 +73,7 @@ class Learner:
         )
 
     def challenge(
-        self, old: WalkModel, lived: Sequence[Event], drawn: Sequence[Recording]
+        self, old: WalkModel, lived: Sequence[SensorEvent], drawn: Sequence[WalkRecording]
     ) -> WalkModel | None:
         """A model of everything, if one learnt without the last days beats the old one on those days."""
         days = [hour_and_day(event.time, self.zone)[1] for event in lived]
@@ -81,12 +81,12 @@ class Learner:
         if len(new_days) < MIN_DAYS:
             return None
         split = days.index(new_days[-max(len(new_days) // 3, 2)])
-        rival = self.learn([Recording(lived[:split]), *drawn])
+        rival = self.learn([WalkRecording(lived[:split]), *drawn])
         if self._loss(rival, lived[split:]) >= self._loss(old, lived[split:]):
             return None
-        return self.learn([Recording(lived), *drawn])
+        return self.learn([WalkRecording(lived), *drawn])
 
-    def _loss(self, model: WalkModel, events: Sequence[Event]) -> float:
+    def _loss(self, model: WalkModel, events: Sequence[SensorEvent]) -> float:
         """Its mean surprise at where and when things happened, and at who did them."""
         identifier = Identifier(model, self.zone)
         places, people = [], defaultdict(list)
@@ -100,7 +100,7 @@ class Learner:
                     people[event.person].append(-math.log(max(chance, _UNNAMED)))
         return fmean(places) + (fmean(map(fmean, people.values())) if people else 0)
 
-    def _cut(self, recording: Recording, numbers: Mapping[str, int]) -> _Labelled:
+    def _cut(self, recording: WalkRecording, numbers: Mapping[str, int]) -> _Labelled:
         cutter = WalkCutter(self.zone)
         return [
             (point, numbers[sensor], person)
@@ -123,7 +123,7 @@ def _require_few(names: Sequence[str], most: int, what: str) -> None:
 
 def _examples(
     streams: Sequence[_Labelled], sensors: int, describe: Callable[[Context], NDArray[np.float64]]
-) -> Examples:
+) -> WalkExamples:
     """The labelled points. Past a limit, those of the people with most are thinned out evenly."""
     names, counts = np.unique([row[2] for stream in streams for row in stream if row[2]], return_counts=True)
     most = min(_MAX_EXAMPLES, _MAX_EXAMPLES_TIMES_SENSORS / sensors)
@@ -141,4 +141,4 @@ def _examples(
                 days.append(point.day)
                 walks.append(index + point.walk)
     groups = days if len(set(days)) >= MIN_DAYS else walks
-    return Examples(np.array(features), np.array(people), np.array(spread), np.array(groups))
+    return WalkExamples(np.array(features), np.array(people), np.array(spread), np.array(groups))

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from wavewarden.runtime.storage import Stored, load
+from wavewarden.storage.files import StoredModel, load
 from wavewarden.trajectory_identifier.features import feature_count
 from wavewarden.trajectory_identifier.habits import Habits
 from wavewarden.trajectory_identifier.residents import Residents
@@ -15,7 +15,7 @@ from wavewarden_schemas.messages.walks import WalkMethod
 MAX_SENSORS = 250
 
 
-class WalkModel(Stored):
+class WalkModel(StoredModel):
     format: Literal["wavewarden-walks"] = "wavewarden-walks"
     version: Literal[1] = 1
     method: WalkMethod

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from wavewarden.runtime.storage import Stored
+from wavewarden.storage.files import StoredModel
 
 Array = NDArray[np.float64]
 
@@ -24,7 +24,7 @@ _WALKING_SPREAD = 4
 _SITTING_SHARE = 0.1
 
 
-class Examples(NamedTuple):
+class WalkExamples(NamedTuple):
     """Labelled points."""
 
     features: NDArray[np.float32]
@@ -34,7 +34,7 @@ class Examples(NamedTuple):
     """Points of one group, such as a day, are never split between fitting and checking."""
 
 
-class Residents(Stored):
+class Residents(StoredModel):
     labels: list[str]
     weights: list[list[float]]
     """For each person, a weight for each feature and then the intercept."""
@@ -50,7 +50,7 @@ class Residents(Stored):
         return np.array(self.weights)
 
     @classmethod
-    def learn(cls, examples: Examples) -> Self:
+    def learn(cls, examples: WalkExamples) -> Self:
         names, people = np.unique(examples.people, return_inverse=True)
         weights = np.zeros((1, examples.features.shape[1] + 1))
         if len(names) > 1:
@@ -88,7 +88,7 @@ def _importance(people: NDArray[np.intp], spread: NDArray[np.int_]) -> Array:
     return importance * float(walking.sum() / importance.sum())
 
 
-def _tune(examples: Examples, people: NDArray[np.intp]) -> tuple[float, Array]:
+def _tune(examples: WalkExamples, people: NDArray[np.intp]) -> tuple[float, Array]:
     """How far to trust the examples, and each person's head start, judged on groups left out."""
     groups = np.unique(examples.groups, return_inverse=True)[1]
     count = int(people.max()) + 1

@@ -4,31 +4,31 @@ import asyncio
 from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
+from wavewarden.detection.arming import ArmedState
+from wavewarden.detection.training import in_subprocess
+from wavewarden.errors import DeclinedError, WavewardenError
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.arming import Arming
-from wavewarden.runtime.errors import DeclinedError, WavewardenError
-from wavewarden.runtime.storage import Stored, load, save
-from wavewarden.runtime.training import in_subprocess
+from wavewarden.storage.files import StoredModel, load, save
 from wavewarden.trajectory_identifier.habits import MIN_DAYS
-from wavewarden.trajectory_identifier.history import History
-from wavewarden.trajectory_identifier.layout import Layout
+from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.model import WalkModel, load_model
-from wavewarden.trajectory_identifier.walks import Recording
+from wavewarden.trajectory_identifier.sensor_map import SensorMap
+from wavewarden.trajectory_identifier.walks import WalkRecording
 from wavewarden_schemas.config.walks import Walks
 
 _RETRAIN_SECONDS = 6 * 3600
 
 
-class Outcome(NamedTuple):
+class RetrainResult(NamedTuple):
     changed: bool
     model: WalkModel | None
     detail: str
 
 
 def retrain(
-    history: History, learner: Learner, old: WalkModel | None, sensors: Collection[str], *, asked: bool
-) -> Outcome:
+    history: WalkHistory, learner: Learner, old: WalkModel | None, sensors: Collection[str], *, asked: bool
+) -> RetrainResult:
     """`asked` says that a user has changed the history, which the old model then no longer stands for."""
     lived, drawn = history.read()
     lived = [event for event in lived if event.sensor in sensors]
@@ -36,21 +36,23 @@ def retrain(
         old.from_history and (asked or old.method != learner.method or old.days < MIN_DAYS)
     )
     try:
-        new = learner.learn([Recording(lived), *drawn]) if outdated or asked else None
+        new = learner.learn([WalkRecording(lived), *drawn]) if outdated or asked else None
         if old and not outdated and not (new and new.events >= old.events):
             new = learner.challenge(old, lived, drawn)
     except DeclinedError as error:
-        return Outcome(
+        return RetrainResult(
             bool(old and old.from_history and asked), None, f"there is nothing to learn yet: {error}"
         )
     if new is None:
-        return Outcome(False, None, "kept the model in use, since no new one has done better on later days")
+        return RetrainResult(
+            False, None, "kept the model in use, since no new one has done better on later days"
+        )
     if not old and not asked and new.days < MIN_DAYS:
-        return Outcome(False, None, f"{new.days} of {MIN_DAYS} days are collected")
-    return Outcome(True, new.model_copy(update={"from_history": True}), new.summary)
+        return RetrainResult(False, None, f"{new.days} of {MIN_DAYS} days are collected")
+    return RetrainResult(True, new.model_copy(update={"from_history": True}), new.summary)
 
 
-class Switches(Stored):
+class LearningSettings(StoredModel):
     """What users have asked for, which must outlast a restart."""
 
     format: Literal["wavewarden-walk-switches"] = "wavewarden-walk-switches"
@@ -63,16 +65,21 @@ class Trainer:
     """Owns the files of the service. Build it in `start`, and then call `refresh`."""
 
     def __init__(
-        self, actor: Actor, walks: Walks, layout: Layout, arming: Arming, on_change: Callable[[], object]
+        self,
+        actor: Actor,
+        walks: Walks,
+        layout: SensorMap,
+        arming: ArmedState,
+        on_change: Callable[[], object],
     ) -> None:
         self._actor, self._walks, self._layout, self._arming = actor, walks, layout, arming
         self._on_change = on_change
         folder = actor.config.data_dir / "walks"
-        self.history = History(folder)
+        self.history = WalkHistory(folder)
         self._model_file, self._switches_file = folder / "model.json", folder / "switches.json"
         self.model: WalkModel | None = None
-        self.switches = Switches()
-        self._training: asyncio.Future[Outcome] | None = None
+        self.switches = LearningSettings()
+        self._training: asyncio.Future[RetrainResult] | None = None
         self._due = (folder / "history.sqlite").exists()
         self._load()
         actor.every(_RETRAIN_SECONDS, self._fall_due)
@@ -113,7 +120,7 @@ class Trainer:
     def _load(self) -> None:
         try:
             if self._switches_file.exists():
-                self.switches = load(self._switches_file, Switches, "a file of switches")
+                self.switches = load(self._switches_file, LearningSettings, "a file of switches")
         except WavewardenError as error:
             self._actor.health.set_problem("switches", f"{error}; guest mode is off until it is set again")
         try:
@@ -137,7 +144,7 @@ class Trainer:
             self._training.cancel()
             self._training = None
 
-    def _trained(self, training: asyncio.Future[Outcome]) -> None:
+    def _trained(self, training: asyncio.Future[RetrainResult]) -> None:
         if training is not self._training:  # aborted after it had finished
             return
         self._training, self._due = None, False

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from wavewarden.runtime.storage import Stored
+from wavewarden.storage.files import StoredModel
 
 SIDE = 10
 _EPOCHS = 40
@@ -18,7 +18,7 @@ _LMS_PASSES, _LMS_RATE = 50, 0.2
 Array = NDArray[np.float64]
 
 
-class LabelledMap(Stored):
+class LabelledMap(StoredModel):
     labels: list[str]
     units: list[list[float]]
     """The trace that each unit stands for. Units that never won are left out."""

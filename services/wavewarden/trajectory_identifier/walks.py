@@ -14,7 +14,7 @@ _CHATTER_EVENTS, _CHATTER_SECONDS = 20, 60.0
 _DAY_STARTS = timedelta(hours=4)  # a late evening belongs to one day
 
 
-class Event(NamedTuple):
+class SensorEvent(NamedTuple):
     """A sensor going active."""
 
     time: float
@@ -22,10 +22,10 @@ class Event(NamedTuple):
     person: str | None = None
 
 
-class Recording(NamedTuple):
+class WalkRecording(NamedTuple):
     """Events in order of time."""
 
-    events: Sequence[Event]
+    events: Sequence[SensorEvent]
     drawn: bool = False
     """A drawing shows whose route it is, but not the household's hours or pace."""
 

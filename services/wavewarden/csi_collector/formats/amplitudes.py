@@ -12,12 +12,12 @@ from wavewarden.csi_collector.packet import (
     Amplitudes,
     BadFileError,
     CutOffError,
-    Layout,
     Origin,
     Packet,
+    ToneLayout,
     stack,
 )
-from wavewarden.runtime.tables import TIME_ALIASES, Block, Header, read_table
+from wavewarden.tables.reader import TIME_ALIASES, Block, Header, read_table
 
 MAX_ANTENNAS, MAX_TONES = 16, 1024
 
@@ -30,7 +30,7 @@ _JUNK_VARIETY = 0.05  # of the different values that a typical tone takes
 _TOO_LARGE = 2.0**48  # for any radio, and for the features
 
 
-class AmplitudeLayout(Layout):
+class AmplitudeLayout(ToneLayout):
     def __init__(self, antennas: int, tones: int) -> None:
         self.name, self.tones, self.antennas = f"{tones} tones", tones, tuple(range(antennas))
 

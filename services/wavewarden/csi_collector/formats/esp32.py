@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import Amplitudes, BadPacketError, Layout, live_bins, magnitudes, stack
+from wavewarden.csi_collector.packet import (
+    Amplitudes,
+    BadPacketError,
+    ToneLayout,
+    live_bins,
+    magnitudes,
+    stack,
+)
 
 MIN_BINS, MAX_BINS = 16, 1024
 
@@ -62,7 +69,7 @@ def looks_centred(buffer: bytes) -> bool:
     return buffer[size - 6 : size] == b"\0\0\0\0\0\0" and any(buffer[size // 2 - 4 : size // 2])
 
 
-class BufferLayout(Layout):
+class BufferLayout(ToneLayout):
     """Pairs of numbers: signed bytes as they were sent, or wider ones read from text."""
 
     def __init__(self, grid: Grid, dtype: str) -> None:
@@ -79,5 +86,5 @@ layout_of = cache(BufferLayout)
 
 
 @cache
-def binary_layout(bins: int, centred: bool) -> Layout:
+def binary_layout(bins: int, centred: bool) -> ToneLayout:
     return layout_of(grid_of(bins, centred=centred), "i1")

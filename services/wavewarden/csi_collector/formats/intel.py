@@ -11,9 +11,9 @@ from wavewarden.csi_collector.packet import (
     Amplitudes,
     BadPacketError,
     CutOffError,
-    Layout,
     Origin,
     Packet,
+    ToneLayout,
     magnitudes,
     stack,
 )
@@ -27,7 +27,7 @@ _WIDE = 0x800
 _MAX_RECORD_BYTES = 4096
 
 
-class IntelLayout(Layout):
+class IntelLayout(ToneLayout):
     """Each receiving antenna's view of the first transmit stream."""
 
     tones = _TONES

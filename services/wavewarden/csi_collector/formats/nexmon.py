@@ -10,9 +10,9 @@ import numpy as np
 from wavewarden.csi_collector.packet import (
     Amplitudes,
     BadPacketError,
-    Layout,
     Origin,
     Packet,
+    ToneLayout,
     live_bins,
     magnitudes,
     stack,
@@ -45,7 +45,7 @@ _WIDE_PILOTS = {tone % 256 for size in (11, 39, 75, 103) for tone in (size, -siz
 _EMPTY_BAND = 0.1  # of the strongest band's amplitude
 
 
-class NexmonLayout(Layout):
+class NexmonLayout(ToneLayout):
     """The tones that every kind of frame uses in the filled bands. The firmware's status words miss them."""
 
     def __init__(self, bands: int, filled: range, floats: _Floats | None, chain: int) -> None:

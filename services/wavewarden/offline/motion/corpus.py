@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.recording import Recording
+from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
+from wavewarden.errors import WavewardenError
 from wavewarden.feature_service.features import Array, extract, unpack
-from wavewarden.offline.motion.manifest import Stretch
+from wavewarden.offline.motion.manifest import ManifestRow
 from wavewarden.offline.report import track
-from wavewarden.runtime.errors import WavewardenError
 from wavewarden.svm_detector.svm import Floats
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.messages.motion import Features
@@ -38,10 +38,10 @@ class Clip(NamedTuple):
 
 
 @dataclass
-class Take:
+class LabelledSegment:
     """What one link recorded during one stretch."""
 
-    stretch: Stretch
+    stretch: ManifestRow
     timeline: list[Features]
     """Every window of the link in the file, outside the stretch too."""
     inside: list[Features] = field(default_factory=list)
@@ -63,7 +63,7 @@ class Take:
 class _Clipper:
     """Joins overlapping windows back into runs of packets, and keeps a fair sample of them."""
 
-    def __init__(self, take: Take) -> None:
+    def __init__(self, take: LabelledSegment) -> None:
         self.take = take
         self._parts: list[tuple[Floats, Array]] = []
         self._stream, self._newest, self._cut = "", take.stretch.start - _LEAD_SECONDS, 0
@@ -92,7 +92,7 @@ class _Clipper:
                 del clips[min(self._chance.randrange(self._cut), MAX_CLIPS)]
 
 
-def read_takes(stretches: list[Stretch], note: Callable[[str], object]) -> list[Take]:
+def read_takes(stretches: list[ManifestRow], note: Callable[[str], object]) -> list[LabelledSegment]:
     """A take for each stretch, in the manifest's order. `note` hears of what was dropped or cut off."""
     by_file = defaultdict(list)
     for stretch in stretches:
@@ -103,14 +103,16 @@ def read_takes(stretches: list[Stretch], note: Callable[[str], object]) -> list[
     return [takes[stretch] for stretch in stretches]
 
 
-def _read(stretches: list[Stretch], note: Callable[[str], object]) -> Iterator[Take]:
-    recording = Recording(stretches[0].file)
+def _read(stretches: list[ManifestRow], note: Callable[[str], object]) -> Iterator[LabelledSegment]:
+    recording = CsiFile(stretches[0].file)
     timelines: dict[str, list[Features]] = {}
     clippers: dict[str, list[_Clipper]] = {}
     for window in recording.windows():
         if window.link not in timelines:
             timelines[window.link] = []
-            clippers[window.link] = [_Clipper(Take(stretch, timelines[window.link])) for stretch in stretches]
+            clippers[window.link] = [
+                _Clipper(LabelledSegment(stretch, timelines[window.link])) for stretch in stretches
+            ]
         timelines[window.link].append(features := extract(window))
         for clipper in clippers[window.link]:
             if clipper.take.stretch.start - _LEAD_SECONDS < window.time <= clipper.take.stretch.end:

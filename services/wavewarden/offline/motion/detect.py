@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wavewarden.svm_detector.detector import SILENCE_SECONDS, Detector, Verdict
+from wavewarden.svm_detector.detector import VERDICT_EXPIRY_SECONDS, Detector, MotionVerdict
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.messages.motion import Features
 
@@ -16,7 +16,7 @@ _MAX_LISTED = 20
 class Row(NamedTuple):
     link: str
     time: float
-    verdict: Verdict
+    verdict: MotionVerdict
 
 
 def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0) -> Iterator[Row]:
@@ -28,7 +28,7 @@ def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0
             yield Row(link, lapses.pop(link), detectors[link].unknown("no packets"))
         if features.link not in detectors:
             detectors[features.link] = Detector(model, sensitivity)
-        lapses[features.link] = features.time + SILENCE_SECONDS
+        lapses[features.link] = features.time + VERDICT_EXPIRY_SECONDS
         yield Row(features.link, features.time, detectors[features.link].judge(features))
 
 

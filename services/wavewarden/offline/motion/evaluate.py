@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
 
-from wavewarden.offline.motion.corpus import Take
+from wavewarden.errors import DeclinedError
+from wavewarden.offline.motion.corpus import LabelledSegment
 from wavewarden.offline.motion.detect import detect
 from wavewarden.offline.motion.learn import draw, examples_of, learn
 from wavewarden.offline.report import Cell, text_table, track
-from wavewarden.runtime.errors import DeclinedError
 from wavewarden.svm_detector.calibration import calibrate
 from wavewarden.svm_detector.learning import train, train_paper
 from wavewarden.svm_detector.model import MotionModel
@@ -53,13 +53,13 @@ class Figures(NamedTuple):
     false_events_per_hour: float | None
 
 
-class Result:
+class MotionResult:
     """One method's errors. At each whole second the newest verdict counts, and null counts as no motion."""
 
     def __init__(self) -> None:
         self.sources: defaultdict[str, Tally] = defaultdict(Tally)
 
-    def add(self, model: MotionModel, takes: Sequence[Take], sensitivity: int = 0) -> None:
+    def add(self, model: MotionModel, takes: Sequence[LabelledSegment], sensitivity: int = 0) -> None:
         for _, together in itertools.groupby(takes, lambda take: id(take.timeline)):
             same_file = list(together)
             rows = list(detect(same_file[0].timeline, model, sensitivity))
@@ -88,9 +88,9 @@ class Result:
 
 
 class Evaluation:
-    def __init__(self, takes: Sequence[Take], model: MotionModel | None = None) -> None:
+    def __init__(self, takes: Sequence[LabelledSegment], model: MotionModel | None = None) -> None:
         self.takes = takes
-        results: defaultdict[str, Result] = defaultdict(Result)
+        results: defaultdict[str, MotionResult] = defaultdict(MotionResult)
         sources = grouped(takes, lambda take: take.stretch.source)
         samples, paper_samples = (
             (draw(takes, "default"), draw(takes, "paper")) if len(sources) > 1 else ([], [])
@@ -127,18 +127,20 @@ class Evaluation:
             yield json.dumps({"method": method, **result.figures._asdict(), "sources": sources})
 
 
-def grouped(takes: Sequence[Take], key: Callable[[Take], str]) -> dict[str, list[Take]]:
+def grouped(
+    takes: Sequence[LabelledSegment], key: Callable[[LabelledSegment], str]
+) -> dict[str, list[LabelledSegment]]:
     groups = defaultdict(list)
     for take in takes:
         groups[key(take)].append(take)
     return dict(groups)
 
 
-def rooms_of(takes: Sequence[Take]) -> list[list[Take]]:
+def rooms_of(takes: Sequence[LabelledSegment]) -> list[list[LabelledSegment]]:
     return list(grouped(takes, lambda take: f"{take.stretch.source}\n{take.stretch.room}").values())
 
 
-def _add_calibrated(result: Result, model: MotionModel, takes: Sequence[Take]) -> None:
+def _add_calibrated(result: MotionResult, model: MotionModel, takes: Sequence[LabelledSegment]) -> None:
     """Calibrate on the start of each room's first quiet stretch. A refusal leaves the model as it was."""
     for room in rooms_of(takes):
         calibrated = None
@@ -148,11 +150,11 @@ def _add_calibrated(result: Result, model: MotionModel, takes: Sequence[Take]) -
         result.add(calibrated or model, room)
 
 
-def _halves(take: Take) -> tuple[Take, Take]:
+def _halves(take: LabelledSegment) -> tuple[LabelledSegment, LabelledSegment]:
     middle = (take.stretch.start + take.end) / 2
     first = replace(take, stretch=take.stretch._replace(end=middle), inside=_until(take, middle))
     return first, replace(take, stretch=take.stretch._replace(start=middle + 1))  # no window is in both
 
 
-def _until(take: Take, time: float) -> list[Features]:
+def _until(take: LabelledSegment, time: float) -> list[Features]:
     return [features for features in take.inside if features.time <= time]

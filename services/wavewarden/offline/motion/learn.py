@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wavewarden.errors import DeclinedError, UsageError
 from wavewarden.offline.motion.augment import altered_features
-from wavewarden.offline.motion.corpus import Take
-from wavewarden.runtime.errors import DeclinedError, UsageError
-from wavewarden.svm_detector.calibration import Outcome, calibrate
-from wavewarden.svm_detector.learning import Examples, train, train_paper
+from wavewarden.offline.motion.corpus import LabelledSegment
+from wavewarden.svm_detector.calibration import CalibrationResult, calibrate
+from wavewarden.svm_detector.learning import MotionExamples, train, train_paper
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.messages.motion import Method
 
@@ -34,7 +34,7 @@ class Sample(NamedTuple):
     rows: list[list[float]]
 
 
-def learn(takes: Sequence[Take], method: Method, base: MotionModel | None) -> Outcome:
+def learn(takes: Sequence[LabelledSegment], method: Method, base: MotionModel | None) -> CalibrationResult:
     """Empty rooms alone calibrate `base`, or the built-in model. With moving ones, an SVM is trained."""
     if not any(take.stretch.moving for take in takes):
         if method == "paper":
@@ -45,10 +45,12 @@ def learn(takes: Sequence[Take], method: Method, base: MotionModel | None) -> Ou
     examples = examples_of(draw(takes, method))
     model = train_paper(examples) if method == "paper" else train(examples, base)
     moving = int(examples.moving.sum())
-    return Outcome(model, f"trained on {len(examples.moving) - moving} quiet and {moving} moving windows")
+    return CalibrationResult(
+        model, f"trained on {len(examples.moving) - moving} quiet and {moving} moving windows"
+    )
 
 
-def draw(takes: Iterable[Take], method: Method) -> list[Sample]:
+def draw(takes: Iterable[LabelledSegment], method: Method) -> list[Sample]:
     """Each source is drawn on by itself, so that a long one cannot drown the rest."""
     groups = defaultdict(list)
     for take in takes:
@@ -59,7 +61,7 @@ def draw(takes: Iterable[Take], method: Method) -> list[Sample]:
     ]
 
 
-def examples_of(samples: Sequence[Sample]) -> Examples:
+def examples_of(samples: Sequence[Sample]) -> MotionExamples:
     quiet, moving = (
         [row for sample in samples if sample.moving is label for row in sample.rows]
         for label in (False, True)
@@ -68,10 +70,10 @@ def examples_of(samples: Sequence[Sample]) -> Examples:
         if len(rows) < MIN_WINDOWS:
             raise DeclinedError(f"too short: training needs at least 5 s of `{label}` at 5 packets a second")
     step = math.ceil((len(quiet) + len(moving)) / MAX_EXAMPLES)
-    return Examples.of(quiet[::step], moving[::step])
+    return MotionExamples.of(quiet[::step], moving[::step])
 
 
-def _sample(source: str, moving: bool, takes: list[Take], method: Method, plenty: float) -> Sample:
+def _sample(source: str, moving: bool, takes: list[LabelledSegment], method: Method, plenty: float) -> Sample:
     chance = np.random.default_rng([zlib.crc32(source.encode()), moving])
     real = [row for take in takes for features in take.labelled if (row := getattr(features, method))]
     share = plenty * min(1, max(_SMALLEST_SHARE, math.sqrt(len(real) / _FULL_SHARE_WINDOWS)))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.tables import Block, read_table
+from wavewarden.errors import WavewardenError
+from wavewarden.tables.reader import Block, read_table
 
 MAX_STRETCHES = 100_000
 
@@ -14,7 +14,7 @@ _QUIET = ("empty", "quiet", "static", "still")
 _MOVING = ("moving", "motion", "walking", "slow", "normal", "fast")
 
 
-class Stretch(NamedTuple):
+class ManifestRow(NamedTuple):
     file: Path
     moving: bool
     start: float = 0
@@ -25,10 +25,10 @@ class Stretch(NamedTuple):
     link: str = ""
 
 
-def read_manifest(path: Path) -> list[Stretch]:
+def read_manifest(path: Path) -> list[ManifestRow]:
     required = {"file": ("path", "filename", "recording"), "label": ()}
     optional = dict.fromkeys(("start", "end", "source", "room", "link"), ())
-    stretches: list[Stretch] = []
+    stretches: list[ManifestRow] = []
     for block in read_table(path, required, optional):
         stretches += _stretches(block, path.parent)
         if len(stretches) > MAX_STRETCHES:
@@ -38,7 +38,7 @@ def read_manifest(path: Path) -> list[Stretch]:
     return list(dict.fromkeys(stretches))
 
 
-def _stretches(block: Block, folder: Path) -> Iterator[Stretch]:
+def _stretches(block: Block, folder: Path) -> Iterator[ManifestRow]:
     starts, ends = (block.numbers(column, blank=True).tolist() for column in ("start", "end"))
     labels, sources, rooms, links = (block.text(column) for column in ("label", "source", "room", "link"))
     for row, cell in enumerate(block.cells[block.header.places["file"]]):  # a name may hold double spaces
@@ -52,6 +52,6 @@ def _stretches(block: Block, folder: Path) -> Iterator[Stretch]:
             raise block.error(row, "end", "is before the start")
         if not file.is_file():
             raise block.error(row, "file", "does not exist; paths start at the manifest")
-        yield Stretch(
+        yield ManifestRow(
             file, label in _MOVING, start, end, sources[row].casefold(), rooms[row].casefold(), links[row]
         )

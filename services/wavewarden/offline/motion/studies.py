@@ -6,9 +6,9 @@ from statistics import fmean
 import numpy as np
 
 from wavewarden.feature_service.features import PAPER_SECONDS, paper_features
-from wavewarden.offline.motion.corpus import Take
+from wavewarden.offline.motion.corpus import LabelledSegment
 from wavewarden.offline.motion.evaluate import Tally
-from wavewarden.svm_detector.learning import PAPER_C, PAPER_GAMMA, Examples, train_paper
+from wavewarden.svm_detector.learning import PAPER_C, PAPER_GAMMA, MotionExamples, train_paper
 from wavewarden.svm_detector.svm import Floats
 
 Errors = tuple[float, float]
@@ -18,7 +18,7 @@ _MIN_WINDOWS, _MAX_WINDOWS = 4, 400  # of each label in a room
 
 
 def errors(
-    rooms: Sequence[Sequence[Take]],
+    rooms: Sequence[Sequence[LabelledSegment]],
     *,
     seconds: float = PAPER_SECONDS,
     antenna: int | None = None,
@@ -32,13 +32,13 @@ def errors(
         if min(len(quiet), len(moving)) < _MIN_WINDOWS:
             continue
         (quiet, later_quiet), (moving, later_moving) = _halves(quiet), _halves(moving)
-        margin = train_paper(Examples.of(quiet, moving), c, gamma).margin
+        margin = train_paper(MotionExamples.of(quiet, moving), c, gamma).margin
         false.append(fmean(margin(row) > 0 for row in later_quiet))
         missed.append(fmean(margin(row) <= 0 for row in later_moving))
     return (100 * fmean(false), 100 * fmean(missed)) if false else None
 
 
-def antennas_of(room: Sequence[Take]) -> int:
+def antennas_of(room: Sequence[LabelledSegment]) -> int:
     return min((clip.amplitudes.shape[1] for take in room for clip in take.clips), default=1)
 
 
@@ -58,7 +58,7 @@ def roc(tallies: Sequence[Tally]) -> tuple[Floats, Floats] | None:
 
 
 def _windows(
-    room: Sequence[Take], moving: bool, seconds: float, antenna: int | None
+    room: Sequence[LabelledSegment], moving: bool, seconds: float, antenna: int | None
 ) -> Iterator[list[float]]:
     for clip in (clip for take in room if take.stretch.moving is moving for clip in take.clips):
         amplitudes = clip.amplitudes if antenna is None else clip.amplitudes[:, [antenna]]

@@ -8,25 +8,25 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
 from wavewarden.mold_detector import methods
-from wavewarden.mold_detector.tracks import STEP_SECONDS, Verdict
+from wavewarden.mold_detector.tracks import STEP_SECONDS, TagVerdict
 from wavewarden.offline.tags.learn import Models, tracks
-from wavewarden.rssi_collector.recording import Recording
+from wavewarden.rssi_collector.rssi_file import RssiFile
 
 _LISTED_SPELLS = 20
 _FIRST_DATE = 10**8  # smaller times count from the start of a recording
 
 
-def verdicts(recording: Recording, tag: str, models: Models) -> Iterator[Verdict]:
+def verdicts(recording: RssiFile, tag: str, models: Models) -> Iterator[TagVerdict]:
     if tag not in models:
         for track in tracks(recording, tag):
-            yield from (Verdict(time, None, None, "there is no model of it") for time in track.moments())
+            yield from (TagVerdict(time, None, None, "there is no model of it") for time in track.moments())
         return
-    judge = methods.judge_of(models[tag])
+    judge = methods.scorer_for(models[tag])
     for track in tracks(recording, tag, models[tag].receivers):
         yield from judge.feed(track)
 
 
-def json_lines(file: str, recording: Recording, models: Models) -> Iterator[str]:
+def json_lines(file: str, recording: RssiFile, models: Models) -> Iterator[str]:
     """In order of time."""
 
     def rows(tag: str) -> Iterator[tuple[int, str, str]]:
@@ -43,7 +43,7 @@ def json_lines(file: str, recording: Recording, models: Models) -> Iterator[str]
     return (line for *_, line in heapq.merge(*map(rows, recording.names)))
 
 
-def summary(file: str, recording: Recording, models: Models, zone: tzinfo | None) -> Iterator[str]:
+def summary(file: str, recording: RssiFile, models: Models, zone: tzinfo | None) -> Iterator[str]:
     for tag, name in recording.names.items():
         steps: Counter[bool | None] = Counter()
         spells: list[str] = []

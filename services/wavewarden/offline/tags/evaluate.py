@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from wavewarden.errors import WavewardenError
 from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.tracks import Floats
 from wavewarden.offline.tags.detect import verdicts
 from wavewarden.offline.tags.learn import tracks
-from wavewarden.rssi_collector.recording import Recording
-from wavewarden.runtime.errors import WavewardenError
+from wavewarden.rssi_collector.rssi_file import RssiFile
 
 
 @dataclass
-class Outcome:
+class TagResult:
     """What a model makes of some recordings of its tag. Moments without a verdict are left out."""
 
     anomalies: list[float] = field(default_factory=list)
@@ -28,8 +28,8 @@ class Outcome:
         return 100 * self.flagged / len(self.anomalies)
 
 
-def observe(recordings: Iterable[Recording], tag: str, model: methods.Model) -> Outcome:
-    outcome = Outcome()
+def observe(recordings: Iterable[RssiFile], tag: str, model: methods.Model) -> TagResult:
+    outcome = TagResult()
     for recording in recordings:
         if tag not in recording.names:
             raise WavewardenError(f"{recording.path} has no readings of {tag}")
@@ -45,7 +45,7 @@ def observe(recordings: Iterable[Recording], tag: str, model: methods.Model) -> 
     return outcome
 
 
-def equal_error(owner: Outcome, other: Outcome) -> float:
+def equal_error(owner: TagResult, other: TagResult) -> float:
     """The least that the larger of the two error rates can be, over all thresholds, in percent."""
     own, foreign = np.sort(owner.anomalies), np.sort(other.anomalies)
     cuts = np.concatenate([own, foreign, [np.inf]])
@@ -53,7 +53,7 @@ def equal_error(owner: Outcome, other: Outcome) -> float:
     return 100 * float(np.maximum(false, missed).min())
 
 
-def figures(owner: Outcome, other: Outcome) -> dict[str, float]:
+def figures(owner: TagResult, other: TagResult) -> dict[str, float]:
     return {
         "equal_error": round(equal_error(owner, other), 2),
         "owner_flagged": round(owner.flagged_percent, 2),

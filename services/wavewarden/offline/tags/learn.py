@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import tzinfo
 from pathlib import Path
 
+from wavewarden.errors import DeclinedError, UsageError
 from wavewarden.mold_detector import methods
-from wavewarden.mold_detector.default import DefaultModel
-from wavewarden.mold_detector.shelf import read_models
+from wavewarden.mold_detector.default_model import DefaultModel
+from wavewarden.mold_detector.store import read_models
 from wavewarden.mold_detector.stored import ModelFile
 from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, Track
-from wavewarden.rssi_collector.recording import Recording
-from wavewarden.runtime import storage
-from wavewarden.runtime.errors import DeclinedError, UsageError
+from wavewarden.rssi_collector.rssi_file import RssiFile
+from wavewarden.storage.files import save
 from wavewarden_schemas.config.tags import Method, Paper, identity
 
 Models = dict[str, methods.Model]
 """By the tag's identity."""
 
 
-def tracks(recording: Recording, tag: str, enrolled: Iterable[str] = ()) -> Iterator[Track]:
+def tracks(recording: RssiFile, tag: str, enrolled: Iterable[str] = ()) -> Iterator[Track]:
     """A file cannot say that a receiver is offline, so an enrolled one that it lacks does not hear."""
     receivers = sorted({*enrolled, *recording.receivers})
     for start, levels in recording.tuples(tag):
@@ -31,11 +31,11 @@ def load_models(path: Path, zone: tzinfo | None) -> Models:
 
 def save_models(path: Path, models: Mapping[str, methods.Model]) -> None:
     stored = {tag: model.stored() for tag, model in models.items()}
-    storage.save(path, ModelFile(format="wavewarden-tag-model", version=1, tags=stored))
+    save(path, ModelFile(format="wavewarden-tag-model", version=1, tags=stored))
 
 
 def learn(
-    recordings: Iterable[Recording], base: Models, method: Method, parameters: Paper, zone: tzinfo | None
+    recordings: Iterable[RssiFile], base: Models, method: Method, parameters: Paper, zone: tzinfo | None
 ) -> tuple[Models, list[str]]:
     """The models, grown from `base`, and why any tag has none."""
     if method == "paper" and any(isinstance(model, DefaultModel) for model in base.values()):

@@ -6,21 +6,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import tzinfo
 
-from wavewarden.trajectory_identifier.identifier import Identifier, Verdict
+from wavewarden.trajectory_identifier.identifier import Identifier, WalkVerdict
 from wavewarden.trajectory_identifier.model import WalkModel
-from wavewarden.trajectory_identifier.walks import Event, local_time
+from wavewarden.trajectory_identifier.walks import SensorEvent, local_time
 
-Row = tuple[Event, Verdict]
+Row = tuple[SensorEvent, WalkVerdict]
 
 
-def detect(events: Iterable[Event], model: WalkModel, zone: tzinfo | None) -> Iterator[Row]:
+def detect(events: Iterable[SensorEvent], model: WalkModel, zone: tzinfo | None) -> Iterator[Row]:
     identifier = Identifier(model, zone)
     for event in events:
         identifier.see(event.time, event.sensor)
         yield event, identifier.verdict(event.time)
 
 
-def unknown_sensors(events: Sequence[Event], model: WalkModel) -> list[str]:
+def unknown_sensors(events: Sequence[SensorEvent], model: WalkModel) -> list[str]:
     identifier = Identifier(model, None)
     return sorted(name for name in {event.sensor for event in events} if identifier.number(name) is None)
 

@@ -6,11 +6,11 @@ from datetime import tzinfo
 from operator import itemgetter
 from pathlib import Path
 
-from wavewarden.runtime.errors import WavewardenError
-from wavewarden.runtime.sensors import NO_STATE, STATE_WORDS
-from wavewarden.runtime.tables import TIME_ALIASES, Block, read_table
+from wavewarden.errors import WavewardenError
+from wavewarden.sensors.reader import NO_STATE, STATE_WORDS
+from wavewarden.tables.reader import TIME_ALIASES, Block, read_table
 from wavewarden.trajectory_identifier.household import person_is_home
-from wavewarden.trajectory_identifier.walks import Event
+from wavewarden.trajectory_identifier.walks import SensorEvent
 
 MAX_EVENTS = 5_000_000
 
@@ -36,9 +36,9 @@ class EventReader:
         self.meters: set[str] = set()
         """Sensors that gave a reading, such as a temperature. From then on their 1 is a reading too."""
 
-    def read(self, path: Path) -> list[Event]:
+    def read(self, path: Path) -> list[SensorEvent]:
         """The file's `on` rows, in order of time."""
-        events: list[Event] = []
+        events: list[SensorEvent] = []
         presence: list[tuple[float, str, bool | None]] = []
         for block in read_table(path, _EVENT_COLUMNS, _PERSON_COLUMN, zone=self._zone):
             events += self._events(block, presence)
@@ -47,7 +47,7 @@ class EventReader:
         events.sort(key=itemgetter(0))
         return list(_labelled_by_presence(events, presence)) if presence else events
 
-    def _events(self, block: Block, presence: list[tuple[float, str, bool | None]]) -> Iterator[Event]:
+    def _events(self, block: Block, presence: list[tuple[float, str, bool | None]]) -> Iterator[SensorEvent]:
         entities = block.header.names[block.header.places["sensor"]] == "entity_id"
         columns = block.times("time").tolist(), self._names(block, "sensor"), self._names(block, "person")
         for row, (time, sensor, person, state) in enumerate(zip(*columns, block.text("state"), strict=True)):
@@ -60,7 +60,7 @@ class EventReader:
             elif _READING.fullmatch(word := state.lower()) and (word not in _WORDS or sensor in self.meters):
                 self.meters.add(sensor)
             elif _WORDS.get(word):
-                yield Event(time, sensor, None if person.lower() in _NOBODY else person)
+                yield SensorEvent(time, sensor, None if person.lower() in _NOBODY else person)
             elif word not in _WORDS and word not in NO_STATE:
                 raise block.error(row, "state", "is not a state; write on or off")
 
@@ -74,8 +74,8 @@ class EventReader:
 
 
 def _labelled_by_presence(
-    events: list[Event], presence: list[tuple[float, str, bool | None]]
-) -> Iterator[Event]:
+    events: list[SensorEvent], presence: list[tuple[float, str, bool | None]]
+) -> Iterator[SensorEvent]:
     """As in the live service, an event is theirs who is home alone."""
     changes = sorted(presence, key=itemgetter(0), reverse=True)
     home: dict[str, bool | None] = dict.fromkeys(name for _, name, _ in presence)

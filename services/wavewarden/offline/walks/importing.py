@@ -4,22 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import TypeAdapter, ValidationError
 
-from wavewarden.runtime.errors import UsageError, WavewardenError
-from wavewarden.runtime.routes import describe
+from wavewarden.errors import UsageError, WavewardenError, describe_invalid
 from wavewarden.trajectory_identifier.history import MAX_EVENTS
-from wavewarden.trajectory_identifier.layout import Layout
-from wavewarden.trajectory_identifier.walks import Event
+from wavewarden.trajectory_identifier.sensor_map import SensorMap
+from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.walks import MAX_IMPORTED_EVENTS, ImportedEvent, ImportWalks, Label
 
 _EARLIEST = 946_684_800  # the year 2000
 
 
-def batches(events: Sequence[Event], config: Config) -> tuple[Iterator[ImportWalks], list[str]]:
+def batches(events: Sequence[SensorEvent], config: Config) -> tuple[Iterator[ImportWalks], list[str]]:
     """The requests, and the sensors that are left out because the configuration lacks them."""
     if not config.walks:
         raise UsageError("the configuration has no walks section; add `walks:` and restart")
-    layout = Layout(config, config.walks)
+    layout = SensorMap(config, config.walks)
     names = {name: layout.resolve(name) for name in {event.sensor for event in events}}
     kept = sorted((event for event in events if names[event.sensor]), key=lambda event: event.time)[
         -MAX_EVENTS:
@@ -46,4 +45,4 @@ def require_name(person: str) -> str:
     try:
         return TypeAdapter[str](Label).validate_python(person)
     except ValidationError as error:
-        raise UsageError(f"{person[:80]!r} cannot be a person's name: {describe(error)}") from None
+        raise UsageError(f"{person[:80]!r} cannot be a person's name: {describe_invalid(error)}") from None

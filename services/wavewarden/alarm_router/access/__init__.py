@@ -1,0 +1,1 @@
+"""Users, their codes, and the commands that they send."""

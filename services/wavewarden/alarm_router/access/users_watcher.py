@@ -1,0 +1,35 @@
+"""Following the users' file, which the command line changes while the router runs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from wavewarden.alarm_router.access.users import Users, read_users
+from wavewarden.alarm_router.storage.paths import users_file
+from wavewarden.errors import WavewardenError
+
+
+class UsersWatcher:
+    def __init__(self, data_dir: Path, on_change: Callable[[Users, Users | None], object]) -> None:
+        """`on_change` gets the new users, and the old ones unless this is the first reading."""
+        self.failure: str | None = None
+        """Why the file cannot be read. The users last read stay valid meanwhile."""
+        self._data_dir, self._path, self._on_change = data_dir, users_file(data_dir), on_change
+        self._users: Users | None = None
+        self._stamp: tuple[int, ...] | None = None
+
+    def current(self) -> Users:
+        stamp = None
+        with suppress(OSError):
+            status = self._path.stat()
+            stamp = status.st_ino, status.st_ctime_ns, status.st_size
+        if self._users is not None and stamp == self._stamp:
+            return self._users
+        before, self._stamp = self._users, stamp
+        try:
+            users, self.failure = read_users(self._data_dir), None
+        except WavewardenError as error:
+            users, self.failure = before or Users(), str(error)
+        self._users = users
+        self._on_change(users, before)
+        return users

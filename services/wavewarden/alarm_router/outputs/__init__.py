@@ -1,0 +1,1 @@
+"""Sirens, notifications and the retained messages that screens show."""

@@ -1,0 +1,95 @@
+"""The router's SQLite file: the panel, its sensors' last states, incidents and unsent notifications."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+
+from wavewarden.errors import WavewardenError
+from wavewarden_schemas.messages.alarm import Incident
+
+VERSION = 1
+
+Table = Literal["panel", "sensors", "incidents", "letters"]
+Changes = Mapping[tuple[Table, str], str | None]
+"""JSON by table and key. None deletes the row."""
+
+_TABLES: tuple[Table, ...] = ("panel", "sensors", "incidents", "letters")
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Database:
+    """Each table holds JSON documents by key, in the order that they were first written."""
+
+    def __init__(self, path: Path) -> None:
+        path.touch(0o600)
+        self._connection = connection = sqlite3.connect(path, timeout=0.05)
+        try:
+            _check_version(connection, path)
+            if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise ValueError("its pages do not add up")
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA cache_size = -256")
+            for table in _TABLES:
+                connection.execute(
+                    f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, json TEXT NOT NULL)"
+                )
+            connection.execute(f"PRAGMA user_version = {VERSION}")
+        except BaseException:
+            connection.close()
+            raise
+
+    def read(self, table: Table, newest: int = -1) -> dict[str, str]:
+        """Oldest first."""
+        rows = self._connection.execute(
+            f"SELECT key, json FROM {table} ORDER BY rowid DESC LIMIT ?", (newest,)
+        )
+        return dict(reversed(rows.fetchall()))
+
+    def write(self, changes: Changes, keep_incidents: int, *, durable: bool) -> None:
+        """All or nothing. Every write survives a crash, and a durable one a power cut too."""
+        connection = self._connection
+        connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        with connection:
+            for (table, key), json in changes.items():
+                if json is None:
+                    connection.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+                else:
+                    upsert = (
+                        f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json"
+                    )
+                    connection.execute(upsert, (key, json))
+            oldest = "(SELECT max(rowid) FROM incidents) - ?"
+            connection.execute(f"DELETE FROM incidents WHERE rowid <= {oldest}", (keep_incidents,))
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether the file's content is at fault, and not the disk."""
+    code = getattr(error, "sqlite_errorcode", None)
+    if code is None:  # what it holds is not text, or not ours
+        return not isinstance(error, OSError)
+    return code & 0xFF in (*_DAMAGE, sqlite3.SQLITE_ERROR)
+
+
+def read_incidents(path: Path, limit: int, id_prefix: str = "") -> Iterable[Incident]:
+    """Newest first. Safe beside a running router."""
+    query = "SELECT json FROM incidents WHERE substr(key, 1, ?) = ? ORDER BY rowid DESC LIMIT ?"
+    try:
+        if not path.exists():
+            return
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            _check_version(connection, path)
+            for (json,) in connection.execute(query, (len(id_prefix), id_prefix, limit)):
+                yield Incident.model_validate_json(json)
+    except (sqlite3.Error, PermissionError, ValueError) as error:
+        raise WavewardenError(f"cannot read the incidents in {path}: {str(error).splitlines()[0]}") from None
+
+
+def _check_version(connection: sqlite3.Connection, path: Path) -> None:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > VERSION:
+        raise WavewardenError(f"{path} was written by a newer release of Wavewarden; upgrade")

@@ -1,0 +1,188 @@
+"""What the router remembers across restarts, also when the disk is full or the database damaged."""
+
+import math
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from wavewarden.alarm_router.core.state import PanelState, armed_in
+from wavewarden.alarm_router.outputs.notifications import Notification
+from wavewarden.alarm_router.storage.database import Database, Table, is_damage
+from wavewarden.alarm_router.storage.paths import database_file, mode_file
+from wavewarden.errors import WavewardenError
+from wavewarden.sensors.reader import SensorState
+from wavewarden.storage.files import StoredModel, write_atomically
+from wavewarden_schemas.config.alarm import Alarm
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.alarm import Incident, Mode
+
+RECENT_INCIDENTS = 10
+
+_FAILURES = (sqlite3.Error, OSError, ValueError)
+_DISARMED = "disarmed"
+_MODES: dict[str | None, Mode | None] = {_DISARMED: None, **{mode: mode for mode in Mode}}
+_CHECKPOINT_SECONDS = 0.9
+
+
+class _Snapshot(StoredModel):
+    panel: PanelState
+    now: float
+
+
+class _Sensor(StoredModel):
+    wiring: str
+    state: SensorState
+
+
+class AlarmStore:
+    """Holds all in memory and mirrors it to the disk, so a failing disk stops nothing but arming."""
+
+    def __init__(self, config: Config, settings: Alarm) -> None:
+        self.sensors: dict[str, SensorState] = {}
+        self.letters: dict[str, Notification] = {}
+        self.incidents: dict[str, Incident] = {}
+        """The latest, oldest first."""
+        self.failure: str | None = None
+        """Why the last attempt to save failed."""
+        self._path, self._mode_path = database_file(config.data_dir), mode_file(config.data_dir)
+        self._settings = settings
+        self._wiring = {name: sensor.wiring for name, sensor in config.sensors.items()}
+        self._saved: PanelState | None = None
+        self._saved_at = -math.inf
+        self._database: Database | None = None
+        self._unsaved: dict[tuple[Table, str], str | None] = {}
+        self._mode_on_disk: str | None = None
+        self._is_new = not self._path.exists() or not self._path.stat().st_size
+
+    @property
+    def open_incident(self) -> Incident | None:
+        return next((it for it in reversed(self.incidents.values()) if it.ended is None), None)
+
+    def load(self, now: float) -> PanelState:
+        """The panel as it was left, with what remained of its delays."""
+        self._mode_on_disk = self._read_mode()
+        try:
+            self._database = database = Database(self._path)
+            self._read(database)
+            if saved := database.read("panel").get("panel"):
+                snapshot = _Snapshot.model_validate_json(saved)
+                snapshot.panel.shift(now - snapshot.now)
+                # SQLite drops a damaged log without a word, and with it the latest changes.
+                if self._mode_on_disk in _MODES and _MODES[self._mode_on_disk] is not snapshot.panel.mode:
+                    return self._salvage("the database had lost its latest changes")
+                return snapshot.panel
+        except _FAILURES as error:
+            return self._salvage(self._give_up(error))
+        return PanelState() if self._mode_on_disk is None else self._salvage("the database was missing")
+
+    def note_sensor(self, name: str, state: SensorState) -> None:
+        state = replace(state, unavailable="")  # availability is told anew at each start
+        if state != self.sensors.get(name):
+            self.sensors[name] = state
+            self._unsaved["sensors", name] = _Sensor(wiring=self._wiring[name], state=state).model_dump_json()
+
+    def note_letter(self, key: str, letter: Notification) -> None:
+        self.letters[key] = letter
+        self._unsaved["letters", key] = letter.model_dump_json()
+
+    def forget_letter(self, key: str) -> None:
+        self.letters.pop(key, None)
+        self._unsaved["letters", key] = None
+
+    def note_incidents(self, incidents: Iterable[Incident]) -> None:
+        for incident in incidents:
+            self._unsaved["incidents", incident.id] = incident.model_dump_json()
+            self.incidents[incident.id] = incident
+        self.incidents = dict(list(self.incidents.items())[-RECENT_INCIDENTS:])
+
+    def keep_up(self, panel: PanelState, now: float) -> None:
+        """Save what has changed, and each second what remains of a running delay."""
+        changed = panel != self._saved or any(table == "letters" for table, _ in self._unsaved)
+        overdue = now - self._saved_at >= _CHECKPOINT_SECONDS
+        if self.failure:
+            due = overdue or panel != self._saved
+        else:
+            running = panel.deadline is not None or panel.lockout.remaining(now) > 0
+            due = changed or bool(self._unsaved) or (running and overdue)
+        if due:  # flushing for every footstep would wear out a memory card
+            self.save(panel, now, durable=changed)
+
+    def save(self, panel: PanelState, now: float, *, durable: bool) -> bool:
+        """Write the panel and all that was noted. After a failure, the next call tries it all again."""
+        self._unsaved["panel", "panel"] = _Snapshot(panel=panel, now=now).model_dump_json()
+        self._saved, self._saved_at = panel.model_copy(deep=True), now
+        try:
+            self._database = self._database or Database(self._path)
+            self._database.write(self._unsaved, self._settings.keep_incidents, durable=durable)
+            self._unsaved = {}
+            self._write_mode(panel.mode or _DISARMED)
+        except _FAILURES as error:
+            self.failure = self._give_up(error)
+            if is_damage(error):
+                panel.damage = f"{self.failure}; older incidents are lost"
+        except WavewardenError as error:
+            self.failure = str(error)
+        else:
+            self.failure = None
+        return self.failure is None
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def _read(self, database: Database) -> None:
+        """Leaves out what the configuration no longer has."""
+        for name, json in database.read("sensors").items():
+            if (sensor := _Sensor.model_validate_json(json)).wiring == self._wiring.get(name):
+                self.sensors[name] = sensor.state
+            else:
+                self._unsaved["sensors", name] = None
+        for key, json in database.read("letters").items():
+            self.letters[key] = Notification.model_validate_json(json)
+            if self.letters[key].recipient not in self._settings.notify:
+                self.forget_letter(key)
+        for key, json in database.read("incidents", RECENT_INCIDENTS).items():
+            self.incidents[key] = Incident.model_validate_json(json)
+
+    def _read_mode(self) -> str | None:
+        try:
+            return self._mode_path.read_text(errors="replace").strip()
+        except FileNotFoundError:
+            return None
+        except OSError:
+            return ""
+
+    def _write_mode(self, mode: str) -> None:
+        if mode != self._mode_on_disk:
+            write_atomically(self._mode_path, f"{mode}\n".encode())
+            self._mode_on_disk = mode
+
+    def _give_up(self, error: Exception) -> str:
+        """Set a damaged file aside, so that the next save starts a new one, and say what is wrong."""
+        if not is_damage(error):
+            return f"cannot use {self._path}: {getattr(error, 'strerror', None) or error}"
+        self.close()
+        for ending in ("", "-wal", "-shm"):
+            with suppress(OSError):
+                Path(f"{self._path}{ending}").replace(f"{self._path}.damaged{ending}")
+        self._note_everything()
+        return f"the database was damaged, and is set aside as {self._path}.damaged"
+
+    def _note_everything(self) -> None:
+        sensors, self.sensors = self.sensors, {}
+        for key, state in sensors.items():
+            self.note_sensor(key, state)
+        for key, letter in list(self.letters.items()):
+            self.note_letter(key, letter)
+        self.note_incidents(list(self.incidents.values()))
+
+    def _salvage(self, loss: str) -> PanelState:
+        """With no record at all, `home` guards the doors and cannot take residents for intruders."""
+        word = _DISARMED if self._is_new and self._mode_on_disk is None else self._mode_on_disk
+        mode = _MODES.get(word, Mode.HOME)
+        why = "as it last was" if word in _MODES else "because its last state is unknown"
+        damage = f"{loss}. The panel is {armed_in(mode)}, {why}. Disarm it to clear this message"
+        return PanelState(state=armed_in(mode), mode=mode, damage=damage)

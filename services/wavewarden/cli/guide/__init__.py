@@ -1,1 +1,0 @@
-"""Leading users from nothing to a working alarm: what the commands in `setup.py` do."""

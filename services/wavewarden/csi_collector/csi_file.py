@@ -1,0 +1,119 @@
+"""Reading a CSI file of any format as a stream, in memory that does not grow with its length."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from wavewarden.csi_collector.device_clock import DeviceClock
+from wavewarden.csi_collector.formats import amplitudes, espectre, intel, lines, pcap, ruview
+from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Packet
+from wavewarden.csi_collector.windower import StreamChange, Windower
+from wavewarden.errors import WavewardenError
+from wavewarden_schemas.messages.csi import Window
+
+ONLY_LINK = "main"
+"""The name of the link in a file that does not tell receivers apart."""
+
+MAX_LINKS = 256
+
+_CHUNK_BYTES = 131_072
+_MAX_CHANGES_NOTED = 10
+_FORMATS = "ESP32 CSI_DATA lines, amplitude CSV, pcap, Intel 5300 .dat, micro-espectre npz or RuView JSON"
+
+
+class CsiFile:
+    """One pass over a file. Afterwards, `notes` says what was dropped, changed or cut off."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.rejected: Counter[str] = Counter()
+        self.cut: str | None = None
+        self._remarks: list[str] = []
+
+    @property
+    def notes(self) -> list[str]:
+        dropped = ", ".join(f"{count} ({cause})" for cause, count in self.rejected.most_common())
+        notes = (*self._remarks, dropped and f"dropped packets: {dropped}", self.cut)
+        return [f"{self.path}: {note}" for note in notes if note]
+
+    def windows(self, antenna: int | None = None) -> Iterator[Window]:
+        """The windows of every link, in order of time, with one antenna or all."""
+        windowers: dict[int | str | None, Windower] = {}
+        for packet in self.packets():
+            node = packet.origin.node
+            if node not in windowers:
+                if len(windowers) == MAX_LINKS:
+                    raise WavewardenError(f"{self.path} holds over {MAX_LINKS} links")
+                name = ONLY_LINK if node is None else f"node-{node}".replace(".", "-")
+                windowers[node] = Windower(name, antenna, self._note_change)
+            if packet.after_break:
+                for windower in windowers.values():
+                    windower.interrupt()
+            if window := windowers[node].add(packet):
+                yield window
+        for windower in windowers.values():
+            self.rejected += windower.rejected
+        if not any(windower.packets for windower in windowers.values()):
+            raise self._no_packets()
+
+    def packets(self) -> Iterator[Packet]:
+        """Every whole packet, of strays too, timed in seconds since the first."""
+        start: float | None = None
+        latest = 0.0
+        try:
+            with self.path.open("rb") as file:
+                for packet in self._read(file):
+                    start = packet.time if start is None else start
+                    if packet.time - start < latest - 1:  # the capturing machine's clock was set back
+                        start, packet.after_break = packet.time - latest, True
+                    if (time := packet.time - start) > latest:
+                        latest = time
+                    packet.time = latest
+                    yield packet
+        except OSError as error:
+            raise WavewardenError(f"cannot read {self.path}: {error.strerror or error}") from None
+        except CutOffError as error:
+            self.cut = str(error)
+        except (BadFileError, BadPacketError) as error:
+            raise WavewardenError(f"{self.path}: {error}") from None
+        if start is None:
+            raise self._no_packets()
+
+    def _read(self, file: IO[bytes]) -> Iterator[Packet]:
+        head = file.read(_CHUNK_BYTES)
+        file.seek(0)
+        if head.startswith(pcap.MAGICS):
+            return pcap.read_pcap(file, self.rejected)
+        if head.startswith(b"PK\3\4"):
+            return espectre.read_npz(file)
+        if intel.holds_record(head):
+            return self._clocked(file, intel.RecordReader(self.rejected))
+        if lines.MARK in head:
+            return self._clocked(file, lines.LineReader(self.rejected))
+        if b'"iq_hex"' in head:
+            return ruview.read_json_lines(file, self.rejected)
+        if not head.strip() or (b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))):
+            raise BadFileError(f"it holds no CSI; expected {_FORMATS}")
+        return amplitudes.read_amplitudes(self.path, self.rejected)
+
+    def _clocked(self, file: IO[bytes], reader: lines.LineReader | intel.RecordReader) -> Iterator[Packet]:
+        clock = DeviceClock()
+        while chunk := file.read(_CHUNK_BYTES):
+            yield from clock.timed(reader.feed(chunk))
+        try:
+            yield from clock.timed(reader.finish())
+        except CutOffError as error:
+            self.cut = str(error)
+        yield from clock.finish()
+        if clock.never_ran:
+            self._remarks.append(
+                "its timestamps stand still, or are not microseconds, so it cannot be judged"
+            )
+
+    def _note_change(self, change: StreamChange) -> None:
+        if len(self._remarks) < _MAX_CHANGES_NOTED:
+            self._remarks.append(str(change))
+
+    def _no_packets(self) -> WavewardenError:
+        return WavewardenError("\n".join((f"{self.path} holds no usable CSI packet", *self.notes)))

@@ -1,0 +1,1 @@
+"""The policy that the motion, tag and walk detectors share."""

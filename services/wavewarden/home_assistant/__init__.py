@@ -1,0 +1,1 @@
+"""What Home Assistant is shown through MQTT discovery."""

@@ -1,0 +1,169 @@
+"""The live core for one tag: enrolling, judging, and taking the owner's word."""
+
+import math
+from datetime import tzinfo
+
+import numpy as np
+
+from wavewarden.errors import WavewardenError
+from wavewarden.mold_detector import methods
+from wavewarden.mold_detector.anomaly_buffer import AnomalyBuffer
+from wavewarden.mold_detector.stored import Enrolment, TagFile
+from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, TagVerdict, Track, joined
+from wavewarden_schemas.config.tags import Tag
+from wavewarden_schemas.messages.tags import Learning, TagState, TagTuple
+
+_LESSON_SECONDS = 60
+_HEARD_SHARE = 0.05  # of the enrolment's length; a week's holiday must not pass for one
+
+
+class TagDetector:
+    def __init__(self, name: str, tag: Tag, zone: tzinfo | None, saved: TagFile | None) -> None:
+        self.name, self._tag, self._zone = name, tag, zone
+        self.model = methods.restore(saved.model, zone) if saved else self._blank()
+        self.enrolment = saved.enrolment if saved else Enrolment()
+        self.origin = saved.origin if saved else None
+        self.verdict: TagVerdict | None = None
+        self._judge: methods.Judge | None = None
+        if saved and not self.enrolment:  # the tag may have lain where it is for days
+            self._judge = self._new_judge(saved.moved, starts_still=True)
+        self._latest: TagTuple | None = None
+        self._lesson: list[Track] = []
+        self._spell = AnomalyBuffer(saved.spell if saved else [])
+
+    @property
+    def moved(self) -> str | None:
+        return self._judge.moved if self._judge else None
+
+    @property
+    def accumulating(self) -> bool:
+        """Whether it gathers readings that a restart should not lose."""
+        return bool(self._spell.seconds or (self.enrolment and self.enrolment.began is not None))
+
+    def saved(self) -> TagFile:
+        self._learn_lesson()
+        return TagFile(
+            format="wavewarden-tag",
+            version=1,
+            model=self.model.stored(),
+            enrolment=self.enrolment,
+            moved=self.moved,
+            origin=self.origin,
+            spell=self._spell.stored(),
+        )
+
+    def take(self, sample: TagTuple, *, may_learn: bool) -> None:
+        if self._latest and sample.time == self._latest.time:
+            return
+        self._latest = sample
+        track = Track(sample.time, list(sample.levels), np.array([list(sample.levels.values())], float))
+        if self.enrolment:
+            self._enrol(self.enrolment, track, may_learn)
+        elif self._judge:
+            self._spell.recent.append(track)
+            if any(verdict.intruder for verdict in self._verdicts(track)):
+                self._spell.extend()
+
+    def lose_sight(self) -> None:
+        """The tuples have stopped."""
+        self._latest = self.verdict = None
+
+    def start(self) -> str:
+        if self.enrolment:
+            raise WavewardenError("it is learning already")
+        self.enrolment, self._judge, self.verdict = Enrolment(), None, None
+        self._spell = AnomalyBuffer([])
+        return f"learning for {self._tag.enrolment_days:g} days; no verdict until that ends or is stopped"
+
+    def stop(self) -> str:
+        if not self.enrolment:
+            raise WavewardenError("it is not learning")
+        self._learn_lesson()
+        self.enrolment, self._judge = None, self._new_judge()
+        if not self._judge:
+            return "learning stopped with no model, which takes three minutes of readings; start it again"
+        return f"learnt from {self.model.seconds / 3600:.1f} hours of readings; the tag is now judged"
+
+    def forget(self) -> str:
+        self.model, self.enrolment, self._lesson = self._blank(), None, []
+        return f"forgot everything; {self.start()}"
+
+    def that_was_me(self) -> str:
+        if not self._judge or not self._spell.seconds:
+            raise WavewardenError("there is no unusual spell to add")
+        for track in joined(self._spell.seconds):
+            self.model.learn(track, vouched=True)
+        minutes = math.ceil(len(self._spell.seconds) / 60)
+        self._spell.seconds.clear()
+        self._judge, self.verdict = self._new_judge(self.moved), None
+        for track in joined(self._spell.recent):
+            self._verdicts(track)
+        return f"added the last unusual spell, of about {minutes} min, to what is usual"
+
+    def state(self, now: float, *, may_learn: bool) -> TagState:
+        learning: Learning = "learnt" if self._judge else "stopped"
+        if self.enrolment:
+            learning = "learning" if may_learn else "paused"
+        latest = self._latest
+        verdict = self.verdict if latest and latest.present else None
+        return TagState(
+            tag=self.name,
+            time=now,
+            anomaly=verdict.anomaly if verdict else None,
+            intruder=verdict.intruder if verdict else None,
+            reason=verdict.reason if verdict else self._why_unknown(),
+            present=latest.present if latest else None,
+            room=latest.room if latest else None,
+            owner=self._tag.owner,
+            learning=learning,
+            progress=round(self._progress(self.enrolment, now), 3) if self.enrolment else bool(self._judge),
+        )
+
+    def _verdicts(self, track: Track) -> list[TagVerdict]:
+        if verdicts := list(self._judge.feed(track)) if self._judge else []:
+            self.verdict = verdicts[-1]
+        return verdicts
+
+    def _why_unknown(self) -> str:
+        if not self._latest:
+            return "nothing comes from rssi-collector"
+        if self.enrolment:
+            return "still learning where its owner goes"
+        if not self._judge:
+            return "nothing has been learnt; start learning"
+        reasons = {True: "waiting for readings", False: "away", None: "no scanner can tell where it is"}
+        return reasons[self._latest.present]
+
+    def _blank(self) -> methods.Model:
+        return methods.blank(self._tag.method, self._tag.paper, self._zone)
+
+    def _new_judge(self, moved: str | None = None, *, starts_still: bool = False) -> methods.Judge | None:
+        enough = self.model.seconds >= SHORTEST_ENROLMENT and self.model.usable
+        return methods.scorer_for(self.model, moved, starts_still=starts_still) if enough else None
+
+    def _progress(self, enrolment: Enrolment, now: float) -> float:
+        if enrolment.began is None:
+            return 0
+        length = self._tag.enrolment_days * 86_400
+        heard = enrolment.seconds / max(SHORTEST_ENROLMENT, _HEARD_SHARE * length)
+        return max(0, min((now - enrolment.began) / length, heard, 1))
+
+    def _enrol(self, enrolment: Enrolment, track: Track, may_learn: bool) -> None:
+        if not may_learn:
+            self._lesson.clear()  # these seconds may be what set the alarm off
+            return
+        if track.heard_seconds:
+            enrolment.began = min(track.start, enrolment.began or math.inf)
+            self._lesson.append(track)
+        if len(self._lesson) >= _LESSON_SECONDS:
+            self._learn_lesson()
+        if self._progress(enrolment, track.start) >= 1:
+            self.stop()
+
+    def _learn_lesson(self) -> None:
+        for track in joined(self._lesson):
+            self.model.admit(list(track.receivers))
+            self.model.learn(track)
+        if self.enrolment:
+            self.enrolment.seconds += len(self._lesson)
+        self._lesson = []

@@ -1,0 +1,56 @@
+"""The table of services: where the code of each is, and what in the configuration calls for it."""
+
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.names import Service
+
+if TYPE_CHECKING:
+    from wavewarden.runtime.actor import Actor
+
+
+class ServiceSpec(NamedTuple):
+    """One row of the table. A service's code is imported only when asked for, which saves memory."""
+
+    package: str
+    actor_name: str
+    section: Literal["links", "tags", "walks", "alarm"]
+    """The service is needed when the configuration has this section."""
+    scaling: Literal["single", "split", "replicated"]
+    """One instance; one for each set of `--only` names; or any number, all alike."""
+
+    def actor_class(self) -> type["Actor"]:
+        actor: type[Actor] = resolve_name(f"wavewarden.{self.package}.actor:{self.actor_name}")
+        return actor
+
+    def devices(self, config: Config) -> Iterable[Any]:
+        """The Home Assistant devices that it announces. A replica has none, since it keeps no state."""
+        if self.scaling == "replicated":
+            return ()
+        return list(resolve_name(f"wavewarden.{self.package}.entities:devices")(config))
+
+    def split_names(self, config: Config) -> list[str]:
+        """The links or tags that its instances divide among them."""
+        return list(getattr(config, self.section)) if self.scaling == "split" else []
+
+
+SERVICES = {
+    Service.CSI_COLLECTOR: ServiceSpec("csi_collector", "CsiCollector", "links", "split"),
+    Service.FEATURE_SERVICE: ServiceSpec("feature_service", "FeatureService", "links", "replicated"),
+    Service.SVM_DETECTOR: ServiceSpec("svm_detector", "SvmDetector", "links", "split"),
+    Service.RSSI_COLLECTOR: ServiceSpec("rssi_collector", "RssiCollector", "tags", "split"),
+    Service.MOLD_DETECTOR: ServiceSpec("mold_detector", "MoldDetector", "tags", "split"),
+    Service.TRAJECTORY_IDENTIFIER: ServiceSpec(
+        "trajectory_identifier", "TrajectoryIdentifier", "walks", "single"
+    ),
+    Service.ALARM_ROUTER: ServiceSpec("alarm_router", "AlarmRouter", "alarm", "single"),
+}
+
+
+def needed_services(config: Config) -> dict[Service, list[str]]:
+    """The services that a configuration needs, each with the links or tags that it must serve."""
+    return {
+        name: spec.split_names(config) for name, spec in SERVICES.items() if getattr(config, spec.section)
+    }

@@ -1,0 +1,1 @@
+"""Other products' door, window, motion and tamper sensors."""

@@ -1,0 +1,81 @@
+"""Each link's packets: as the running collector counts them, or else from the source itself."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+
+from wavewarden.csi_collector import packet
+from wavewarden.csi_collector.link_health import PATIENCE_SECONDS, LinkHealthMonitor
+from wavewarden.csi_collector.packet_router import PacketRouter, by_source
+from wavewarden.csi_collector.sources import read_source
+from wavewarden.feature_service.features import MIN_RATE, TOO_SLOW
+from wavewarden.setup.broker_snapshot import BrokerSnapshot
+from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
+from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.csi import LinkHealth
+from wavewarden_schemas.names import Service
+from wavewarden_schemas.topics.csi import LINK_HEALTH
+from wavewarden_schemas.topics.motion import MOTION
+
+_STRAYS = (packet.OTHER_SENDER, packet.OTHER_NODE, packet.OTHER_TRANSMITTER)
+_TOLERATED_LOSS = 0.1
+_CHECK_SECONDS = 0.5
+
+
+class LinksCheck:
+    def __init__(self, config: Config, overheard: BrokerSnapshot, services: ServicesCheck) -> None:
+        self._links, self._services = config.links, services
+        self._collected, self._motion = overheard.latest(LINK_HEALTH), overheard.latest(MOTION)
+        self._measured: dict[str, LinkHealth] = {}
+        self._out_of_reach: set[str] = set()
+
+    async def measure(self) -> None:
+        """Read the sources that no collector holds, until cancelled."""
+        held = self._services.claims(Service.CSI_COLLECTOR)
+        free = [links for links in by_source(self._links) if held.isdisjoint(links)]
+        self._out_of_reach = set(self._links).difference(held, *free)
+        feeds = [PacketRouter(links, lambda _window: None, lambda _link, _change: None) for links in free]
+        monitors = {
+            name: LinkHealthMonitor(name, feed, time.monotonic()) for feed in feeds for name in feed.links
+        }
+        async with asyncio.TaskGroup() as group:
+            for feed in feeds:
+                group.create_task(read_source(feed))
+            while monitors:
+                await asyncio.sleep(_CHECK_SECONDS)
+                self._measured = {name: it.check(time.monotonic()) for name, it in monitors.items()}
+
+    def findings(self) -> Iterator[CheckResult]:
+        collected, judged = map(self._services.claims, (Service.CSI_COLLECTOR, Service.SVM_DETECTOR))
+        for name in self._links:
+            if name in self._out_of_reach:
+                yield note(f"link {name}", "a collector holds its source, and does not know it", RESTART)
+                continue
+            health = self._collected.get(link=name) if name in collected else self._measured.get(name)
+            finding = _judge(f"link {name}", health)
+            if name not in collected and "other program" in str(finding.fix):
+                fix = f"{finding.fix}, unless that is a csi-collector that cannot reach the broker"
+                finding = finding._replace(fix=fix)
+            motion = self._motion.get(link=name) if name in collected & judged else None
+            if finding.verdict != "fail" and motion and motion.problem:
+                finding = reported(finding.subject, motion.problem, "see the log of svm-detector")
+            yield finding
+
+
+def _judge(subject: str, health: LinkHealth | None) -> CheckResult:
+    if health and health.problem:
+        return reported(subject, health.problem, "check the link's `source`")
+    if not (health and health.rate):
+        return fail(
+            subject, "no packets so far", f"listen for over {PATIENCE_SECONDS:g} s to learn the cause"
+        )
+    causes = ", ".join(f"{count} {cause}" for cause, count in health.rejected.items() if count)
+    figures = f"{health.rate:.0f} packets/s; {health.packets} good, rejected: {causes or 'none'}"
+    lost = sum(count for cause, count in health.rejected.items() if cause not in _STRAYS)
+    if health.rate < MIN_RATE:
+        return fail(subject, f"{figures}; {TOO_SLOW}", "raise the transmitter's rate, or bring it closer")
+    if lost > _TOLERATED_LOSS * health.packets:
+        fix = "check the cable and the firmware's format; on a serial port, raise `baud` or lower the rate"
+        return note(subject, figures, fix)
+    return ok(subject, figures)

@@ -1,0 +1,58 @@
+"""Each BLE receiver, and whether any of them hears each tag."""
+
+from collections.abc import Iterator
+
+from wavewarden.setup.broker_snapshot import BrokerSnapshot
+from wavewarden.setup.doctor.checks.services import ServicesCheck
+from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
+from wavewarden.setup.receivers import Receivers
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.config.tags import identity
+from wavewarden_schemas.names import Service
+from wavewarden_schemas.topics.tags import TAG_RECEIVERS, TAG_STATE
+
+
+class TagsCheck:
+    """A running collector has listened for longer than we have, and to the local adapters too."""
+
+    def __init__(self, config: Config, overheard: BrokerSnapshot, services: ServicesCheck) -> None:
+        self._config, self._services = config, services
+        self._receivers = Receivers(config, overheard) if config.tags else None
+        self._states, self._rosters = overheard.latest(TAG_STATE), overheard.latest(TAG_RECEIVERS)
+
+    def findings(self) -> Iterator[CheckResult]:
+        if self._receivers:
+            yield from self._of_receivers(self._receivers)
+            yield from (self._of_tag(name, self._receivers) for name in self._config.tags)
+
+    def _of_receivers(self, receivers: Receivers) -> Iterator[CheckResult]:
+        for name, readings in sorted(receivers.online.items()):
+            yield ok(f"receiver {name}", f"online, {readings} readings")
+        for name in sorted(receivers.offline):
+            fix = "check its power and Wi-Fi; if it is gone for good, list it in scanners.ignore"
+            yield fail(f"receiver {name}", "it is offline", fix)
+        for pattern, fault in receivers.unreadable.items():
+            yield reported("receivers", f"a message on {pattern} cannot be read: {fault}", "check its sender")
+        collected = self._services.claims(Service.RSSI_COLLECTOR)
+        if receivers.online or any((it := self._rosters.get(tag=tag)) and it.working for tag in collected):
+            return
+        if not collected and (self._config.scanners.adapters or self._config.scanners.file):
+            yield note(
+                "receivers", "local ones are not checked yet", "start `wavewarden run`, and look again"
+            )
+        else:
+            fix = "connect a scanner to this broker, and check `scanners`; a slow one needs --listen 70"
+            yield fail("receivers", "none is heard", fix)
+
+    def _of_tag(self, name: str, receivers: Receivers) -> CheckResult:
+        subject = f"tag {name}"
+        if heard := receivers.strongest.get(identity(self._config.tags[name].id)):
+            return ok(subject, f"heard best by {heard[1]}, at {heard[0]:.0f} dBm")
+        state = self._states.get(tag=name) if name in self._services.claims(Service.MOLD_DETECTOR) else None
+        if state and state.present:
+            return ok(subject, "at home")
+        nearest = ", ".join(receivers.nearest()[:3])
+        others = f"; the nearest devices are {nearest}" if nearest else ""
+        return note(
+            subject, "no receiver hears it", f"if it is at home, check its battery and its `id`{others}"
+        )

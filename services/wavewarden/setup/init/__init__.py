@@ -1,0 +1,1 @@
+"""`wavewarden init`: from nothing to a first configuration."""

@@ -1,0 +1,1 @@
+"""Following a carer and a child, and naming the situation that they are in."""

@@ -1,0 +1,77 @@
+"""The home's sensors and links, by the names that walks use, and where they are."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from wavewarden.errors import WavewardenError
+from wavewarden.trajectory_identifier.walks import SensorEvent
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.config.walks import Point, Walks
+from wavewarden_schemas.messages.walks import Spot
+
+LINK = "link:"
+_WALKING_SPEED = 1.0  # metres a second, since a mouse has no pace worth learning
+
+
+class SensorMap:
+    def __init__(self, config: Config, walks: Walks) -> None:
+        plan = walks.floor_plan
+        sensors = {
+            name: sensor
+            for name, sensor in config.sensors.items()
+            if sensor.kind in ("motion", "door") and name not in walks.ignore
+        }
+        links = {LINK + name: link for name, link in config.links.items() if name not in walks.ignore}
+        self.zones = {name: sensor.zone for name, sensor in sensors.items()}
+        """The zone of everything that walks are made of."""
+        self.zones |= {name: link.zone for name, link in links.items()}
+        middles = {LINK + name: ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2) for name, (a, b) in plan.links.items()}
+        self.places = {name: place for name, place in (plan.sensors | middles).items() if name in self.zones}
+        self._rooms = plan.rooms
+        self._names = {f"{config.mqtt.prefix}_{name.removeprefix(LINK)}".casefold(): name for name in links}
+        self._names |= {sensor.entity: name for name, sensor in sensors.items() if sensor.entity}
+        self._names |= {name.casefold(): name for name in self.zones}
+
+    def resolve(self, name: str) -> str | None:
+        """Our name for one in a user's file, which may be a Home Assistant entity."""
+        name = name.casefold()
+        bare = name.removeprefix("binary_sensor.")
+        spellings = name, bare, re.sub(r"_(contact|door|motion|occupancy|presence)$", "", bare)
+        return next((self._names[spelling] for spelling in spellings if spelling in self._names), None)
+
+    def room_at(self, point: Point) -> str | None:
+        return next((name for name, outline in self._rooms.items() if _inside(point, outline)), None)
+
+    def retrace(self, drawing: Sequence[Spot], start: float) -> Iterator[tuple[str, SensorEvent | None]]:
+        """Each point's nearest sensor, with an event where the drawn walker would set it off."""
+        if not self.places:
+            raise WavewardenError("no sensor has a place; add them under walks.floor_plan")
+        time, last, before = start, None, (drawing[0].x, drawing[0].y)
+        for here in ((spot.x, spot.y) for spot in drawing):
+            time += min(math.dist(before, here) / _WALKING_SPEED, 60)
+            sensor = min((math.dist(place, here), name) for name, place in self.places.items())[1]
+            yield sensor, SensorEvent(time, sensor) if sensor != last else None
+            last, before = sensor, here
+
+
+def origin(sensor: str) -> str:
+    """As evidence names it."""
+    return sensor if sensor.startswith(LINK) else f"sensor:{sensor}"
+
+
+def in_words(sensor: str) -> str:
+    """As people read it."""
+    name = f"{sensor.removeprefix(LINK)} (Wi-Fi)" if sensor.startswith(LINK) else sensor
+    return name.replace("_", " ")
+
+
+def _inside(point: Point, outline: Sequence[Point]) -> bool:
+    """Whether a ray to the right crosses the outline an odd number of times."""
+    x, y = point
+    crossings = sum(
+        (y1 > y) != (y2 > y) and x < x1 + (y - y1) * (x2 - x1) / (y2 - y1)
+        for (x1, y1), (x2, y2) in itertools.pairwise([*outline, outline[0]])
+    )
+    return crossings % 2 == 1
