@@ -2,9 +2,11 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from wavewarden import __version__
 from wavewarden.cli import alarm, console, demo, deploy, motion, record, run, setup, tag, walk
 from wavewarden.errors import WavewardenError
 
@@ -21,6 +23,18 @@ motion.commands.add_typer(record.commands)
 app.add_typer(motion.commands, name="motion")
 app.add_typer(tag.commands, name="tag")
 app.add_typer(walk.commands, name="walk")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"wavewarden {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None: ...
 
 
 def main(arguments: list[str] | None = None) -> None:

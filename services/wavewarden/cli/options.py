@@ -1,10 +1,11 @@
 """Options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from wavewarden_schemas.method import Method as Method
 
 DEFAULT_CONFIG = Path("wavewarden.yaml")
 
@@ -16,8 +17,3 @@ TimeZone = Annotated[
     str | None,
     typer.Option(metavar="ZONE", help="The home's time zone, such as Europe/Paris. By default the system's."),
 ]
-
-
-class Method(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"

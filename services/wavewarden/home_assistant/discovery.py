@@ -8,6 +8,8 @@ from typing import Any
 
 from anyascii import anyascii
 
+from wavewarden import __version__
+
 Entity = dict[str, Any]
 """One component of a discovery document. Put user text in names and topics, never in templates."""
 
@@ -84,10 +86,12 @@ def document(device: Device, prefix: str, status_topic: str) -> dict[str, Any]:
         "name": f"Wavewarden {device.name.replace('_', ' ')}",
         "manufacturer": "Wavewarden",
         "model": device.model,
+        "sw_version": __version__,
     }
     if device.area:
         description["suggested_area"] = device.area.replace("_", " ").capitalize()
-    return {"device": description, "origin": {"name": "Wavewarden"}, "qos": 1, "components": components}
+    origin = {"name": "Wavewarden", "sw_version": __version__}
+    return {"device": description, "origin": origin, "qos": 1, "components": components}
 
 
 def entity_id(device: Device, key: str, prefix: str) -> str:
