@@ -9,10 +9,10 @@ import pytest
 import yaml
 from paho.mqtt.client import topic_matches_sub
 
-from tests.deployment.stack import Stack
 from tests.runtime.recorder import Recorder
 from tests.support.house import running, wavewarden
 from tests.support.mosquitto import PROGRAM
+from tests.support.stack import Stack
 from tests.support.waiting import until
 from wavewarden.config.loader import load_config
 from wavewarden.deployment.access import _overlap

@@ -9,10 +9,10 @@ import subprocess
 import pytest
 from paho.mqtt.client import topic_matches_sub
 
-from tests.deployment.stack import COMPOSE, Stack
 from tests.faults.radio import Radio
 from tests.faults.rig import CODE, DOOR, LINKS, TAG, sections
 from tests.support.mosquitto import PROGRAM
+from tests.support.stack import COMPOSE, Stack
 from tests.support.waiting import until
 from wavewarden.config.loader import load_config
 from wavewarden.csi_collector.window_shape import HOP_SECONDS

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.guide.phone import Phone
+from tests.setup.phone import Phone
 from tests.support.house import wavewarden
 from tests.support.waiting import until
 from wavewarden.simulation.broker import free_port

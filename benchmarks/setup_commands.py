@@ -1,6 +1,6 @@
 """The CPU time of the set-up commands for a small and a very large house, beside that of `--help`.
 
-python -m benchmarks.guide
+python -m benchmarks.setup_commands
 """
 
 import asyncio
@@ -8,15 +8,15 @@ import resource
 import tempfile
 from pathlib import Path
 
-from tests.guide.devices import bridge, paired
-from tests.support.house import wavewarden
+from tests.support.house import wavewarden_process
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
+from tests.support.zigbee2mqtt import bridge, paired
 
 
 def cpu_seconds(*arguments, **options):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = wavewarden(*arguments, stdin="", **options)
+    done = wavewarden_process(*arguments, stdin="", **options)
     assert not done.stderr.startswith(("Error", "Traceback")), done.stderr
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

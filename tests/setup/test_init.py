@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.guide.devices import bridge, paired
-from tests.guide.terminal import Terminal
+from tests.setup.terminal import Terminal
 from tests.support.house import wavewarden
+from tests.support.zigbee2mqtt import bridge, paired
 from wavewarden.alarm_router.access.users import read_users
 from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError

@@ -12,9 +12,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from tests.guide.devices import bridge, paired
 from tests.support.probe import Probe
 from tests.support.waiting import until
+from tests.support.zigbee2mqtt import bridge, paired
 from wavewarden.runtime.registry import needed_services
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
