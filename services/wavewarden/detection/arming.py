@@ -11,7 +11,7 @@ _RESIDENTS_HOME = (AlarmState.DISARMED, AlarmState.ARMED_HOME, AlarmState.ARMED_
 
 
 class ArmedState:
-    """The state of our panel, or of the one on `armed_topic`. Build it in `start`."""
+    """Follows the state of our panel, or of the one on `armed_topic`."""
 
     def __init__(self, actor: Actor, on_change: Callable[[], object] = lambda: None) -> None:
         self._on_change = on_change

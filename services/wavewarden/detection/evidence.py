@@ -1,7 +1,6 @@
 """How a detector reports to the alarm-router: at once on a change, and then as a heartbeat."""
 
 import itertools
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,7 +22,7 @@ class _Verdict:
 
 
 class EvidencePublisher:
-    """Build it in `start`, and report each source there, as None, so that it has a heartbeat."""
+    """Sends a detector's verdicts to the alarm-router. A source's heartbeat starts with its first report."""
 
     def __init__(self, actor: Actor, kind: EvidenceKind) -> None:
         self._actor = actor
@@ -42,9 +41,9 @@ class EvidencePublisher:
         zone: str | None = None,
         detail: str = "",
     ) -> None:
-        """Cheap enough to call for every window: only a change is sent at once."""
+        """Note the present verdict. Only a change is sent at once, so this suits every window."""
         last = self._verdicts.get(source)
-        since = last.since if last and last.active is active else time.monotonic()
+        since = last.since if last and last.active is active else self._actor.clock.now()
         self._verdicts[source] = _Verdict(active, since, score, zone, origins, detail)
         if not last or last.active is not active:
             self._send(source)
@@ -61,7 +60,7 @@ class EvidencePublisher:
             run=self._actor.run_id,
             sequence=next(self._sequence),
             active=verdict.active,
-            held=round(time.monotonic() - verdict.since, 3),
+            held=round(self._actor.clock.now() - verdict.since, 3),
             score=verdict.score,
             zone=verdict.zone,
             origins=list(verdict.origins),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from wavewarden.errors import WavewardenError, describe_invalid
@@ -19,6 +20,7 @@ class Reply:
     actor: Actor
     topic: Topic[Response]
     id: str
+    on_refusal: Callable[[str], object] | None = None
 
     def working(self, detail: str, progress: float | None = None) -> None:
         self._send("working", detail, progress)
@@ -27,6 +29,8 @@ class Reply:
         self._send("done", detail)
 
     def refused(self, detail: str) -> None:
+        if self.on_refusal:
+            self.on_refusal(detail)
         self._send("refused", detail)
 
     def _send(
@@ -36,21 +40,31 @@ class Reply:
         self.actor.publish(self.topic, response)
 
 
-def serve(actor: Actor, exchange: RequestTopic[R], handler: Callable[[R, Reply], object]) -> None:
-    """Call it in `start`. A handler may refuse by raising WavewardenError."""
+def serve(
+    actor: Actor,
+    topic: RequestTopic[R],
+    handler: Callable[[R, Reply], object],
+    on_refusal: Callable[[R | None, str], object] = lambda request, reason: None,
+) -> None:
+    """Answer a request topic. A handler refuses through its reply, or by raising WavewardenError.
+
+    `on_refusal` is told of each refusal, with None in place of a request that was not valid.
+    """
 
     def handle(message: Incoming) -> None:
         try:
-            request = exchange.request.decode(message.payload)
+            request = topic.request.decode(message.payload)
         except ValueError as error:
             caller = Request.model_validate_json(message.payload)
-            Reply(actor, exchange.response, caller.id).refused(describe_invalid(error))
+            Reply(actor, topic.response, caller.id, partial(on_refusal, None)).refused(
+                describe_invalid(error)
+            )
             raise
-        reply = Reply(actor, exchange.response, request.id)
+        reply = Reply(actor, topic.response, request.id, partial(on_refusal, request))
         try:
             handler(request, reply)
         except WavewardenError as error:
             reply.refused(str(error))
 
-    topic = exchange.request
-    actor.subscriptions.add(Subscription(topic.path(actor.prefix), handle, topic.delivery, replays=False))
+    path, delivery = topic.request.path(actor.prefix), topic.request.delivery
+    actor.subscriptions.add(Subscription(path, handle, delivery, replays=False))
