@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import peak_megabytes
-from tests.alarm.remote import CODE, COMMAND, STATE, Remote, alarm
 from tests.support.house import House
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
+from tests.support.remote import CODE, COMMAND, STATE, Remote, alarm
 from wavewarden.alarm_router.access.users import change_users
 
 ROUNDS, USERS = 200, 50

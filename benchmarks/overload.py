@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import resident_megabytes
-from tests.faults.radio import Radio
-from tests.faults.rig import CODE, DOOR, sections
+from tests.support.full_house import CODE, DOOR, sections
 from tests.support.house import House
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
+from tests.support.radio import Radio
 from wavewarden.simulation.broker import free_port
 
 WINDOW, STATE, COMMAND = "wavewarden/link/hall/window", "wavewarden/alarm/state", "wavewarden/alarm/command"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.alarm.remote import CODE, Remote
+from tests.support.remote import CODE, Remote
 from wavewarden.alarm_router.access.users import change_users
 
 

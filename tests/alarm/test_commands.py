@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.alarm.remote import DETAIL, STATE, Remote, alarm
 from tests.support.house import COMMAND, House
+from tests.support.remote import DETAIL, STATE, Remote, alarm
 
 
 @pytest.fixture

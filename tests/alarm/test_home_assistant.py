@@ -2,8 +2,8 @@
 
 import asyncio
 
-from tests.alarm.remote import CODE, SENSORS, STATE
 from tests.support.house import running
+from tests.support.remote import CODE, SENSORS, STATE
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
 

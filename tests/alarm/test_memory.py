@@ -11,7 +11,7 @@ from wavewarden.alarm_router.storage.database import read_incidents
 from wavewarden.alarm_router.storage.paths import database_file
 from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.errors import WavewardenError
-from wavewarden.sensors.reader import SensorState
+from wavewarden.sensors.state import SensorState
 from wavewarden_schemas.messages.alarm import Incident
 
 

@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.alarm.remote import DETAIL, alarm
 from tests.support.house import running
+from tests.support.remote import DETAIL, alarm
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.alarm_router.outputs.apprise_client import AppriseClient, DeliveryResult

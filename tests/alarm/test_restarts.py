@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.alarm.remote import DETAIL, SENSORS, SIREN, STATE, alarm
+from tests.support.remote import DETAIL, SENSORS, SIREN, STATE, alarm
 from tests.support.waiting import until
 from wavewarden.alarm_router.storage.paths import database_file, mode_file, users_file
 

@@ -5,14 +5,14 @@ import time
 
 import pytest
 
-from tests.alarm.remote import CODE, COMMAND, DETAIL, EVENT, SIREN, STATE, alarm
 from tests.support.house import running
+from tests.support.remote import CODE, COMMAND, DETAIL, EVENT, SIREN, STATE, alarm
 from tests.support.waiting import until
 from wavewarden.alarm_router.access.users import Users
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.detection.evidence import EvidencePublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.sensors import reader as sensors
+from wavewarden.sensors import subscriptions as sensors
 from wavewarden_schemas.names import Service
 
 

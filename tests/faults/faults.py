@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 
 from paho.mqtt.client import topic_matches_sub
 
-from tests.faults.radio import stamped
 from tests.faults.rig import CODE, DOOR, LINKS, PROCESSES, REPLICAS, ROUTER, SINGLES, TAG
+from tests.support.radio import stamped
 from tests.support.waiting import until
 from wavewarden.simulation.broker import LOOPBACK
 from wavewarden_schemas.messages.service import SILENCE_SECONDS

@@ -12,17 +12,14 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from tests.deployment.stack import Stack
 from tests.faults.cable import Cable
-from tests.faults.radio import Radio
+from tests.support.full_house import CODE, DOOR, LINKS, TAG, sections
 from tests.support.probe import Probe, Seen
+from tests.support.radio import Radio
 from tests.support.waiting import until
 from wavewarden.simulation.broker import LOOPBACK, free_port
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.names import Service
 
-CODE = "0123"
-LINKS = ["hall", "study", "lounge"]
-DOOR = "zigbee2mqtt/front_door"
-TAG = "c0ffee112233"
 REPLICAS = [f"feature-service.{number}" for number in (1, 2, 3)]
 SINGLES = [str(service) for service in Service if service is not Service.FEATURE_SERVICE]
 PROCESSES = [*SINGLES, *REPLICAS]
@@ -30,22 +27,6 @@ ROUTER = "alarm-router"
 
 _STREAMS = ("/window", "/features", "/score", "/tuple")
 _RECOVERY_SECONDS = 90
-
-
-def sections(udp_port, links=LINKS):
-    """Every service is needed, and two seconds of motion are an alarm, where the default is five."""
-    source = {"source": f"udp://{LOOPBACK}:{udp_port}", "format": "ruview", "sender": LOOPBACK}
-    at_once = {"exit_delay": 0, "entry_delay": 0}
-    return {
-        "links": {name: {**source, "node": node, "zone": name} for node, name in enumerate(links)},
-        "sensors": {
-            "front_door": {"kind": "door", "topic": DOOR, "zone": links[0]},
-            "kitchen_pir": {"kind": "motion", "topic": "zigbee2mqtt/kitchen_pir", "zone": "kitchen"},
-        },
-        "tags": {"keys": {"id": TAG, "owner": "ann"}},
-        "walks": {},
-        "alarm": {"modes": {"away": at_once, "vacation": {**at_once}}, "motion_seconds": 2},
-    }
 
 
 class Watch(Probe):

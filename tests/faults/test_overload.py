@@ -4,8 +4,8 @@ import json
 import signal
 import socket
 
-from tests.faults.radio import Radio
-from tests.faults.rig import CODE, DOOR, sections
+from tests.support.full_house import CODE, DOOR, sections
+from tests.support.radio import Radio
 from wavewarden.mqtt.inbox import MAX_STREAMED
 from wavewarden.simulation.broker import free_port
 

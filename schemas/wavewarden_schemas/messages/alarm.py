@@ -180,7 +180,11 @@ class Trouble(MessagePart):
     subject: str
     """A source, `service:<name>`, `notify:<name>`, `jamming`, `broker`, `storage` or `users`."""
     detail: Text
-    """What is wrong, in plain words."""
+    """What is wrong, in plain words. It ends with the fix, if there is one."""
+    code: str = "other"
+    """The kind of fault, such as `unavailable` or `not_running`. Rules go by this, not by the words."""
+    fix: Text = ""
+    """What to do about it, where that is known."""
 
 
 class PanelDetail(Message):

@@ -26,7 +26,8 @@ from wavewarden.alarm_router.storage.paths import database_file, locked
 from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.sensors.reader import SensorChange, follow_sensors
+from wavewarden.sensors.state import SensorChange
+from wavewarden.sensors.subscriptions import follow_sensors
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.messages.alarm import Command, EventType, Incidents, Siren
 from wavewarden_schemas.messages.service import Evidence, Notice, Status

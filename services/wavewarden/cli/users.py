@@ -42,20 +42,19 @@ def add(
     ] = False,
 ) -> None:
     """Add a user."""
-    from wavewarden.alarm_router.access.users import change_users
-    from wavewarden.alarm_router.outputs.notifications import wants_duress
+    from wavewarden.alarm_router.access.users import add_user, change_users
+    from wavewarden.alarm_router.outputs.notifications import require_duress_recipient
     from wavewarden.config.loader import load_config
 
     settings = load_config(config)
-    alarm = settings.alarm
-    if duress and not (alarm and (alarm.duress_topic or any(map(wants_duress, alarm.notify.values())))):
-        raise UsageError("a duress alert would reach nobody; first set alarm.notify or alarm.duress_topic")
+    if duress:
+        require_duress_recipient(settings.alarm)
     code = read_code(code_stdin, new=True)
     if duress:
         change_users(settings.data_dir, lambda users: users.set_duress_code(name, code))
         typer.echo(f"Gave {name} a duress code.")
     else:
-        change_users(settings.data_dir, lambda users: users.add(name, code, may_arm=arm, may_disarm=disarm))
+        add_user(settings.data_dir, name, code, may_arm=arm, may_disarm=disarm)
         typer.echo(f"Added {name}.")
 
 

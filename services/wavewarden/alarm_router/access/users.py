@@ -132,5 +132,9 @@ def change_users(data_dir: Path, change: Callable[[Users], object]) -> None:
         save(path, users)
 
 
+def add_user(data_dir: Path, name: str, code: str, *, may_arm: bool = True, may_disarm: bool = True) -> None:
+    change_users(data_dir, lambda users: users.add(name, code, may_arm=may_arm, may_disarm=may_disarm))
+
+
 def _is_pin(code: str) -> bool:
     return code.strip().isascii() and code.strip().isdigit()

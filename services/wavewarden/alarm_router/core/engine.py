@@ -10,7 +10,7 @@ from wavewarden.alarm_router.core.source_trackers import SensorTracker, SourceTr
 from wavewarden.alarm_router.core.sources import sources_of
 from wavewarden.alarm_router.core.state import PanelState
 from wavewarden.alarm_router.core.walk_test import WalkTest
-from wavewarden.sensors.reader import SensorChange, SensorState
+from wavewarden.sensors.state import SensorChange, SensorState
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import EventType, Mode

@@ -6,7 +6,7 @@ from collections import deque
 
 from wavewarden.alarm_router.core.corroboration import Hit
 from wavewarden.alarm_router.core.sources import Source
-from wavewarden.sensors.reader import SensorChange, SensorState
+from wavewarden.sensors.state import SensorChange, SensorState
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
 

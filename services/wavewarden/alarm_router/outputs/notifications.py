@@ -3,8 +3,9 @@
 from datetime import datetime, tzinfo
 
 from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.errors import UsageError
 from wavewarden.storage.files import StoredModel
-from wavewarden_schemas.config.alarm import Recipient
+from wavewarden_schemas.config.alarm import Alarm, Recipient
 from wavewarden_schemas.messages.alarm import Event, EventType
 from wavewarden_schemas.names import AlarmState
 
@@ -43,8 +44,11 @@ def is_wanted(event: Event, recipient: Recipient) -> bool:
     return kind in _ALWAYS or (kind in _WHILE_ARMED and event.state is not AlarmState.DISARMED)
 
 
-def wants_duress(recipient: Recipient) -> bool:
-    return recipient.events is None or EventType.DURESS in recipient.events
+def require_duress_recipient(alarm: Alarm | None) -> None:
+    """Refuse a duress code whose alert would reach nobody."""
+    wishes = [recipient.events for recipient in alarm.notify.values()] if alarm else []
+    if not ((alarm and alarm.duress_topic) or any(it is None or EventType.DURESS in it for it in wishes)):
+        raise UsageError("a duress alert would reach nobody", "first set alarm.notify or alarm.duress_topic")
 
 
 def render_notification(event: Event, recipient: str, zone: tzinfo | None) -> Notification:

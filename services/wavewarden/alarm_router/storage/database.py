@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
-from wavewarden.errors import WavewardenError
+from wavewarden.errors import UsageError, WavewardenError
 from wavewarden_schemas.messages.alarm import Incident
 
 VERSION = 1
@@ -87,6 +87,15 @@ def read_incidents(path: Path, limit: int, id_prefix: str = "") -> Iterable[Inci
                 yield Incident.model_validate_json(json)
     except (sqlite3.Error, PermissionError, ValueError) as error:
         raise WavewardenError(f"cannot read the incidents in {path}: {str(error).splitlines()[0]}") from None
+
+
+def find_incidents(path: Path, wanted: str, limit: int) -> Iterable[Incident]:
+    """The incident whose id starts with `wanted`, the latest for `last`, or with no word the newest."""
+    if wanted in ("", "last"):
+        return read_incidents(path, 1 if wanted else limit)
+    if len(found := list(read_incidents(path, 2, wanted.lower()))) != 1:
+        raise UsageError(f"{'several' if found else 'no'} incidents have an id that starts with {wanted}")
+    return found
 
 
 def _check_version(connection: sqlite3.Connection, path: Path) -> None:

@@ -12,7 +12,7 @@ from wavewarden.alarm_router.outputs.notifications import Notification
 from wavewarden.alarm_router.storage.database import Database, Table, is_damage
 from wavewarden.alarm_router.storage.paths import database_file, mode_file
 from wavewarden.errors import WavewardenError
-from wavewarden.sensors.reader import SensorState
+from wavewarden.sensors.state import SensorState
 from wavewarden.storage.files import StoredModel, write_atomically
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
