@@ -5,13 +5,21 @@ EXTRAS_base := .
 EXTRAS_test := .[test]
 EXTRAS_dev := .[dev]
 
-.PHONY: demo test lint reference
+# Tests mostly wait for sockets and other processes, so there are more workers than cores.
+WORKERS ?= 5
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile
+
+.PHONY: demo test coverage lint reference
 
 demo: $(VENV)/.base  ## the whole product, on a simulated house
 	$(BIN)/wavewarden demo
 
 test: $(VENV)/.test  ## every test that this machine has the parts for
-	$(BIN)/pytest
+	$(PYTEST)
+
+coverage: $(VENV)/.dev  ## the same with branch coverage, of which the alarm's core must have 95 %
+	$(PYTEST) --cov --cov-report term:skip-covered
+	$(BIN)/coverage report --include '*/alarm_router/core/*' --fail-under 95
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -78,11 +78,16 @@ def hass(tmp_path_factory):
 
 
 @pytest.fixture
+def embedded():
+    """Ask for this to get the demo's broker also where Mosquitto is installed."""
+
+
+@pytest.fixture
 def port(request):
-    """The test's broker: Home Assistant's or Mosquitto if the test asks for one, or else the embedded one."""
+    """The test's broker: Home Assistant's if the test has one, or Mosquitto, or failing that the embedded one."""
     if "hass" in request.fixturenames:
         yield request.getfixturevalue("hass").broker.port
-    elif "mosquitto" in request.fixturenames:
+    elif "embedded" not in request.fixturenames and (PROGRAM or "mosquitto" in request.fixturenames):
         yield request.getfixturevalue("mosquitto").port
     else:
         with embedded_broker() as number:

@@ -2,19 +2,11 @@
 
 import re
 import textwrap
-from pathlib import Path
 
 import pytest
 
+from tests.support.manual import EXAMPLES, PAGES, ROOT
 from wavewarden.config.loader import load_config
-
-ROOT = Path(__file__).parents[2]
-PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}
-EXAMPLES = [
-    pytest.param(example, id=f"{page.stem}-{number}")
-    for page, text in sorted(PAGES.items())
-    for number, example in enumerate(re.findall(r"```yaml\n(.*?)```", text, re.DOTALL))
-]
 
 
 @pytest.mark.parametrize("example", EXAMPLES)

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from tests.runtime.recorder import EVIDENCE, STATUS, Recorder, evidence
 from tests.support.house import running
+from tests.support.recorder import EVIDENCE, STATUS, Recorder, evidence
 from tests.support.waiting import until
 from wavewarden.detection.arming import ArmedState
 from wavewarden.detection.training import in_subprocess
@@ -45,12 +45,13 @@ async def test_bad_messages_are_counted_and_dropped(house, probe):
     assert actor.health.totals["rejected"] == len(bad)
 
 
-async def test_overload_drops_the_oldest_streams_and_serves_decisions_first(house, probe):
-    async with running(Recorder(house.configure())) as actor:
+async def test_overload_drops_the_oldest_streams_and_serves_decisions_first(house, probe, clock):
+    async with running(Recorder(house.configure(), clock=clock)) as actor:
         await probe.online("alarm-router")
         for number in range(inbox.MAX_STREAMED + 20):
             actor.subscriptions.deliver(incoming("stream", str(number)))
         actor.subscriptions.deliver(incoming(EVIDENCE, json.dumps(evidence(1))))
+        await clock.advance(3)
         status = await probe.wait_for(STATUS, lambda status: status["totals"]["dropped"] == 20)
     assert actor.handled == [1, *map(str, range(20, inbox.MAX_STREAMED + 20))]
     assert "dropping the oldest" in status["problems"][0]
@@ -64,6 +65,12 @@ async def test_a_command_that_lay_in_a_frozen_process_is_not_carried_out(house, 
         time.sleep(0.2)  # noqa: ASYNC251  # the freeze itself
         await until(lambda: actor.health.totals["rejected"])
     assert actor.handled == []
+
+
+async def test_a_subscription_after_the_start_is_refused(house):
+    async with running(Recorder(house.configure())) as actor:
+        with pytest.raises(RuntimeError, match="in `start`"):
+            actor.subscribe_raw("late", print)
 
 
 async def test_a_timer_cancelled_while_it_waits_in_the_inbox_does_not_fire(house):
@@ -104,10 +111,11 @@ async def test_a_refusal_at_the_first_start_is_final(house):
         await supervise(lambda: Recorder(config))
 
 
-async def test_two_instances_that_claim_one_link_are_reported(house, probe):
+async def test_two_instances_that_claim_one_link_are_reported(house, probe, clock):
     config = house.configure()
-    async with running(Detector(config)) as whole, running(Detector(config, frozenset(["hall"]))) as part:
-        for actor in (whole, part):
+    actors = Detector(config, clock=clock), Detector(config, frozenset(["hall"]), clock)
+    async with running(actors[0]), running(actors[1]), clock.hurrying():
+        for actor in actors:
             status = await probe.wait_for(actor.status_topic, lambda status: status["problems"])
             assert status["problems"] == ["two instances of svm-detector claim hall; split them with --only"]
 

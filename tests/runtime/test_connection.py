@@ -10,10 +10,10 @@ import sys
 import pytest
 import trustme
 
-from tests.runtime import recorder
-from tests.runtime.recorder import EVIDENCE, STATUS, Recorder, evidence
+from tests.support import recorder
 from tests.support.house import running
 from tests.support.probe import Probe
+from tests.support.recorder import EVIDENCE, STATUS, Recorder, evidence
 from tests.support.waiting import until
 from wavewarden.errors import WavewardenError
 from wavewarden.mqtt import outbox
@@ -122,14 +122,14 @@ async def test_every_exit_says_offline(probe, doomed, number, reason, status):
     assert await asyncio.to_thread(doomed.wait) == status
 
 
-async def test_online_is_a_heartbeat_that_expires(mosquitto, house, probe):
+async def test_online_is_a_heartbeat_that_expires(mosquitto, house, probe, clock):
     """A broker that is killed sends no will, and may then replay `online` from its disk."""
     expiries = []
     probe.client.message_callback_add(
         STATUS,
         lambda _c, _d, message: expiries.append(getattr(message.properties, "MessageExpiryInterval", None)),
     )
-    async with running(Recorder(house.configure())):
+    async with running(Recorder(house.configure(), clock=clock)), clock.hurrying():
         await until(lambda: len(expiries) >= 2)
         assert all(0 < expiry <= 30 for expiry in expiries)
 
@@ -145,14 +145,18 @@ async def test_a_refused_login_is_named_and_tried_again(mosquitto, house, caplog
     assert "hunter2" not in caplog.text
 
 
-async def test_a_publish_that_the_access_list_denies_is_a_problem(mosquitto, house):
+async def test_a_publish_that_the_access_list_denies_is_a_problem(mosquitto, house, clock):
     (rules := mosquitto.folder / "rules").write_text("user ann\ntopic wavewarden/#\n")
     require_login(mosquitto, f"acl_file {rules}")
     (secret := house.folder / "secret").write_text("0123\n")
     config = house.configure(mqtt={"username": "ann", "password_file": secret.name})
-    async with Probe(mosquitto.port, login=("ann", "0123")) as probe, running(Recorder(config)) as actor:
+    async with (
+        Probe(mosquitto.port, login=("ann", "0123")) as probe,
+        running(Recorder(config, clock=clock)) as actor,
+    ):
         actor.publish_raw("siren/set", b"ON")
-        status = await probe.wait_for(STATUS, lambda status: status["problems"])
+        async with clock.hurrying():
+            status = await probe.wait_for(STATUS, lambda status: status["problems"])
     assert "refused a message on siren/set" in status["problems"][0]
 
 

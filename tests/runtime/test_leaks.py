@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.runtime.recorder import Recorder
 from tests.support.house import running
+from tests.support.recorder import Recorder
 from tests.support.waiting import until
 from wavewarden.mqtt import connection
 from wavewarden.mqtt.client import BrokerError, Outgoing

@@ -34,5 +34,7 @@ async def test_mosquitto_replays_and_doubles_nothing(house, probe):
     assert await ask_between_two_messages(house, probe) == [b"open"]
 
 
+@pytest.mark.usefixtures("embedded")
 async def test_the_embedded_broker_doubles_nothing(house, probe):
-    assert set(await ask_between_two_messages(house, probe)) <= {b"open"}
+    """It does not replay to a client that is subscribed already, so only the live messages come."""
+    assert await ask_between_two_messages(house, probe) == []

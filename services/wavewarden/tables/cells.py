@@ -30,24 +30,24 @@ def time_zone(name: str | None) -> tzinfo | None:
 
 
 class CellParser:
-    """One file's habits. Its plain cells settle how its doubtful ones are read.
+    """Reads the numbers and times of one file, whose plain cells settle how its doubtful ones are read.
 
     The readers raise ValueError with the rest of a sentence that starts with the cell.
     """
 
-    def __init__(self, zone: tzinfo | None) -> None:
-        self._zone = zone
+    def __init__(self, tz: tzinfo | None) -> None:
+        self._tz = tz
         self._decimal_comma = False
         self._day_first: set[bool] = set()
         self._previous = -math.inf
 
-    def study_numbers(self, cells: Iterable[str]) -> None:
+    def infer_decimal_mark(self, cells: Iterable[str]) -> None:
         commas = (cell.strip().replace("\u2212", "-") for cell in cells if "," in cell)
         self._decimal_comma = self._decimal_comma or any(
             _DECIMAL_COMMA.fullmatch(cell) and not _GROUPED.fullmatch(cell) for cell in commas
         )
 
-    def study_dates(self, cells: Iterable[str]) -> None:
+    def infer_date_order(self, cells: Iterable[str]) -> None:
         for day in {cell.strip()[:6] for cell in cells}:
             if found := re.match(r"(\d\d?)[-/ ](\d\d?)[-/ ]", day):
                 first, second = int(found[1]), int(found[2])
@@ -81,9 +81,9 @@ class CellParser:
             raise ValueError("is not between the years 1970 and 2999")
         if moment.tzinfo:
             return moment.timestamp()
-        seconds = moment.replace(tzinfo=self._zone).timestamp()
+        seconds = moment.replace(tzinfo=self._tz).timestamp()
         if seconds < self._previous - 60:  # when the clocks go back, an hour comes twice
-            seconds = max(seconds, moment.replace(tzinfo=self._zone, fold=1).timestamp())
+            seconds = max(seconds, moment.replace(tzinfo=self._tz, fold=1).timestamp())
         self._previous = seconds
         return seconds
 

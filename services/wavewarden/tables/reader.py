@@ -25,7 +25,7 @@ MAX_TITLE_LINES = 100
 
 TIME_ALIASES = ("timestamp", "datetime", "date_time", "time_stamp", "last_changed", "ts", "date")
 
-_BLOCK_CHARACTERS = 256_000
+_BLOCK_CHARACTERS = 256_000  # enough for numpy to pay off, and small beside a service's memory
 _SEPARATORS = ",;\t|"
 _SERIAL_DATES = (36_526, 73_051)  # a spreadsheet's day numbers for the years 2000 to 2099
 
@@ -39,6 +39,8 @@ class TableError(WavewardenError):
 
 @dataclass(frozen=True)
 class Header:
+    """The line of a file that names its columns."""
+
     path: Path
     names: list[str]
     """Every column's name, in lower case with `_` between words. Empty if it has none."""
@@ -56,7 +58,7 @@ class Block:
     lines: Sequence[int]
     """The line of the file that each row ends on."""
     cells: Sequence[Sequence[str]]
-    spellings: CellParser
+    parser: CellParser
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -85,14 +87,14 @@ class Block:
         """Finite numbers, by name or place. NaN marks empty cells if `blank`, and bad ones if `lenient`."""
         if (plain := self._plain_numbers(column)) is not None:
             return plain
-        return self._each(column, self.spellings.number, blank=blank, lenient=lenient)
+        return self._each(column, self.parser.number, blank=blank, lenient=lenient)
 
     def times(self, column: str) -> NDArray[np.float64]:
         """Seconds, from numbers or dates. Unix times in milli-, micro- or nanoseconds are scaled."""
         values = self._plain_numbers(column)
         if values is None:
-            self.spellings.study_dates(self._column(column))
-            values = self._each(column, self.spellings.time)
+            self.parser.infer_date_order(self._column(column))
+            values = self._each(column, self.parser.time)
         if _SERIAL_DATES[0] < values.min() and values.max() < _SERIAL_DATES[1] and self._serial(column):
             raise self.error(0, column, "looks like a spreadsheet's day number; format the column as a date")
         for _ in range(3):
@@ -127,7 +129,7 @@ class Block:
         self, column: str | int, read: Callable[[str], float], *, blank: bool = False, lenient: bool = False
     ) -> NDArray[np.float64]:
         cells = self._column(column)
-        self.spellings.study_numbers(itertools.chain(cells, *(other[:20] for other in self.cells[:20])))
+        self.parser.infer_decimal_mark(itertools.chain(cells, *(other[:20] for other in self.cells[:20])))
         values = np.full(len(cells), math.nan)
         for row, cell in enumerate(cells):
             try:
@@ -206,7 +208,7 @@ def _unambiguous(header: Header) -> Header:
     return header
 
 
-def _blocks(header: Header, file: TextIO, key: int, spellings: CellParser) -> Iterator[Block]:
+def _blocks(header: Header, file: TextIO, key: int, parser: CellParser) -> Iterator[Block]:
     line = header.line
     while text := file.read(_BLOCK_CHARACTERS):
         text = (text + _read_line(header.path, file)).removesuffix("\n") + "\n"
@@ -219,7 +221,7 @@ def _blocks(header: Header, file: TextIO, key: int, spellings: CellParser) -> It
             rows, line = _split_carefully(header, text, file, key, line)
             lines, cells = list(rows), list(zip(*rows.values(), strict=True))
         if lines:
-            yield Block(header, lines, cells, spellings)
+            yield Block(header, lines, cells, parser)
 
 
 def _split_plainly(header: Header, text: str, key: int) -> list[list[str]] | None:
