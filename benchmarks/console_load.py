@@ -41,11 +41,11 @@ async def transmit(config):
     )
     score = Score(link="a", time=0, motion=False, score=-1, threshold=0)
     payloads = [(WINDOW, WINDOW.encode(window)), (SCORE, SCORE.encode(score))]
-    async with connect(config.mqtt) as caller:
+    async with connect(config.mqtt) as session:
         while True:
             due = time.monotonic() + 0.2
             for link, (topic, payload) in itertools.product(LINKS, payloads):
-                await caller.send(
+                await session.send(
                     Outgoing(topic.path("wavewarden", link=link), payload, topic.delivery.value)
                 )
             await asyncio.sleep(due - time.monotonic())

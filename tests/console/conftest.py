@@ -1,4 +1,5 @@
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from tests.support.waiting import PATIENCE
@@ -6,16 +7,25 @@ from tests.support.waiting import PATIENCE
 expect.set_options(timeout=1000 * PATIENCE)
 
 
-@pytest.fixture
-async def browser(chromium):
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def shared_browser(chromium):
+    """One for each test process. A test that uses it must run on the session's event loop."""
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium)
         yield browser
         await browser.close()
 
 
+@pytest_asyncio.fixture(loop_scope="session")
+async def browser(shared_browser):
+    """Each new page has its own storage, and is closed after the test."""
+    yield shared_browser
+    for context in shared_browser.contexts:
+        await context.close()
+
+
 @pytest.fixture
-async def visit(browser):
+def visit(browser):
     """Opens a console's page. A script's error, or a breach of the page's policy, fails the test."""
     faults = []
 

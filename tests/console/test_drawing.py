@@ -1,15 +1,18 @@
 """Drawing on the floor plan, with the real trajectory-identifier."""
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
-from tests.console.stage import PHONE, PLAN, SENSORS, console
+from tests.console.served import PHONE, PLAN, SENSORS, console
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
 WALKS = {"floor_plan": PLAN, "supervision": {"carer": "sitter", "child": "baby"}}
 ASKED = "wavewarden/request/identify_drawing"
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def served(house):
     async with console(house, "trajectory-identifier", sensors=SENSORS, walks=WALKS) as served:
         yield served

@@ -4,17 +4,19 @@ import asyncio
 import logging
 import re
 import socket
-import time
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
-from tests.console.stage import PHONE, PLAN, SENSORS, console, heartbeat, links, motion, repeating, retain
+from tests.console.served import PHONE, PLAN, SENSORS, console, heartbeat, links, motion, repeating, retain
 from tests.support.waiting import until
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.scene import Scene
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
 MARKUP = "<img src=x onerror=alert(1)><b>"
 DOOR = {"door": {"topic": "zigbee2mqtt/door", "kind": "door", "zone": "porch"}}
@@ -64,7 +66,7 @@ async def test_a_simulated_walk_shows_in_the_waterfall_and_passes_the_threshold(
     radio, walker = free_port(socket.SOCK_DGRAM), Person(1.0, (1, 1))
     link = {"living_room": {"source": f"udp://127.0.0.1:{radio}", "node": 1}}
     async with console(house, "csi-collector", "feature-service", "svm-detector", links=link) as served:
-        sending = asyncio.create_task(send_csi(Scene(people=[walker]), radio))
+        sending = asyncio.create_task(send_csi(Scene(people=[walker]), radio, served.clock))
         page = await visit(served)
         brightest = """(canvas) => Math.max(...canvas.getContext("2d").getImageData(570, 0, 30, 56).data
             .filter((_, index) => index % 4 < 3))"""
@@ -72,13 +74,14 @@ async def test_a_simulated_walk_shows_in_the_waterfall_and_passes_the_threshold(
             await expect(page.locator("#links .chip")).to_have_text("Quiet")
             await expect(page.locator(".reading")).to_have_text(re.compile(r"score -\d\.\d · threshold"))
             assert 0 < await until(lambda: page.locator("canvas").evaluate(brightest)) < 200
-            walker.walk(time.monotonic(), *[(4, 2), (1, 1)] * 20)
+            walker.walk(served.clock.now(), *[(4, 2), (1, 1)] * 20)
             await expect(page.locator("#links .chip")).to_have_text("Motion")
             await expect(page.locator(".reading")).to_have_text(re.compile(r"score \d"))
             await until(lambda: page.locator("canvas").evaluate(f"(it) => ({brightest})(it) > 200"))
             await expect(page.locator("#connection")).to_have_text("Live")
         finally:
             sending.cancel()
+        await served.clock.advance(3)
         await expect(page.locator("#links .chip")).to_have_text("No data")
 
 
@@ -106,7 +109,7 @@ async def test_a_tag_is_drawn_against_its_mold(house, probe, visit):
         assert (await page.evaluate(within))[1:3] == [True, False]
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def wordy(house, probe):
     """A console in which every text that users can choose is markup, and too long for a phone."""
     text = MARKUP + "w" * 30

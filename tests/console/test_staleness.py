@@ -5,20 +5,23 @@ import signal
 import subprocess
 from types import SimpleNamespace
 
+import pytest
 from playwright.async_api import expect
 
-from tests.console.stage import console, heartbeat, links, motion, repeating, retain
+from tests.console.served import console, heartbeat, links, motion, repeating, retain
 from tests.support.house import COMMAND, running
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
+
 VERDICT = "[data-link=hall] .chip"
 ALIVE = heartbeat("svm-detector", "hall")
 
 
-async def test_a_retained_online_vouches_for_nothing(house, probe):
+async def test_a_retained_online_shows_no_state(house, probe):
     await retain(
         probe, motion("hall") | ALIVE | heartbeat("csi-collector", state="offline", reason="stopped")
     )

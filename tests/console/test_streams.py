@@ -1,11 +1,15 @@
 """The busy topics cost something only while, and as far as, a page shows them."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
-from tests.console.stage import console, links, repeating, window
+from tests.console.served import console, links, repeating, window
 from tests.support.waiting import until
 from wavewarden.console import streams
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
 
 @pytest.fixture(params=["embedded", "mosquitto"])
@@ -26,15 +30,16 @@ async def arrival(served, trail, *others):
 
 async def test_a_stream_is_read_only_while_a_page_asks_for_it(house, probe, monkeypatch):
     """The hall's windows are malformed, so the count of rejections shows whether they are being read."""
-    monkeypatch.setattr(streams, "LINGER_SECONDS", 0.5)
+    monkeypatch.setattr(streams, "FOLLOW_SECONDS", 0.3)
     traffic = windows("study") | {"link/hall/window": "{"}
-    async with console(house, links=links("hall", "study")) as served, repeating(probe, traffic, 0.05):
+    async with console(house, links=links("hall", "study")) as served, repeating(probe, traffic, 0.02):
         totals = served.actor.health.totals
 
         async def hall_is_read(*trails):
             before, mark = totals["rejected"], probe.mark()
             while len(probe.values("wavewarden/link/hall/window", mark)) < 20:
                 await served.news(*trails)
+                await asyncio.sleep(0.01)
             return totals["rejected"] > before
 
         async def hall_is_left(*trails):

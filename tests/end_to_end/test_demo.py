@@ -1,11 +1,23 @@
-"""The demo tells its whole story, from an installed package and outside the checkout."""
+"""The demo tells its whole story, and runs from an installed package outside the checkout."""
 
+import asyncio
 import os
+import re
+import signal
 import subprocess
 import sys
+from collections import Counter
+from contextlib import AsyncExitStack
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
-from tests.support.house import wavewarden
+from tests.support.house import COMMAND, running
+from tests.support.probe import Probe
+from tests.support.waiting import PATIENCE, until
+from wavewarden.runtime.registry import SERVICES, needed_services
+from wavewarden.simulation.demo import play_story, simulated_flat
+from wavewarden.simulation.narrator import Narrator
+from wavewarden_schemas.topics.alarm import ALARM_COMMAND
 
 ROOT = Path(__file__).parents[2]
 
@@ -14,16 +26,54 @@ def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments, "--no-deps"], check=True)
 
 
-def test_the_demo_runs_from_a_wheel(tmp_path):
+def test_the_demo_starts_from_a_wheel_and_serves_until_ctrl_c(tmp_path):
     pip("wheel", ROOT, "--wheel-dir", tmp_path)
     pip("install", *tmp_path.glob("*.whl"), "--target", tmp_path / "site")
     # The variable must not lead the demo away from its own broker.
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site"), "WAVEWARDEN_MQTT__PORT": "not a port"}
-    done = wavewarden("demo", cwd=tmp_path, env=environment)
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*COMMAND, "demo"], cwd=tmp_path, env=environment, **pipes) as demo:
+        try:
+            said = ""
+            while "Ann arms the alarm" not in said:  # the services are up
+                line = demo.stdout.readline()
+                assert line, said + demo.stderr.read()
+                said += line
+            with build_opener(ProxyHandler({})).open(re.search(r"http://\S+", said)[0]) as page:
+                assert b"Wavewarden" in page.read()
+        finally:
+            demo.send_signal(signal.SIGINT)
+        _, errors = demo.communicate(timeout=PATIENCE)
+    assert (demo.returncode, errors) == (0, ""), said
     assert list((tmp_path / "site/wavewarden/simulation").glob("__pycache__/story.*"))
 
-    residents, _, burglary = done.stdout.partition("A burglar climbs in")
+
+async def test_the_story_plays_to_its_end(clock, caplog):
+    lines = []
+    narrator = Narrator(lambda line, _: lines.append(line), clock)
+    async with AsyncExitStack() as stack:
+        config, csi_port = stack.enter_context(simulated_flat(narrator))
+        probe = await stack.enter_async_context(Probe(config.mqtt.port, "wavewarden/alarm/#"))
+        for service in needed_services(config):
+            actor = await stack.enter_async_context(
+                running(SERVICES[service].actor_class()(config, clock=clock))
+            )
+            await until(lambda it=actor: it.health.totals["published"], f"{service} to connect")
+
+        def answered():
+            """Checking a code takes real time, in which the entry delay must not be hurried."""
+            counts = Counter(seen.topic for seen in probe.seen)
+            return counts[ALARM_COMMAND.response.path("wavewarden")] >= counts["wavewarden/alarm/command"]
+
+        story = asyncio.create_task(play_story(config, csi_port, narrator, browser=False))
+        while not story.done():
+            await clock.advance(0.1)
+            await until(answered, "the keypad's answer")
+        said = "\n".join(lines)
+        assert not story.exception(), said
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
+
+    residents, _, burglary = said.partition("A burglar climbs in")
     assert "SIMULATED" in residents
     assert residents.count("panel: armed_away") == 2
     assert "DISARMED" in residents

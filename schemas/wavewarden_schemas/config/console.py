@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, SecretStr, StringConstraints, field_vali
 
 from wavewarden_schemas.config.base import Section
 
-SHORTEST_PASSWORD = 10
+SHORTEST_PASSWORD = 10  # characters; enough because the console limits guesses
 
 HostName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=253)]
 

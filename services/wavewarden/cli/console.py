@@ -19,15 +19,9 @@ def console(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="In place of console.port.")] = None,
 ) -> None:
     """Serve the live console to browsers until stopped."""
-    import asyncio
-
     from wavewarden.config.loader import load_config
-    from wavewarden.console.actor import Console
+    from wavewarden.console.actor import serve
     from wavewarden.launch import start_logging
-    from wavewarden.runtime.supervisor import supervise_all, until_signal
 
-    settings = load_config(config)
-    address = {"host": host or settings.console.host, "port": port or settings.console.port}
-    settings = settings.model_copy(update={"console": settings.console.model_copy(update=address)})
     start_logging()
-    asyncio.run(until_signal(supervise_all([lambda: Console(settings)])))
+    serve(load_config(config), host, port)

@@ -21,4 +21,8 @@ def demo(
     """Show everything at work on a simulated flat."""
     from wavewarden.simulation.demo import run_demo
 
-    run_demo(browser=sys.stdout.isatty() if browser is None else browser)
+    colours = {"caption": "cyan", "alarm": "yellow"}
+    run_demo(
+        lambda line, kind: typer.secho(line, fg=colours.get(kind), dim=kind == "sense"),
+        browser=sys.stdout.isatty() if browser is None else browser,
+    )

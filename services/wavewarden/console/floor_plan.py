@@ -7,21 +7,25 @@ from dataclasses import dataclass
 
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.walks import FloorPlan, Point
+from wavewarden_schemas.names import SourceId
 
-_BOX_WIDTH, _BOX_HEIGHT, _GAP = 3.0, 2.2, 0.25
+_BOX_WIDTH, _BOX_HEIGHT, _GAP = 3.0, 2.2, 0.25  # metres: a small room, for a zone that is not drawn
 
 
 @dataclass(frozen=True)
 class RoomView:
+    """A room's outline. A sketched one only stands for a zone that is not on the plan."""
+
     name: str
     corners: Sequence[Point]
     sketched: bool
-    """Whether it only stands for a zone that is not on the plan."""
 
 
 @dataclass(frozen=True)
 class SourceMarker:
-    source: str
+    """Where a sensor or link is drawn. A link also has its two ends."""
+
+    source: SourceId
     kind: str
     at: Point
     ends: tuple[Point, Point] | None = None
@@ -29,34 +33,36 @@ class SourceMarker:
 
 @dataclass(frozen=True)
 class FloorPlanView:
+    """What the page draws. Walks are `drawable` if trajectory-identifier knows where any sensor is."""
+
     rooms: list[RoomView]
-    spots: list[SourceMarker]
+    markers: list[SourceMarker]
     drawable: bool
-    """Whether trajectory-identifier knows where any sensor is, so that it can follow a drawn walk."""
 
 
 def lay_out(config: Config) -> FloorPlanView:
     plan = config.walks.floor_plan if config.walks else FloorPlan()
     rooms = {name: RoomView(name, corners, sketched=False) for name, corners in plan.rooms.items()}
-    spots, unplaced = [], defaultdict(list)
+    markers, unplaced = [], defaultdict(list)
     for source, (kind, zone) in config.alarm_sources.items():
-        name = source.partition(":")[2]
-        if kind == "link" and (ends := plan.links.get(name)):
-            spots.append(SourceMarker(source, kind, _middle(ends), ends))
-        elif kind != "link" and zone and name in plan.sensors:
-            spots.append(SourceMarker(source, kind, plan.sensors[name]))
+        if kind == "link" and (ends := plan.links.get(source.name)):
+            markers.append(SourceMarker(source, kind, _middle(ends), ends))
+        elif kind != "link" and zone and source.name in plan.sensors:
+            markers.append(SourceMarker(source, kind, plan.sensors[source.name]))
         elif zone:
             unplaced[zone].append((source, kind))
 
     drawn = [corner for room in rooms.values() for corner in room.corners]
-    drawn += [point for spot in spots for point in spot.ends or [spot.at]]
+    drawn += [point for marker in markers for point in marker.ends or [marker.at]]
     missing = [zone for zone in unplaced if zone not in rooms]
     for zone, box in zip(missing, _boxes(len(missing), below=drawn), strict=True):
         rooms[zone] = RoomView(zone, box, sketched=True)
     for zone, sources in unplaced.items():
         points = _spread(len(sources), rooms[zone].corners)
-        spots += [SourceMarker(source, kind, at) for (source, kind), at in zip(sources, points, strict=True)]
-    return FloorPlanView(list(rooms.values()), spots, drawable=bool(plan.sensors or plan.links))
+        markers += [
+            SourceMarker(source, kind, at) for (source, kind), at in zip(sources, points, strict=True)
+        ]
+    return FloorPlanView(list(rooms.values()), markers, drawable=bool(plan.sensors or plan.links))
 
 
 def _bounds(points: Sequence[Point]) -> tuple[float, float, float, float]:

@@ -4,13 +4,11 @@ import hashlib
 import hmac
 import secrets
 
-GUESSING_SECONDS = 300
-GUESSES_PER_ADDRESS = 5
-GUESSES_IN_ALL = 25
-"""A guesser can have many addresses. Pages that are signed in already are not affected."""
-
-TOKEN_SECONDS = 30 * 86_400
-MAX_TOKENS = 100
+GUESSING_SECONDS = 300  # a wrong password counts this long
+GUESSES_PER_ADDRESS = 5  # enough for typing errors
+GUESSES_IN_ALL = 25  # a guesser can have many addresses; signed-in pages are not affected
+TOKEN_SECONDS = 30 * 86_400  # a month
+MAX_TOKENS = 100  # signed-in pages; the oldest is then signed out
 
 
 def _digest(secret: str) -> bytes:
@@ -19,6 +17,8 @@ def _digest(secret: str) -> bytes:
 
 
 class Login:
+    """Checks the password and keeps the tokens. Its limits are chosen, not measured."""
+
     def __init__(self, password: str) -> None:
         self._password = _digest(password)
         self._misses: list[tuple[float, str]] = []

@@ -33,20 +33,20 @@ def listen(settings: ConsoleSettings) -> socket.socket:
     except (OSError, UnicodeError):
         raise UsageError(f"console.host: {settings.host} is no address of this machine") from None
     if not settings.password and not ipaddress.ip_address(address[0]).is_loopback:
-        raise UsageError(f"the console needs a password to listen on {settings.host}; {_SET_PASSWORD}")
+        raise UsageError(f"the console needs a password to listen on {settings.host}", _SET_PASSWORD)
     if not settings.password and settings.names:
-        raise UsageError(f"console.names opens the console to other machines; {_SET_PASSWORD}")
+        raise UsageError("console.names opens the console to other machines", _SET_PASSWORD)
     try:
         return socket.create_server(address, family=family)
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise WavewardenError(
-            f"the console cannot listen on {settings.host} port {settings.port}: {cause}; "
-            "choose another with --host or --port"
-        ) from None
+        cause = f"the console cannot listen on {settings.host} port {settings.port}"
+        fix = "choose another with --host or --port"
+        raise WavewardenError(f"{cause}: {os.strerror(error.errno or 0)}", fix) from None
 
 
 class RequestFilter:
+    """Refuses requests from other sites' pages, and those sent to a name that is not the console's."""
+
     def __init__(self, settings: ConsoleSettings) -> None:
         self._has_password = settings.password is not None
         self._names = {"localhost", settings.host.lower(), *settings.names}
@@ -54,7 +54,7 @@ class RequestFilter:
             own = socket.gethostname().lower()
             self._names |= {own, f"{own.partition('.')[0]}.local"}
 
-    def objection(self, path: str, headers: Mapping[str, str]) -> str | None:
+    def rejection_reason(self, path: str, headers: Mapping[str, str]) -> str | None:
         """Why a request is refused, if it is."""
         host = headers.get("Host", "").lower()
         if not self._is_ours(host):

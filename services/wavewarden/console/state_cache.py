@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterable
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from wavewarden.console.roster import Roster
+from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden_schemas.messages.alarm import Event
 from wavewarden_schemas.messages.base import Message
+from wavewarden_schemas.messages.service import Status
 from wavewarden_schemas.names import Participant
 
-TRAIL_LENGTH = 160
-"""Samples kept of a stream: over the 30 s that a page shows of a link."""
-
-RECENT_EVENTS = 30
+TRAIL_LENGTH = 160  # samples kept of a stream, at five a second: over the 30 s that a page shows
+RECENT_EVENTS = 30  # chosen to fill the page's list
 
 
 class Publisher(NamedTuple):
@@ -24,19 +23,21 @@ class Publisher(NamedTuple):
 
 
 class StateCache:
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    """The latest states, events and stream samples, each numbered so that a page gets only changes."""
+
+    def __init__(self, services: ServiceTracker) -> None:
+        self.services = services
         self._cursor = 0
         self._heard: dict[str, tuple[Publisher | None, object]] = {}
         self._shown: dict[str, tuple[int, object]] = {}
         self._trails: dict[str, deque[tuple[int, dict[str, Any]]]] = {}
         self._events: list[dict[str, Any]] = []
 
-    def put(self, key: str, state: Message, voucher: Publisher | None) -> None:
-        """A state with no voucher is history, which stays true."""
-        self._heard[key] = (voucher, state.model_dump(mode="json"))
+    def put(self, key: str, state: Message, publisher: Publisher | None) -> None:
+        """A state with no publisher is history, which stays true."""
+        self._heard[key] = (publisher, state.model_dump(mode="json"))
 
-    def log(self, event: Event) -> None:
+    def add_event(self, event: Event) -> None:
         if all(it["id"] != event.id for it in self._events):
             self._events = [event.model_dump(mode="json"), *self._events][:RECENT_EVENTS]
 
@@ -49,21 +50,38 @@ class StateCache:
         self._trails = {name: samples for name, samples in self._trails.items() if name in wanted}
 
     def lose_broker(self) -> None:
-        self._roster.forget()
+        self.services.reset()
         self._heard = {key: (by, None if by else state) for key, (by, state) in self._heard.items()}
 
     def news(self, since: int, trails: Iterable[str], now: float) -> dict[str, object]:
-        """A state that nobody vouches for is sent as null, so that no page can show it."""
-        vouched = self._roster.vouched(now)
-        for key, (voucher, state) in self._heard.items():
-            self._show(key, state if voucher is None or voucher in vouched else None)
-        self._show("services", self._roster.report(now))
+        """A state whose publisher is not alive is sent as null, so that no page can show it."""
+        alive = {service: self.services.alive(service, now) for service in self.services.needed}
+        live = {(name, subject) for name in alive for it in alive[name] for subject in (None, *it.claims)}
+        for key, (publisher, state) in self._heard.items():
+            self._show(key, state if publisher is None or publisher in live else None)
+        self._show("services", [self._service_row(*it) for it in alive.items()])
         self._show("events", self._events)
         return {
             "cursor": self._cursor,
             "now": now,
             "states": {key: state for key, (cursor, state) in self._shown.items() if cursor > since},
             "trails": {name: samples for name in trails if (samples := self._samples(name, since))},
+        }
+
+    def _service_row(self, service: Participant, instances: list[Status]) -> dict[str, Any]:
+        problems = [problem for it in instances for problem in it.problems]
+        if not instances:
+            last = self.services.last_status.get(service)
+            silence = "its heartbeat has stopped" if service in self.services.joined else "not heard from"
+            problems = [(last.reason or silence) if last else "not heard from"]
+        elif unserved := self.services.unserved(service, instances):
+            problems.append(f"no instance serves {', '.join(unserved)}")
+        return {
+            "service": service,
+            "instances": len(instances),
+            "problems": problems[:10],
+            "rate": sum(it.rates.get("received", 0) + it.rates.get("published", 0) for it in instances),
+            "lag": max((it.lag for it in instances), default=0),
         }
 
     def _show(self, key: str, state: object) -> None:

@@ -1,9 +1,9 @@
 """A short visit to the broker, for commands that ask something and leave."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from wavewarden.errors import WavewardenError
 from wavewarden.mqtt.client import BrokerCredentials, BrokerError, Client, Incoming, Outgoing, matches
@@ -12,10 +12,13 @@ from wavewarden_schemas.messages.base import Response, new_id
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.topics.base import P, R, RequestTopic, Topic
 
-_MAX_UNREAD = 10_000
+_MAX_UNREAD = 10_000  # messages, to bound memory; the oldest are then dropped
+_Answer = TypeVar("_Answer")
 
 
 class BrokerSession:
+    """One connection to the broker, whose messages are read in turn. Open it with `connect`."""
+
     def __init__(self, mqtt: Mqtt) -> None:
         self._prefix = mqtt.prefix
         self._unread: asyncio.Queue[Incoming | None] = asyncio.Queue()
@@ -29,7 +32,7 @@ class BrokerSession:
 
     async def subscribe_raw(self, pattern: str) -> None:
         if await self.client.subscribe_all([(pattern, 0)]):
-            raise BrokerError(f"the broker refused a subscription to {pattern}; check its access list")
+            raise BrokerError(f"the broker refused a subscription to {pattern}", "check its access list")
 
     async def publish(self, topic: Topic[P], payload: P, **names: str) -> None:
         await self.send(
@@ -55,23 +58,20 @@ class BrokerSession:
                     with suppress(ValueError):
                         return topic.decode(message.payload)
 
-    async def request(self, exchange: RequestTopic[R], request: R) -> AsyncIterator[Response]:
+    async def request(self, topic: RequestTopic[R], request: R) -> AsyncIterator[Response]:
         """Yield the responses up to the last. A server that is working says so every few seconds."""
-        await self.subscribe(exchange.response)
-        await self.publish(exchange.request, request)
+        await self.subscribe(topic.response)
+        await self.publish(topic.request, request)
+        try:
+            async for response in read_answers(lambda: self._response_to(request.id)):
+                yield response
+        except TimeoutError:
+            raise unanswered(topic) from None
+
+    async def _response_to(self, request_id: str) -> Response:
         while True:
-            try:
-                async with asyncio.timeout(SILENCE_SECONDS):
-                    while not (
-                        isinstance(reply := await self.receive(), Response) and reply.id == request.id
-                    ):
-                        pass
-            except TimeoutError:
-                server = exchange.request.subscribers[0]
-                raise WavewardenError(f"{server} does not answer; is it running?") from None
-            yield reply
-            if reply.status != "working":
-                return
+            if isinstance(reply := await self.receive(), Response) and reply.id == request_id:
+                return reply
 
     async def watch_connection(self) -> None:
         try:
@@ -85,14 +85,27 @@ class BrokerSession:
         self._unread.put_nowait(message)
 
 
+async def read_answers(
+    receive: Callable[[], Awaitable[_Answer]], working_seconds: float | None = SILENCE_SECONDS
+) -> AsyncIterator[_Answer]:
+    """Yield one request's answers up to the first that is not `working`. Silence raises TimeoutError."""
+    yield (answer := await asyncio.wait_for(receive(), SILENCE_SECONDS))
+    while isinstance(answer, Response) and answer.status == "working":
+        yield (answer := await asyncio.wait_for(receive(), working_seconds))
+
+
+def unanswered(topic: RequestTopic[Any]) -> WavewardenError:
+    return WavewardenError(f"{topic.request.subscribers[0]} does not answer", "is it running?")
+
+
 @asynccontextmanager
 async def connect(mqtt: Mqtt) -> AsyncIterator[BrokerSession]:
     """Connect once; a broker that is not there is an error."""
-    caller = BrokerSession(mqtt)
-    async with caller.client.connected():
-        watch = asyncio.create_task(caller.watch_connection())
+    session = BrokerSession(mqtt)
+    async with session.client.connected():
+        watch = asyncio.create_task(session.watch_connection())
         try:
-            yield caller
+            yield session
         finally:
             watch.cancel()
             await asyncio.gather(watch, return_exceptions=True)

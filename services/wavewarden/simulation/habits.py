@@ -1,22 +1,22 @@
 """The simulated residents' habits, and the past days that the demo learns them from."""
 
-import csv
 import itertools
 import random
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from wavewarden.simulation.person import Person
-from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, Point, room_at
+from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, room_at
 from wavewarden.simulation.scene import READINGS_PER_SECOND, TAG, Scene
+from wavewarden_schemas.config.walks import Point
+from wavewarden_schemas.names import SourceId
 
-_DAYS = 14
-_WALKS_A_SPELL = 6
-_SPELL_HOURS = 3
-_LINK_ONSET_SECONDS = 0.7
+_HISTORY_DAYS = 14  # these five are invented: enough for the services to learn from
+_WALKS_PER_HALF_DAY = 6
+_ACTIVE_HOURS = 3  # of each half day
+_LINK_ONSET_SECONDS = 0.7  # from entering a room until its link reports motion
 _ENROLMENT_SECONDS = 900
 _LIVING_ROOM, _KITCHEN, _BEDROOM, _BOX_ROOM, _STUDY = (
     ROOMS[name].centre for name in ("living_room", "kitchen", "bedroom", "box_room", "study")
@@ -24,9 +24,10 @@ _LIVING_ROOM, _KITCHEN, _BEDROOM, _BOX_ROOM, _STUDY = (
 
 
 class Habit(NamedTuple):
+    """A resident's metres a second and usual places. Day is the hour at which the demo runs."""
+
     speed: float
     by_day: tuple[Point, ...]
-    """Where they go around the hour at which the demo runs, whatever that is."""
     by_night: tuple[Point, ...]
 
 
@@ -36,20 +37,12 @@ HABITS = {
 }
 
 
-def write_walks(path: Path, until: float) -> None:
-    """Two weeks of sensor events for `wavewarden walk learn`."""
-    _write(path, ("time", "sensor", "state", "person"), _walks(until))
-
-
-def write_enrolment(path: Path, until: float) -> None:
-    """A quarter of an hour of Ann carrying her keys, for `wavewarden tag learn`."""
-    _write(path, ("time", "tag", "receiver", "rssi"), _enrolment(until))
-
-
-def _walks(until: float) -> Iterator[tuple[float, str, str, str]]:
+def walk_rows(until: float) -> Iterator[tuple[object, ...]]:
+    """A table of two weeks of sensor events, for `wavewarden walk learn`."""
+    yield "time", "sensor", "state", "person"
     chance, scene = random.Random(0), Scene()
-    for half_day, turn in itertools.product(range(2 * _DAYS, 0, -1), range(_WALKS_A_SPELL)):
-        start = until + 3600 * (_SPELL_HOURS * ((turn + 0.5) / _WALKS_A_SPELL - 0.5) - 12 * half_day)
+    for half_day, turn in itertools.product(range(2 * _HISTORY_DAYS, 0, -1), range(_WALKS_PER_HALF_DAY)):
+        start = until + 3600 * (_ACTIVE_HOURS * ((turn + 0.5) / _WALKS_PER_HALF_DAY - 0.5) - 12 * half_day)
         name, habit = chance.choice(list(HABITS.items()))
         haunts = habit.by_night if half_day % 2 else habit.by_day
         first, *others = chance.sample(haunts, len(haunts)) * 2
@@ -61,11 +54,15 @@ def _walks(until: float) -> Iterator[tuple[float, str, str, str]]:
             changes = list(scene.sensor_changes(now))
             before, room = room, room_at(person.place(now - _LINK_ONSET_SECONDS))
             if room != before:
-                changes += [(f"link:{link}", link == room) for link in LINKS if link in (before, room)]
+                changes += [
+                    (SourceId.of("link", link), link == room) for link in LINKS if link in (before, room)
+                ]
             yield from ((round(now, 2), sensor, "on" if on else "off", name) for sensor, on in changes)
 
 
-def _enrolment(until: float) -> Iterator[tuple[float, str, str, int]]:
+def enrolment_rows(until: float) -> Iterator[tuple[object, ...]]:
+    """A table of a quarter of an hour of Ann carrying her keys, for `wavewarden tag learn`."""
+    yield "time", "tag", "receiver", "rssi"
     chance, habit = random.Random(0), HABITS["ann"]
     ann = Person(habit.speed)
     scene = Scene(seed=1, people=[ann], tag=ann)
@@ -74,8 +71,3 @@ def _enrolment(until: float) -> Iterator[tuple[float, str, str, int]]:
             ann.walk(now, chance.choice(habit.by_day))
         for scanner, rssi in scene.tag_strengths(now).items():
             yield round(now, 2), TAG, scanner, rssi
-
-
-def _write(path: Path, header: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header, *rows])

@@ -1,10 +1,8 @@
 """The simulated flat on real sockets: RuView datagrams, Zigbee2MQTT sensors and ESPresense scanners."""
 
-import asyncio
 import itertools
 import json
 import socket
-import time
 from typing import NoReturn
 
 import numpy as np
@@ -14,28 +12,32 @@ from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.broker import LOOPBACK
 from wavewarden.simulation.plan import SCANNERS
 from wavewarden.simulation.scene import DOOR, READINGS_PER_SECOND, TAG_ADDRESS, Scene
+from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.topics.base import Delivery
 
-PACKETS_PER_SECOND = 100
+PACKETS_PER_SECOND = 100  # of each link, as an ESP32 sends them
+_CATCH_UP_SECONDS = 0.25  # packets that are overdue by more are lost, as from a full buffer
 
 
-async def send_csi(scene: Scene, port: int) -> NoReturn:
-    """Scene time is `time.monotonic()`, here and below."""
+async def send_csi(scene: Scene, port: int, clock: Clock = SYSTEM_CLOCK) -> NoReturn:
+    """Send each link's packets as they fall due. Scene time is `clock.now()`, here and below."""
     with socket.socket(type=socket.SOCK_DGRAM) as radio:
-        due = time.monotonic()
+        due = clock.now()
         while True:
-            for datagram in scene.datagrams(np.array([due])):
+            now = clock.now()
+            times = np.arange(max(due, now - _CATCH_UP_SECONDS), max(due, now) + 1e-6, 1 / PACKETS_PER_SECOND)
+            for datagram in scene.datagrams(times):
                 radio.sendto(datagram, (LOOPBACK, port))
-            due = max(due + 1 / PACKETS_PER_SECOND, time.monotonic())
-            await asyncio.sleep(due - time.monotonic())
+            due = float(times[-1]) + 1 / PACKETS_PER_SECOND
+            await clock.sleep(due - clock.now())
 
 
-async def send_reports(scene: Scene, caller: BrokerSession) -> None:
+async def send_reports(scene: Scene, session: BrokerSession, clock: Clock) -> None:
     async def report(topic: str, fields: object, delivery: Delivery) -> None:
-        await caller.send(Outgoing(topic, json.dumps(fields).encode(), delivery.value))
+        await session.send(Outgoing(topic, json.dumps(fields).encode(), delivery.value))
 
     for tick in itertools.count():
-        now = time.monotonic()
+        now = clock.now()
         for name, active in scene.sensor_changes(now):
             state = {"contact": not active} if name == DOOR else {"occupancy": active}
             await report(f"zigbee2mqtt/{name}", state, Delivery.STATE)
@@ -46,4 +48,4 @@ async def send_reports(scene: Scene, caller: BrokerSession) -> None:
             for room, rssi in scene.tag_strengths(now).items():
                 reading = {"mac": TAG_ADDRESS, "id": TAG_ADDRESS, "rssi": rssi}
                 await report(f"espresense/devices/{TAG_ADDRESS}/{room}", reading, Delivery.STREAM)
-        await asyncio.sleep(0.1)
+        await clock.sleep(now + 0.1 - clock.now())

@@ -1,11 +1,11 @@
 """The demo's commentary: the story's captions, and between them what the services say on the broker."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from wavewarden.mqtt.session import BrokerSession
+from wavewarden.timing import Clock
 from wavewarden_schemas.messages.alarm import Event, PanelDetail
 from wavewarden_schemas.messages.motion import Motion
 from wavewarden_schemas.messages.tags import TagState
@@ -17,15 +17,17 @@ from wavewarden_schemas.topics.tags import TAG_STATE
 from wavewarden_schemas.topics.walks import WALKER_STATE
 
 Printer = Callable[[str, str], object]
-"""Takes a line and its kind: `scene`, `alarm` or `sense`."""
+"""Takes a line and its kind: `caption`, `alarm`, `sense` or `plain`."""
 
-_WORTH_SAYING = 0.9  # the guesses after a walk's first steps are little better than chance
+_MIN_CONFIDENCE = 0.9  # the guesses after a walk's first steps are little better than chance
 
 
 class Narrator:
-    def __init__(self, show: Printer) -> None:
-        self._show = show
-        self._began = time.monotonic()
+    """Prints the commentary, and remembers what the services have said for the story to wait on."""
+
+    def __init__(self, show: Printer, clock: Clock) -> None:
+        self.show, self.clock = show, clock
+        self._began = self.clock.now()
         self._said: dict[str, object] = {}
         self._moving: dict[str, bool] = {}
         self._heard = asyncio.Event()
@@ -33,9 +35,9 @@ class Narrator:
         self.state: AlarmState | None = None
         self.tag_unusual = self.stranger = False
 
-    def scene(self, caption: str) -> None:
+    def announce(self, caption: str) -> None:
         self.caption = caption
-        self._line(caption, "scene")
+        self._line(caption, "caption")
 
     def ready(self, links: Iterable[str]) -> bool:
         return self.state is not None and all(link in self._moving for link in links)
@@ -45,11 +47,11 @@ class Narrator:
             self._heard.clear()
             await self._heard.wait()
 
-    async def listen(self, caller: BrokerSession) -> NoReturn:
+    async def listen(self, session: BrokerSession) -> NoReturn:
         for topic in (ALARM_DETAIL, ALARM_EVENT, MOTION, TAG_STATE, WALKER_STATE):
-            await caller.subscribe(topic)
+            await session.subscribe(topic)
         while True:
-            self._hear(await caller.receive())
+            self._hear(await session.receive())
             self._heard.set()
 
     def _hear(self, message: object) -> None:
@@ -69,7 +71,9 @@ class Narrator:
             case WalkerState(stranger=True):
                 self.stranger = True
                 self._news("walker", "a stranger")
-            case WalkerState(person=str(person), confidence=float(confidence)) if confidence >= _WORTH_SAYING:
+            case WalkerState(person=str(person), confidence=float(confidence)) if (
+                confidence >= _MIN_CONFIDENCE
+            ):
                 self._news("walker", f"looks like {person}")
 
     def _news(self, subject: str, news: str, kind: str = "sense") -> None:
@@ -78,5 +82,5 @@ class Narrator:
             self._line(f"    {subject}: {news}", kind)
 
     def _line(self, text: str, kind: str) -> None:
-        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
-        self._show(f"{minutes}:{seconds:02}  {text}", kind)
+        minutes, seconds = divmod(int(self.clock.now() - self._began), 60)
+        self.show(f"{minutes}:{seconds:02}  {text}", kind)

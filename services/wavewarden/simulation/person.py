@@ -5,15 +5,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from wavewarden.simulation.plan import PORCH, Point, way
-from wavewarden.simulation.radio import Track
+from wavewarden.simulation.plan import PORCH, way
+from wavewarden.simulation.radio import BodyTrack
+from wavewarden_schemas.config.walks import Point
 
 
 class Person:
+    """Someone who walks from corner to corner, at `speed` metres a second."""
+
     def __init__(self, speed: float, place: Point = PORCH) -> None:
         self.speed = speed
-        """In metres a second."""
-        self._corners = np.array([[0.0, *place, 0.0]])  # time, x, y, distance walked
+        self.appear(0.0, place)
 
     @property
     def arrival(self) -> float:
@@ -32,9 +34,9 @@ class Person:
 
     def appear(self, now: float, place: Point) -> None:
         """Be somewhere without passing a door, as through a window."""
-        self._corners = np.array([[now, *place, 0.0]])
+        self._corners = np.array([[now, *place, 0.0]])  # time, x, y, distance walked
 
-    def track(self, times: NDArray[np.float64]) -> Track:
+    def track(self, times: NDArray[np.float64]) -> BodyTrack:
         corners = self._corners
         return np.column_stack([np.interp(times, corners[:, 0], column) for column in corners.T[1:]])
 

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-Point = tuple[float, float]
+from wavewarden_schemas.config.walks import Point
 
 
 class Room(NamedTuple):
+    """A rectangle of the flat, by its four walls."""
+
     left: float
     top: float
     right: float
@@ -17,12 +19,8 @@ class Room(NamedTuple):
 
     @property
     def corners(self) -> list[Point]:
-        return [
-            (self.left, self.top),
-            (self.right, self.top),
-            (self.right, self.bottom),
-            (self.left, self.bottom),
-        ]
+        left, top, right, bottom = self
+        return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
     @property
     def circuit(self) -> list[Point]:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wavewarden.simulation.plan import Point, room_at
+from wavewarden.simulation.plan import room_at
+from wavewarden_schemas.config.walks import Point
 
-_MHZ = 2437
+_MHZ = 2437  # Wi-Fi channel 6
 _BINS = np.fft.fftfreq(64, 1 / 64)  # an ESP32's order: 0..31, then -32..-1
 _LIVE = (_BINS != 0) & (np.abs(_BINS) <= 26)
 _WAVENUMBERS = 2 * np.pi * (_MHZ * 1e6 + _BINS * 312_500) / 299_792_458
@@ -17,10 +18,10 @@ _RUVIEW_HEADER = struct.Struct("<IBBHIIbbBB")
 
 # A body is a torso and four limbs, which swing this far, in metres, once a stride.
 _SWINGS = np.array([0.02, 0.25, -0.25, 0.15, -0.15])
-_ECHOES = np.array([0.45, 0.2, 0.2, 0.12, 0.12])
-_STRIDE = 1.3
+_ECHOES = np.array([0.45, 0.2, 0.2, 0.12, 0.12])  # invented strengths, as shares of the direct path
+_STRIDE = 1.3  # metres, as an adult walks
 
-Track = NDArray[np.float64]
+BodyTrack = NDArray[np.float64]
 """One row per packet: x, y and the distance walked so far."""
 
 
@@ -36,13 +37,14 @@ class WifiLink:
         self._static = _paths(lengths, np.r_[1, 0.6 * self._span / lengths[1:]])
         self._bounces = self._random.uniform(0, 20, size=len(_SWINGS))  # some echoes come by way of a wall
 
-    def datagrams(self, count: int, tracks: Sequence[Track] = ()) -> list[bytes]:
+    def datagrams(self, count: int, tracks: Sequence[BodyTrack] = ()) -> list[bytes]:
         """The next packets, as a RuView node sends them."""
         csi = self._static + sum(map(self._echoes, tracks), np.zeros((count, 1)))
         gain = 24 * self._random.uniform(0.97, 1.03, (count, 1))
         carrier = np.exp(2j * np.pi * self._random.random((count, 1)))
         noise = self._random.normal(0, 0.6, (count, len(_BINS), 2))
-        parts = np.stack([(csi * gain * carrier).imag, (csi * gain * carrier).real], axis=-1) + noise
+        heard = csi * gain * carrier
+        parts = np.stack([heard.imag, heard.real], axis=-1) + noise
         buffers = (parts * _LIVE[:, None]).round().clip(-127, 127).astype(np.int8)
         first, self._sequence = self._sequence, self._sequence + count
         return [
@@ -51,7 +53,7 @@ class WifiLink:
             for sequence, buffer in enumerate(buffers, first)
         ]
 
-    def _echoes(self, track: Track) -> NDArray[np.complex128]:
+    def _echoes(self, track: BodyTrack) -> NDArray[np.complex128]:
         legs = np.linalg.norm(track[:, None, :2] - self._ends, axis=-1) + 0.3
         swing = np.sin(2 * np.pi * track[:, 2:] / _STRIDE) * _SWINGS
         lengths = legs.sum(axis=1, keepdims=True) + self._bounces + swing + 0.1 * track[:, 2:]

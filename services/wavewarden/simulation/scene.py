@@ -8,22 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wavewarden.simulation.person import Person
-from wavewarden.simulation.plan import FRONT_DOOR, LINKS, PIRS, ROOMS, SCANNERS, Point, room_at
+from wavewarden.simulation.plan import FRONT_DOOR, LINKS, PIRS, ROOMS, SCANNERS, room_at
 from wavewarden.simulation.radio import WifiLink, ble_strength
+from wavewarden_schemas.config.walks import Point
 
 DOOR = "front_door"
 TAG = "ann_keys"
 TAG_ADDRESS = "c0ffee112233"
-READINGS_PER_SECOND = 2
-_PIR_HOLD_SECONDS = 1.0
+READINGS_PER_SECOND = 2  # of the tag, by each scanner; invented
+_PIR_HOLD_SECONDS = 1.0  # far shorter than a real sensor's, to keep the story moving
 
 
 @dataclass
 class Scene:
+    """The people in the flat. `tag` is who carries the tag, or where it lies."""
+
     seed: int = 0
     people: list[Person] = field(default_factory=list)
     tag: Person | Point | None = None
-    """Who carries the tag, or where it lies."""
 
     def __post_init__(self) -> None:
         self._random = np.random.default_rng(self.seed)

@@ -1,8 +1,6 @@
 """The demo's script. It moves people and presses the keypad; what the system makes of that is its own."""
 
-import asyncio
 import itertools
-import time
 from collections.abc import Callable
 
 from wavewarden.errors import WavewardenError
@@ -10,19 +8,21 @@ from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.habits import HABITS
 from wavewarden.simulation.narrator import Narrator
 from wavewarden.simulation.person import Person
-from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, STUDY_WINDOW, Point
+from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, STUDY_WINDOW
 from wavewarden.simulation.scene import Scene
+from wavewarden.timing import until_first
+from wavewarden_schemas.config.walks import Point
 from wavewarden_schemas.messages.alarm import Action, Command
 from wavewarden_schemas.names import AlarmState
 from wavewarden_schemas.topics.alarm import ALARM_COMMAND
 
 CODE = "0123"
 _KEYPAD: Point = (1.0, 3.7)
-_PATIENCE_SECONDS = 30
-_PROWL_SECONDS = 80
+_STEP_TIMEOUT_SECONDS = 30  # several times what any step needs
+_PROWL_SECONDS = 80  # at most: a minute of the tag's history, and some to spare
 _PROWL = ("box_room", "bedroom", "bedroom", "bedroom", "study", "study")
 """A tag is judged by its last minute, so he keeps out of the hall, where its owner often is."""
-_PAUSE_SECONDS = 0.5
+_CAPTION_DELAY_SECONDS = 0.5  # lets the panel's event be printed before the next caption
 _KITCHEN = ROOMS["kitchen"].centre
 
 
@@ -31,9 +31,11 @@ class StoryError(WavewardenError):
 
 
 class Story:
-    def __init__(self, scene: Scene, narrator: Narrator, caller: BrokerSession) -> None:
-        self._scene, self._narrator, self._caller = scene, narrator, caller
-        self._say = narrator.scene
+    """Plays the residents' comings and goings, a break-in and the theft of the keys."""
+
+    def __init__(self, scene: Scene, narrator: Narrator, session: BrokerSession) -> None:
+        self._scene, self._narrator, self._session = scene, narrator, session
+        self._say, self._clock = narrator.announce, narrator.clock
         self._ann = Person(HABITS["ann"].speed, ROOMS["living_room"].centre)
         self._burglar = Person(0.75)
         scene.people, scene.tag = [self._ann, self._burglar], self._ann
@@ -42,7 +44,6 @@ class Story:
         await self._until(lambda: self._narrator.ready(LINKS), "the services to start")
         await self._comings_and_goings()
         await self._break_in()
-        await self._theft()
         self._say("The burglar has gone. Ann comes home and disarms.")
         await self._come_home()
 
@@ -58,22 +59,20 @@ class Story:
 
     async def _break_in(self) -> None:
         self._say("A burglar climbs in at the study window. Only Wi-Fi watches that room.")
-        self._burglar.appear(time.monotonic(), STUDY_WINDOW)
-        self._burglar.walk(time.monotonic(), *ROOMS["study"].circuit * 10)
+        self._burglar.appear(self._clock.now(), STUDY_WINDOW)
+        self._burglar.walk(self._clock.now(), *ROOMS["study"].circuit * 10)
         await self._reach(AlarmState.TRIGGERED)
-
-    async def _theft(self) -> None:
         self._say("He makes for the kitchen.")
         await self._walk(self._burglar, _KITCHEN)
         self._say("He pockets Ann's keys and searches the rooms.")
         self._scene.tag = self._burglar
-        deadline = time.monotonic() + _PROWL_SECONDS
+        deadline = self._clock.now() + _PROWL_SECONDS
         for room in itertools.cycle(_PROWL):
-            if (self._narrator.tag_unusual and self._narrator.stranger) or time.monotonic() > deadline:
+            if (self._narrator.tag_unusual and self._narrator.stranger) or self._clock.now() > deadline:
                 break
             await self._walk(self._burglar, *ROOMS[room].circuit)
         await self._walk(self._burglar, STUDY_WINDOW)
-        self._burglar.appear(time.monotonic(), PORCH)
+        self._burglar.appear(self._clock.now(), PORCH)
 
     async def _leave(self) -> None:
         await self._walk(self._ann, _KEYPAD)
@@ -87,19 +86,17 @@ class Story:
         await self._reach(AlarmState.DISARMED)
 
     async def _walk(self, person: Person, *places: Point) -> None:
-        person.walk(time.monotonic(), *places)
-        await asyncio.sleep(person.arrival - time.monotonic())
+        person.walk(self._clock.now(), *places)
+        await self._clock.sleep(person.arrival - self._clock.now())
 
     async def _press(self, action: Action) -> None:
-        await self._caller.publish(ALARM_COMMAND.request, Command(action=action, code=CODE))
+        await self._session.publish(ALARM_COMMAND.request, Command(action=action, code=CODE))
 
     async def _reach(self, state: AlarmState) -> None:
         await self._until(lambda: self._narrator.state is state, f"the panel to be {state}")
-        await asyncio.sleep(_PAUSE_SECONDS)  # the panel's event follows its state, and the next caption both
+        await self._clock.sleep(_CAPTION_DELAY_SECONDS)
 
     async def _until(self, condition: Callable[[], object], what: str) -> None:
-        try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                await self._narrator.until(condition)
-        except TimeoutError:
-            raise StoryError(f"the demo gave up waiting for {what}") from None
+        await until_first([self._narrator.until(condition), self._clock.sleep(_STEP_TIMEOUT_SECONDS)])
+        if not condition():
+            raise StoryError(f"the demo gave up waiting for {what}")

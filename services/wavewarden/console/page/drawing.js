@@ -6,7 +6,7 @@ import { capital, percent } from "./words.js";
 
 const MOST_POINTS = 200; // of one request
 
-const spots = (track) => track.map(([x, y]) => ({ x, y }));
+const asPoints = (track) => track.map(([x, y]) => ({ x, y }));
 
 class Drawing {
   tracks = { points: [], child: [] };
@@ -21,7 +21,7 @@ class Drawing {
   }
 
   get request() {
-    return { points: spots(this.tracks.points), child: spots(this.tracks.child) };
+    return { points: asPoints(this.tracks.points), child: asPoints(this.tracks.child) };
   }
 
   /** One request is under way at a time, and the next holds all that was drawn meanwhile. */

@@ -1,7 +1,7 @@
 // Incidents as timelines with their evidence, and the panel's events outside them.
 
 import { chip, fill, find, html } from "./dom.js";
-import { capital, clock, day, title } from "./words.js";
+import { capital, clock, day, sourceId, title } from "./words.js";
 
 const OUTCOMES = {
   entry: ["Entry", "active"],
@@ -16,7 +16,7 @@ const EVENTS = {
 const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag" };
 
 function origin(source) {
-  const kind = KINDS[source.split(":")[0]];
+  const kind = KINDS[sourceId.parse(source).family];
   return kind && html("span", { class: "origin" }, html("b", {}, kind), " ", title(source));
 }
 

@@ -51,7 +51,7 @@ const sections = {
   "#activity": home.alarm,
   "#links": home.links.length,
   "#tags": home.tags.length,
-  "#plan": home.plan.spots.length + home.plan.rooms.length,
+  "#plan": home.plan.markers.length + home.plan.rooms.length,
   "#sign-out": home.password,
   main: true,
 };

@@ -11,7 +11,7 @@ const LETTER_WIDTH = 6.5;
 const CORNERS = [-1, 1].flatMap((down) => [-1, 1].map((right) => [right, down]));
 
 export class Plan {
-  #layers = { rooms: svg("g"), spots: svg("g"), traces: svg("g") };
+  #layers = { rooms: svg("g"), markers: svg("g"), traces: svg("g") };
   #conditions = new Map();
   #live = [];
   #sketch = null;
@@ -24,7 +24,7 @@ export class Plan {
     this.layout = layout;
     const points = [
       ...layout.rooms.flatMap((it) => it.corners),
-      ...layout.spots.flatMap((it) => it.ends ?? [it.at]),
+      ...layout.markers.flatMap((it) => it.ends ?? [it.at]),
     ];
     /** The least and the greatest x, and the same of y, in metres. */
     this.bounds = [0, 1].map((axis) => {
@@ -38,7 +38,7 @@ export class Plan {
   /** By source: `active`, `clear`, or anything else for not known. */
   showConditions(conditions) {
     this.#conditions = conditions;
-    this.#drawSpots();
+    this.#drawMarkers();
   }
 
   /** Tracks are lists of `{at, strength, guess, stranger}`. */
@@ -82,7 +82,7 @@ export class Plan {
       this.#layers.rooms,
       this.layout.rooms.map((room) => this.#room(room)),
     );
-    this.#drawSpots();
+    this.#drawMarkers();
     this.#drawTraces();
   }
 
@@ -105,7 +105,7 @@ export class Plan {
       const [x, y] = points.reduce((best, it) => (reach(it) > reach(best) ? it : best));
       return { x: x - right * 7, y: y - down * 13, right };
     });
-    const things = this.layout.spots.flatMap((it) => it.ends ?? [it.at]).map(this.#pixels);
+    const things = this.layout.markers.flatMap((it) => it.ends ?? [it.at]).map(this.#pixels);
     const free = ({ x, y, right }) => {
       const middle = x - (right * width) / 2;
       return things.every(([a, b]) => Math.abs(a - middle) > width / 2 + 6 || Math.abs(b - y) > 14);
@@ -116,17 +116,17 @@ export class Plan {
     return svg("text", { x: place.x, y: place.y + 4, "text-anchor": anchor }, name);
   }
 
-  #drawSpots() {
+  #drawMarkers() {
     fill(
-      this.#layers.spots,
-      this.layout.spots.map((spot) => this.#spot(spot)),
+      this.#layers.markers,
+      this.layout.markers.map((marker) => this.#marker(marker)),
     );
   }
 
-  #spot({ source, kind, at, ends }) {
+  #marker({ source, kind, at, ends }) {
     const given = this.#conditions.get(source);
     const condition = ["active", "clear"].includes(given) ? given : "unknown";
-    const about = { class: `spot ${kind}`, "data-source": source, "data-condition": condition };
+    const about = { class: `marker ${kind}`, "data-source": source, "data-condition": condition };
     return svg(
       "g",
       about,

@@ -1,7 +1,7 @@
 // What is live on the floor plan: the sensors, the present walk, and who it seems to be.
 
 import { chip, fill, find, html } from "./dom.js";
-import { capital, percent, title } from "./words.js";
+import { capital, percent, sourceId, title } from "./words.js";
 
 function verdictOf(walker) {
   if (!walker || walker.walking === null) return ["No data", "unknown"];
@@ -23,12 +23,13 @@ export function showWalker(feed, plan, home) {
   feed.show(["alarm/sources", ...home.links.map((link) => `link/${link}/motion`)], (panel, ...links) => {
     const sensors = panel?.sources.map((it) => [it.source, it.state]) ?? [];
     plan.showConditions(
-      new Map([...sensors, ...home.links.map((link, index) => [`link:${link}`, conditionOf(links[index])])]),
+      new Map([...sensors, ...home.links.map((it, at) => [sourceId.of("link", it), conditionOf(links[at])])]),
     );
   });
   if (!home.walks) return;
 
-  const places = new Map(home.plan.spots.map((spot) => [spot.source.replace(/^sensor:/, ""), spot.at]));
+  const traced = (id) => (sourceId.parse(id).family === "sensor" ? sourceId.parse(id).name : id);
+  const places = new Map(home.plan.markers.map(({ source, at }) => [traced(source), at]));
   feed.show(["walker/trace"], (trace) => {
     const points = trace?.points.map((it) => ({
       ...it,

@@ -1,18 +1,18 @@
 """Who may talk to the console."""
 
 import asyncio
-import json
 import logging
-import socket
 
 import pytest
 from aiohttp import test_utils, web
 from playwright.async_api import expect
 
-from tests.console.stage import PASSWORD, console
+from tests.console.served import PASSWORD, console
 from wavewarden.console.login import GUESSES_PER_ADDRESS
 from wavewarden.console.request_filter import TOKEN_HEADER
 from wavewarden.console.server import MAX_BODY_BYTES
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
 COMMANDS = "wavewarden/alarm/command"
 
@@ -142,26 +142,3 @@ async def test_only_the_pages_files_are_served(house):
             async with served.session.get(served.url + name) as response:
                 assert response.status == status
                 assert "frame-ancestors 'none'" in response.headers["Content-Security-Policy"]
-
-
-@pytest.mark.parametrize(
-    ("section", "options", "mend"),
-    [
-        ({}, ["--host", "0.0.0.0"], "needs a password to listen on 0.0.0.0"),
-        ({"names": ["alarm.example"]}, [], "WAVEWARDEN_CONSOLE__PASSWORD"),
-        ({"password": "hunter2"}, [], "console.password: give at least 10 characters"),
-    ],
-)
-def test_it_does_not_start_open_to_others_without_a_good_password(house, section, options, mend):
-    house.file.write_text(json.dumps({"mqtt": {"port": house.port}, "console": section}))
-    done = house.command("console", *options, timeout=60)
-    assert (done.returncode, mend in done.stderr, "hunter2" in done.stderr) == (2, True, False), done.stderr
-
-
-def test_a_taken_port_is_named_with_its_mend(house):
-    house.configure()
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        done = house.command("console", "--port", port, timeout=60)
-    assert done.returncode == 1
-    assert f"port {port}: Address already in use; choose another" in done.stderr

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import aiohttp
 import numpy as np
 
+from tests.support.clock import DrivenClock
 from tests.support.house import running
 from tests.support.waiting import until
 from wavewarden.console.actor import Console
@@ -49,7 +50,7 @@ class Served:
     """The console as its page calls it."""
 
     def __init__(self, actor, session):
-        self.actor, self.session = actor, session
+        self.actor, self.session, self.clock = actor, session, actor.clock
         self.config, self.url = actor.config, actor.config.console.url
 
     async def post(self, path, body=None, token="none", **headers):
@@ -60,7 +61,7 @@ class Served:
             return response.status, await (response.json() if response.ok else response.text())
 
     async def ask(self, what, body, token="none", late=0):
-        return await self.post(f"ask/{what}?seen={time.monotonic() - late}", body, token)
+        return await self.post(f"ask/{what}?seen={self.clock.now() - late}", body, token)
 
     async def news(self, *trails):
         return (await self.post("news", {"trails": trails}))[1]
@@ -71,17 +72,15 @@ async def console(house, *services, banner=str, **sections):
     """The console and these real services, connected to the broker."""
     config = house.configure(**{**sections, "console": {"port": free_port(), **sections.get("console", {})}})
     async with AsyncExitStack() as stack:
-        actors = [
-            Console(config, banner=banner),
-            *(SERVICES[service].actor_class()(config) for service in services),
-        ]
-        for actor in actors:
+        actors = [Console(config, clock=(clock := DrivenClock()), banner=banner)]
+        actors += [SERVICES[service].actor_class()(config, clock=clock) for service in services]
+        for actor in actors:  # the console first, so that it hears each first heartbeat
             await stack.enter_async_context(running(actor))
-        await until(lambda: all(it.health.totals["published"] for it in actors), "all to connect")
+            await until(lambda it=actor: it.health.totals["published"], f"{actor.service} to connect")
         yield Served(actors[0], await stack.enter_async_context(aiohttp.ClientSession()))
 
 
-def repeating(probe, messages, seconds=0.2):
+def repeating(probe, messages, seconds=0.1):
     return probe.repeating({f"wavewarden/{topic}": it for topic, it in messages.items()}, seconds)
 
 
