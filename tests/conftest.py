@@ -84,7 +84,7 @@ def embedded():
 
 @pytest.fixture
 def port(request):
-    """The test's broker: Home Assistant's if the test has one, or Mosquitto, or failing that the embedded one."""
+    """The test's broker: Home Assistant's if the test has one, or Mosquitto, or else the embedded one."""
     if "hass" in request.fixturenames:
         yield request.getfixturevalue("hass").broker.port
     elif "embedded" not in request.fixturenames and (PROGRAM or "mosquitto" in request.fixturenames):

@@ -97,7 +97,7 @@ async def test_the_detectors_find_all_that_they_learnt(config, probe):
             for service in ("svm-detector", "mold-detector", "trajectory-identifier")
         ]
         await probe.wait_for("wavewarden/link/hall/tuning", {"sensitivity": 2})
-        await probe.wait_for("wavewarden/tag/ann_keys/state", {"learning": "enrolling"})
+        await probe.wait_for("wavewarden/tag/ann_keys/state", {"learning": "paused"})
         mold = await probe.wait_for("wavewarden/tag/ann_keys/mold")
         learning = await probe.wait_for("wavewarden/walker/learning", {"guest_mode": True})
         assert len(mold["receivers"]) == 6

@@ -29,11 +29,15 @@ class MessagePart(BaseModel):
 
 
 class Message(MessagePart):
+    """The payload of a topic."""
+
     version: Literal[1] = 1
     """Raised only for a change that an older reader would misread."""
 
 
 class Request(Message):
+    """A message that is answered."""
+
     id: Id = Field(default_factory=new_id)
     """Chosen by the caller, and repeated in every response."""
 

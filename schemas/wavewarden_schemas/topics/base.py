@@ -17,6 +17,8 @@ R = TypeVar("R", bound=Request)
 
 
 class PublishOptions(NamedTuple):
+    """What the broker is asked to do with a message."""
+
     qos: int
     retain: bool
     expiry: int | None  # seconds
