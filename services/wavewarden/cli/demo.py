@@ -21,8 +21,7 @@ def demo(
     """Show everything at work on a simulated flat."""
     from wavewarden.simulation.demo import run_demo
 
-    colours = {"caption": "cyan", "alarm": "yellow"}
-    run_demo(
-        lambda line, kind: typer.secho(line, fg=colours.get(kind), dim=kind == "sense"),
-        browser=sys.stdout.isatty() if browser is None else browser,
-    )
+    def show(line: str, kind: str) -> None:
+        typer.secho(line, fg={"caption": "cyan", "alarm": "yellow"}.get(kind), dim=kind == "sense")
+
+    run_demo(show, browser=sys.stdout.isatty() if browser is None else browser)

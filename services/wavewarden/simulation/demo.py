@@ -10,14 +10,14 @@ import sys
 import tempfile
 import threading
 import webbrowser
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import yaml
 
+from wavewarden.alarm_router.access.users import add_user
 from wavewarden.alarm_router.outputs.incident_text import incident_lines
 from wavewarden.alarm_router.storage.database import read_incidents
 from wavewarden.alarm_router.storage.paths import database_file
@@ -60,33 +60,25 @@ def simulated_flat(narrator: Narrator) -> Iterator[tuple[Config, int]]:
     with tempfile.TemporaryDirectory(prefix="wavewarden-demo-") as folder, embedded_broker() as broker_port:
         csi_port, file = free_port(socket.SOCK_DGRAM), Path(folder, "wavewarden.yaml")
         file.write_text(yaml.safe_dump(settings(broker_port, csi_port, free_port())), encoding="utf-8")
-        _enrol(file, narrator.clock.wall())
+        now = narrator.clock.wall()
+        _learn("walk", habits.walk_rows(now), file.with_name("walks.csv"), WALK_MODEL)
+        _learn("tag", habits.enrolment_rows(now), file.with_name("keys.csv"), TAG_MODEL)
         config = load_config(file)
+        add_user(config.data_dir, "ann", CODE)
         # With its history, the service can learn again when a walk is drawn in the console.
         WalkHistory(config.data_dir / "walks").add(EventReader(None).read(file.with_name("walks.csv")))
         narrator.announce(f"The console is at {config.console.url} and the code is {CODE}.")
         yield config, csi_port
 
 
-def _enrol(file: Path, now: float) -> None:
-    """Run the commands that a user would."""
-    for name, rows in (("walks.csv", habits.walk_rows(now)), ("keys.csv", habits.enrolment_rows(now))):
-        with file.with_name(name).open("w", newline="", encoding="utf-8") as table:
-            csv.writer(table).writerows(rows)
-    commands = (
-        ["walk", "learn", "walks.csv", "--model", WALK_MODEL],
-        ["tag", "learn", "keys.csv", "--model", TAG_MODEL],
-        ["user", "add", "ann", "--code-stdin", "--config", file.name],
-    )
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(partial(_command, file.parent), commands))
-
-
-def _command(folder: Path, words: list[str]) -> None:
-    command = [sys.executable, "-m", "wavewarden", *words]
-    done = subprocess.run(command, cwd=folder, input=CODE, capture_output=True, text=True, check=False)
+def _learn(kind: str, rows: Iterable[Iterable[object]], table: Path, model: str) -> None:
+    """Save a table, and run the command that a user would to learn from it."""
+    with table.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    command = [sys.executable, "-m", "wavewarden", kind, "learn", table.name, "--model", model]
+    done = subprocess.run(command, cwd=table.parent, capture_output=True, text=True, check=False)
     if done.returncode:
-        raise WavewardenError(f"the demo's `{' '.join(words[:2])}` failed: {done.stderr.strip()}")
+        raise WavewardenError(f"the demo's `{kind} learn` failed: {done.stderr.strip()}")
 
 
 async def play_story(config: Config, csi_port: int, narrator: Narrator, *, browser: bool) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, room_at
 from wavewarden.simulation.scene import READINGS_PER_SECOND, TAG, Scene
-from wavewarden_schemas.config.walks import Point
 from wavewarden_schemas.names import SourceId
 
 _HISTORY_DAYS = 14  # these five are invented: enough for the services to learn from
@@ -18,22 +17,20 @@ _WALKS_PER_HALF_DAY = 6
 _ACTIVE_HOURS = 3  # of each half day
 _LINK_ONSET_SECONDS = 0.7  # from entering a room until its link reports motion
 _ENROLMENT_SECONDS = 900
-_LIVING_ROOM, _KITCHEN, _BEDROOM, _BOX_ROOM, _STUDY = (
-    ROOMS[name].centre for name in ("living_room", "kitchen", "bedroom", "box_room", "study")
-)
+_PLACES = {"porch": PORCH} | {name: room.centre for name, room in ROOMS.items()}
 
 
 class Habit(NamedTuple):
     """A resident's metres a second and usual places. Day is the hour at which the demo runs."""
 
     speed: float
-    by_day: tuple[Point, ...]
-    by_night: tuple[Point, ...]
+    by_day: tuple[str, ...]
+    by_night: tuple[str, ...]
 
 
 HABITS = {
-    "ann": Habit(1.4, by_day=(_LIVING_ROOM, _KITCHEN, PORCH), by_night=(_BEDROOM, _BOX_ROOM)),
-    "ben": Habit(1.1, by_day=(_LIVING_ROOM, PORCH), by_night=(_BEDROOM, _STUDY)),
+    "ann": Habit(1.4, by_day=("living_room", "kitchen", "porch"), by_night=("bedroom", "box_room")),
+    "ben": Habit(1.1, by_day=("living_room", "porch"), by_night=("bedroom", "study")),
 }
 
 
@@ -45,7 +42,7 @@ def walk_rows(until: float) -> Iterator[tuple[object, ...]]:
         start = until + 3600 * (_ACTIVE_HOURS * ((turn + 0.5) / _WALKS_PER_HALF_DAY - 0.5) - 12 * half_day)
         name, habit = chance.choice(list(HABITS.items()))
         haunts = habit.by_night if half_day % 2 else habit.by_day
-        first, *others = chance.sample(haunts, len(haunts)) * 2
+        first, *others = [_PLACES[it] for it in chance.sample(haunts, len(haunts))] * 2
         person = Person(habit.speed * chance.uniform(0.9, 1.1), first)
         person.walk(start, *others)
         scene.people = [person]
@@ -68,6 +65,6 @@ def enrolment_rows(until: float) -> Iterator[tuple[object, ...]]:
     scene = Scene(seed=1, people=[ann], tag=ann)
     for now in np.arange(until - _ENROLMENT_SECONDS, until, 1 / READINGS_PER_SECOND):
         if not ann.moving(now) and chance.random() < 0.1:
-            ann.walk(now, chance.choice(habit.by_day))
+            ann.walk(now, _PLACES[chance.choice(habit.by_day)])
         for scanner, rssi in scene.tag_strengths(now).items():
             yield round(now, 2), TAG, scanner, rssi

@@ -1,10 +1,10 @@
 """The demo's commentary: the story's captions, and between them what the services say on the broker."""
 
-import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NoReturn
 
 from wavewarden.mqtt.session import BrokerSession
+from wavewarden.simulation.plan import LINKS
 from wavewarden.timing import Clock
 from wavewarden_schemas.messages.alarm import Event, PanelDetail
 from wavewarden_schemas.messages.motion import Motion
@@ -30,7 +30,6 @@ class Narrator:
         self._began = self.clock.now()
         self._said: dict[str, object] = {}
         self._moving: dict[str, bool] = {}
-        self._heard = asyncio.Event()
         self.caption = ""
         self.state: AlarmState | None = None
         self.tag_unusual = self.stranger = False
@@ -39,20 +38,14 @@ class Narrator:
         self.caption = caption
         self._line(caption, "caption")
 
-    def ready(self, links: Iterable[str]) -> bool:
-        return self.state is not None and all(link in self._moving for link in links)
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            self._heard.clear()
-            await self._heard.wait()
+    def ready(self) -> bool:
+        return self.state is not None and all(link in self._moving for link in LINKS)
 
     async def listen(self, session: BrokerSession) -> NoReturn:
         for topic in (ALARM_DETAIL, ALARM_EVENT, MOTION, TAG_STATE, WALKER_STATE):
             await session.subscribe(topic)
         while True:
             self._hear(await session.receive())
-            self._heard.set()
 
     def _hear(self, message: object) -> None:
         match message:

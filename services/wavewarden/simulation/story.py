@@ -8,9 +8,8 @@ from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.habits import HABITS
 from wavewarden.simulation.narrator import Narrator
 from wavewarden.simulation.person import Person
-from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, STUDY_WINDOW
+from wavewarden.simulation.plan import PORCH, ROOMS, STUDY_WINDOW
 from wavewarden.simulation.scene import Scene
-from wavewarden.timing import until_first
 from wavewarden_schemas.config.walks import Point
 from wavewarden_schemas.messages.alarm import Action, Command
 from wavewarden_schemas.names import AlarmState
@@ -41,7 +40,7 @@ class Story:
         scene.people, scene.tag = [self._ann, self._burglar], self._ann
 
     async def play(self) -> None:
-        await self._until(lambda: self._narrator.ready(LINKS), "the services to start")
+        await self._until(self._narrator.ready, "the services to start")
         await self._comings_and_goings()
         await self._break_in()
         self._say("The burglar has gone. Ann comes home and disarms.")
@@ -75,21 +74,20 @@ class Story:
         self._burglar.appear(self._clock.now(), PORCH)
 
     async def _leave(self) -> None:
-        await self._walk(self._ann, _KEYPAD)
-        await self._press(Action.ARM_AWAY)
+        await self._use_keypad(Action.ARM_AWAY)
         await self._walk(self._ann, PORCH)
         await self._reach(AlarmState.ARMED_AWAY)
 
     async def _come_home(self) -> None:
-        await self._walk(self._ann, _KEYPAD)
-        await self._press(Action.DISARM)
+        await self._use_keypad(Action.DISARM)
         await self._reach(AlarmState.DISARMED)
 
     async def _walk(self, person: Person, *places: Point) -> None:
         person.walk(self._clock.now(), *places)
         await self._clock.sleep(person.arrival - self._clock.now())
 
-    async def _press(self, action: Action) -> None:
+    async def _use_keypad(self, action: Action) -> None:
+        await self._walk(self._ann, _KEYPAD)
         await self._session.publish(ALARM_COMMAND.request, Command(action=action, code=CODE))
 
     async def _reach(self, state: AlarmState) -> None:
@@ -97,6 +95,8 @@ class Story:
         await self._clock.sleep(_CAPTION_DELAY_SECONDS)
 
     async def _until(self, condition: Callable[[], object], what: str) -> None:
-        await until_first([self._narrator.until(condition), self._clock.sleep(_STEP_TIMEOUT_SECONDS)])
-        if not condition():
-            raise StoryError(f"the demo gave up waiting for {what}")
+        deadline = self._clock.now() + _STEP_TIMEOUT_SECONDS
+        while not condition():
+            if self._clock.now() > deadline:
+                raise StoryError(f"the demo gave up waiting for {what}")
+            await self._clock.sleep(0.05)

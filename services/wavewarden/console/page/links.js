@@ -1,7 +1,7 @@
 // Each Wi-Fi link: its verdict, its waterfall, and its score against the threshold.
 
 import { fill, find, html, polyline, say, svg } from "./dom.js";
-import { animate } from "./onscreen.js";
+import { showCards } from "./onscreen.js";
 import { GAP_SECONDS, SECONDS, WATERFALL_SIZE, drawWaterfall } from "./waterfall.js";
 import { capital, title } from "./words.js";
 
@@ -93,9 +93,5 @@ function card(feed, link) {
 
 export function showLinks(feed, links) {
   const cards = links.map((link) => card(feed, link));
-  fill(
-    find("#links .list"),
-    cards.map((it) => it.element),
-  );
-  animate(feed, cards);
+  showCards(feed, find("#links .list"), cards);
 }

@@ -3,8 +3,9 @@
 const FEW_CARDS = 8;
 const MOST_CARDS = 24;
 
-/** Each card has an `element`, the names of its `trails`, and `draw`. */
-export function animate(feed, cards) {
+/** Fill a list with cards. Each has an `element`, the names of its `trails`, and `draw`. */
+export function showCards(feed, list, cards) {
+  list.replaceChildren(...cards.map((card) => card.element));
   const onScreen = new Set();
   const observer = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {

@@ -1,8 +1,8 @@
 // Each tag: where it is, whether its owner seems to carry it, and its mold.
 
-import { fill, find, html, say } from "./dom.js";
+import { find, html, say } from "./dom.js";
 import { MoldChart } from "./mold.js";
-import { animate } from "./onscreen.js";
+import { showCards } from "./onscreen.js";
 import { capital, percent, title } from "./words.js";
 
 function verdictOf(state) {
@@ -44,9 +44,5 @@ function card(feed, tag) {
 
 export function showTags(feed, tags) {
   const cards = tags.map((tag) => card(feed, tag));
-  fill(
-    find("#tags .list"),
-    cards.map((it) => it.element),
-  );
-  animate(feed, cards);
+  showCards(feed, find("#tags .list"), cards);
 }
