@@ -24,6 +24,10 @@ export const svg = (tag, attributes = {}, ...children) =>
 /** Tones are `good`, `active`, `warn`, `bad` and `unknown`. */
 export const chip = (text, tone) => html("span", { class: "chip", "data-tone": tone }, text);
 
+export const note = (tag, text) => html(tag, { class: "note" }, text);
+
+export const row = (tag, ...children) => html(tag, { class: "row" }, children);
+
 /** Set text only if it differs, so that screen readers do not repeat it and a selection survives. */
 export function say(element, text, tone) {
   if (element.textContent !== text) element.textContent = text;

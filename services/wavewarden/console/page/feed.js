@@ -17,7 +17,7 @@ export class Feed {
   #trails = new Map();
   #views = [];
   #tickers = [];
-  #wishes = [];
+  #trailSources = [];
   #watchdog;
 
   constructor(run) {
@@ -36,9 +36,9 @@ export class Feed {
     this.#tickers.push(ticker);
   }
 
-  /** `wish` returns the names of the trails to ask for. */
-  want(wish) {
-    this.#wishes.push(wish);
+  /** `trailSource` returns the names of the trails to ask for. */
+  want(trailSource) {
+    this.#trailSources.push(trailSource);
   }
 
   state(key) {
@@ -73,7 +73,7 @@ export class Feed {
     const [asked, since] = [Date.now(), this.news?.cursor ?? 0];
     let news;
     try {
-      news = await post("news", { since, trails: this.#wishes.flatMap((wish) => wish()) }, STALE_MS);
+      news = await post("news", { since, trails: this.#trailSources.flatMap((trailSource) => trailSource()) }, STALE_MS);
     } catch (error) {
       this.#lose();
       return error.status !== 401;
@@ -92,10 +92,8 @@ export class Feed {
     this.news = news;
     for (const name of new Set([...this.#trails.keys(), ...Object.keys(news.trails)])) {
       const samples = [...(this.#trails.get(name) ?? []), ...(news.trails[name] ?? [])];
-      this.#trails.set(
-        name,
-        samples.filter((sample) => news.now - sample.at < TRAIL_SECONDS),
-      );
+      const recent = samples.filter((sample) => news.now - sample.at < TRAIL_SECONDS);
+      this.#trails.set(name, recent);
     }
     this.#change(Object.entries(news.states));
   }

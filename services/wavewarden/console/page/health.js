@@ -1,6 +1,6 @@
 // Whether the page is live, and how each service is doing.
 
-import { chip, fill, find, html, say } from "./dom.js";
+import { chip, fill, find, html, note, say } from "./dom.js";
 import { capital } from "./words.js";
 
 /** The chip's text and tone, and what to say across the page. */
@@ -32,7 +32,7 @@ export function showConnection(feed) {
   });
 }
 
-function row({ service, instances, problems, rate, lag }) {
+function serviceRow({ service, instances, problems, rate, lag }) {
   const [word, tone] = !instances ? ["Down", "bad"] : problems.length ? ["Trouble", "warn"] : ["Up", "good"];
   const figures = [
     instances > 1 && `${instances} instances`,
@@ -43,7 +43,7 @@ function row({ service, instances, problems, rate, lag }) {
     "li",
     {},
     html("span", { class: "name" }, service),
-    html("span", { class: "note" }, instances && figures.filter(Boolean).join(" · ")),
+    note("span", instances && figures.filter(Boolean).join(" · ")),
     chip(word, tone),
     problems.map((problem) => html("p", { class: "problem" }, capital(problem))),
   );
@@ -52,6 +52,6 @@ function row({ service, instances, problems, rate, lag }) {
 export function showServices(feed) {
   feed.show(["services"], (services) => {
     const instead = services ? "The configuration needs no service." : "Not known.";
-    fill(find("#services ul"), services?.length ? services.map(row) : html("li", { class: "note" }, instead));
+    fill(find("#services ul"), services?.length ? services.map(serviceRow) : note("li", instead));
   });
 }

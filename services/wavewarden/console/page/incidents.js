@@ -1,7 +1,7 @@
 // Incidents as timelines with their evidence, and the panel's events outside them.
 
-import { chip, fill, find, html } from "./dom.js";
-import { capital, clock, day, sourceId, title } from "./words.js";
+import { chip, fill, find, html, note, row } from "./dom.js";
+import { capital, day, sourceId, timeOfDay, title } from "./words.js";
 
 const OUTCOMES = {
   entry: ["Entry", "active"],
@@ -25,18 +25,9 @@ function entry(event) {
   const sources = new Set([event.source ?? "", ...event.origins]);
   const evidence = [...sources].map(origin).filter(Boolean);
   const [beside, below] = evidence.length > 1 ? [[], evidence] : [evidence, []];
-  return html(
-    "li",
-    { "data-tone": tone },
-    html(
-      "div",
-      { class: "row" },
-      html("span", {}, html("strong", {}, title(event.event_type)), beside),
-      html("time", {}, clock(event.time)),
-    ),
-    html("p", {}, capital(event.detail)),
-    below,
-  );
+  const what = html("span", {}, html("strong", {}, title(event.event_type)), beside);
+  const heading = row("div", what, html("time", {}, timeOfDay(event.time)));
+  return html("li", { "data-tone": tone }, heading, html("p", {}, capital(event.detail)), below);
 }
 
 const timeline = (events) => html("ol", { class: "timeline" }, events.map(entry));
@@ -46,31 +37,18 @@ function ending({ ended, disarmed_by }) {
   return disarmed_by ? `disarmed by ${disarmed_by}` : "ended";
 }
 
-function story(incident, open) {
-  const [word, tone] = OUTCOMES[incident.outcome];
+function incidentBox(incident, open) {
+  const started = html("time", {}, `${day(incident.started)}, ${timeOfDay(incident.started)}`);
   const summary = html(
     "summary",
     {},
-    html(
-      "span",
-      { class: "row" },
-      chip(word, tone),
-      html("time", {}, `${day(incident.started)}, ${clock(incident.started)}`),
-    ),
+    row("span", chip(...OUTCOMES[incident.outcome]), started),
     html("span", { class: "route" }, incident.zones.map(title).join(" → ") || capital(incident.cause)),
-    html(
-      "span",
-      { class: "note" },
-      [incident.mode && `Armed ${incident.mode}`, ending(incident)].filter(Boolean).join(" · "),
-    ),
+    note("span", [incident.mode && `Armed ${incident.mode}`, ending(incident)].filter(Boolean).join(" · ")),
   );
-  const omitted =
-    incident.omitted &&
-    html("p", { class: "note" }, `${incident.omitted} events in the middle are left out.`);
-  return Object.assign(
-    html("details", { "data-id": incident.id }, summary, timeline(incident.timeline), omitted),
-    { open },
-  );
+  const omitted = incident.omitted && note("p", `${incident.omitted} events in the middle are left out.`);
+  const box = html("details", { "data-id": incident.id }, summary, timeline(incident.timeline), omitted);
+  return Object.assign(box, { open });
 }
 
 export function showIncidents(feed) {
@@ -82,12 +60,9 @@ export function showIncidents(feed) {
   });
   feed.show(["alarm/incidents"], (latest) => {
     const focused = document.activeElement.closest("details")?.dataset.id;
-    const stories = latest?.incidents.map((it, index) => story(it, chosen.get(it.id) ?? index === 0));
-    fill(
-      list,
-      stories?.length ? stories : html("p", { class: "note" }, latest ? "None on record." : "Not known."),
-    );
-    stories?.find((it) => it.dataset.id === focused)?.firstChild.focus({ preventScroll: true });
+    const boxes = latest?.incidents.map((it, index) => incidentBox(it, chosen.get(it.id) ?? index === 0));
+    fill(list, boxes?.length ? boxes : note("p", latest ? "None on record." : "Not known."));
+    boxes?.find((it) => it.dataset.id === focused)?.firstChild.focus({ preventScroll: true });
   });
   feed.show(["alarm/detail"], (panel) =>
     fill(find("#incidents .chips"), !panel && chip("Not up to date", "unknown")),
@@ -97,7 +72,7 @@ export function showIncidents(feed) {
 export function showActivity(feed) {
   feed.show(["events"], (events) => {
     const others = (events ?? []).filter((event) => !event.incident);
-    const nothing = html("p", { class: "note" }, "Nothing heard since the console started.");
+    const nothing = note("p", "Nothing heard since the console started.");
     fill(find("#activity .list"), others.length ? timeline(others) : nothing);
   });
 }

@@ -1,6 +1,6 @@
 // Each Wi-Fi link: its verdict, its waterfall, and its score against the threshold.
 
-import { fill, find, html, polyline, say, svg } from "./dom.js";
+import { fill, find, html, note, polyline, row, say, svg } from "./dom.js";
 import { showCards } from "./onscreen.js";
 import { GAP_SECONDS, SECONDS, WATERFALL_SIZE, drawWaterfall } from "./waterfall.js";
 import { capital, title } from "./words.js";
@@ -43,7 +43,7 @@ const verdictOf = (motion) =>
   motion === true ? ["Motion", "warn"] : motion === false ? ["Quiet", "good"] : ["No data", "unknown"];
 
 function card(feed, link) {
-  const [verdict, facts] = [html("span", { class: "chip" }), html("span", { class: "note" })];
+  const [verdict, facts] = [html("span", { class: "chip" }), note("span")];
   const [reading, problem] = [html("span", { class: "reading" }), html("p", { class: "problem" })];
   const canvas = html("canvas", {
     ...WATERFALL_SIZE,
@@ -60,7 +60,7 @@ function card(feed, link) {
   const element = html(
     "article",
     { "data-link": link },
-    html("div", { class: "row" }, html("h3", {}, title(link)), facts, verdict),
+    row("div", html("h3", {}, title(link)), facts, verdict),
     canvas,
     html("div", { class: "score" }, reading, chart),
     problem,

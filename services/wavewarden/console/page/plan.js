@@ -12,6 +12,7 @@ const CORNERS = [-1, 1].flatMap((down) => [-1, 1].map((right) => [right, down]))
 
 export class Plan {
   #layers = { rooms: svg("g"), markers: svg("g"), traces: svg("g") };
+  #devices; // where each sensor and radio is, in metres
   #conditions = new Map();
   #live = [];
   #sketch = null;
@@ -22,10 +23,8 @@ export class Plan {
   constructor(element, layout) {
     this.element = fill(element, Object.values(this.#layers));
     this.layout = layout;
-    const points = [
-      ...layout.rooms.flatMap((it) => it.corners),
-      ...layout.markers.flatMap((it) => it.ends ?? [it.at]),
-    ];
+    this.#devices = layout.markers.flatMap((it) => it.ends ?? [it.at]);
+    const points = [...layout.rooms.flatMap((it) => it.corners), ...this.#devices];
     /** The least and the greatest x, and the same of y, in metres. */
     this.bounds = [0, 1].map((axis) => {
       const values = points.map((point) => point[axis]);
@@ -105,7 +104,7 @@ export class Plan {
       const [x, y] = points.reduce((best, it) => (reach(it) > reach(best) ? it : best));
       return { x: x - right * 7, y: y - down * 13, right };
     });
-    const things = this.layout.markers.flatMap((it) => it.ends ?? [it.at]).map(this.#pixels);
+    const things = this.#devices.map(this.#pixels);
     const free = ({ x, y, right }) => {
       const middle = x - (right * width) / 2;
       return things.every(([a, b]) => Math.abs(a - middle) > width / 2 + 6 || Math.abs(b - y) > 14);

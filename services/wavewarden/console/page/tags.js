@@ -1,6 +1,6 @@
 // Each tag: where it is, whether its owner seems to carry it, and its mold.
 
-import { find, html, say } from "./dom.js";
+import { find, html, row, say } from "./dom.js";
 import { MoldChart } from "./mold.js";
 import { showCards } from "./onscreen.js";
 import { capital, percent, title } from "./words.js";
@@ -20,13 +20,8 @@ function card(feed, tag) {
     html("span", { class: name }),
   );
   const chart = new MoldChart();
-  const element = html(
-    "article",
-    { "data-tag": tag },
-    html("div", { class: "row" }, html("h3", {}, title(tag)), facts, verdict),
-    chart.element,
-    reason,
-  );
+  const heading = row("div", html("h3", {}, title(tag)), facts, verdict);
+  const element = html("article", { "data-tag": tag }, heading, chart.element, reason);
   feed.show([`tag/${tag}/state`], (state) => {
     say(verdict, ...verdictOf(state));
     element.dataset.tone = verdict.dataset.tone;

@@ -38,16 +38,8 @@ export function showWalker(feed, plan, home) {
     plan.showLive(points?.filter((point) => point.at) ?? []);
   });
   feed.show(["walker/state", "walker/learning", "walker/situation"], (walker, learning, pair) => {
-    fill(
-      find("#walker"),
-      html(
-        "p",
-        {},
-        chip(...verdictOf(walker)),
-        learning?.guest_mode && chip("Guest mode", "warn"),
-        capital(walker?.reason ?? ""),
-      ),
-      home.supervision && html("p", {}, supervision(pair)),
-    );
+    const guests = learning?.guest_mode && chip("Guest mode", "warn");
+    const verdict = html("p", {}, chip(...verdictOf(walker)), guests, capital(walker?.reason ?? ""));
+    fill(find("#walker"), verdict, home.supervision && html("p", {}, supervision(pair)));
   });
 }

@@ -16,7 +16,7 @@ export const title = (name) => upper(sourceId.parse(name).name.replaceAll("_", "
 
 export const percent = (share) => `${Math.round(100 * share)} %`;
 
-export const clock = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "medium" });
+export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "medium" });
 
 export const day = (seconds) =>
   new Date(1000 * seconds).toLocaleDateString([], { weekday: "short", day: "numeric", month: "short" });
