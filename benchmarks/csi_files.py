@@ -24,8 +24,8 @@ CSI_TOOL = f"CSI_DATA,AP,1A:00:00:00:00:00,{RADIO},0,1.5,128,[{{values}} ]\n", "
 LIVE_BINS = [*range(6, 32), *range(33, 59)]
 PEAK_MEMORY = """
 import pathlib, re, sys
-from wavewarden.csi_collector.csi_file import Recording
-for _ in Recording(pathlib.Path(sys.argv[1])).windows(): pass
+from wavewarden.csi_collector.csi_file import CsiFile
+for _ in CsiFile(pathlib.Path(sys.argv[1])).windows(): pass
 print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 """
 

@@ -27,21 +27,21 @@ def check(window):
 
 
 def datagrams(data):
-    feed = PacketRouter(LINKS, check, lambda *_: None)
+    router = PacketRouter(LINKS, check, lambda *_: None)
     for number, datagram in enumerate(data.split(BETWEEN)):
-        feed.take_datagram(datagram, number / 5, "127.0.0.1")
+        router.take_datagram(datagram, number / 5, "127.0.0.1")
 
 
 def stream(reader_type):
     def read(data):
-        feed, clock, reader = (
+        router, clock, reader = (
             PacketRouter(LINKS, check, lambda *_: None),
             DeviceClock(),
             reader_type(Counter()),
         )
         for chunk in data.split(BETWEEN):
-            for packet in clock.timed(reader.feed(chunk)):
-                feed.take(packet)
+            for packet in clock.timed(reader.parse(chunk)):
+                router.take(packet)
 
     return read
 

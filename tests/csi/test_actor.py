@@ -23,7 +23,7 @@ NOTICE = "wavewarden/service/csi-collector/notice"
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(link_health, "PATIENCE_SECONDS", 1.5)
+    monkeypatch.setattr(link_health, "NO_CSI_SECONDS", 1.5)
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.csi import wire
-from wavewarden.csi_collector.formats.datagram import parse_datagram
 from wavewarden.csi_collector.formats.intel import RecordReader
+from wavewarden.csi_collector.formats.table import parse_datagram
 from wavewarden.csi_collector.packet import BadPacketError
 
 RUVIEW = "010011c5 07 01 {bins} 85090000 2a000000 ce a1 0000"
@@ -108,14 +108,14 @@ def test_intel():
     # One chain, one stream: 3 bits of padding, then 3 and -4, thirty times over.
     payload = sum((3 << 3 | 0xFC << 11) << 19 * tone for tone in range(30)).to_bytes(72, "little")
     record = bytes.fromhex("005d bb 40e20100 0100 0000 01 01 280000 a6 1e 02 4800 0141") + payload
-    (packet,) = RecordReader(Counter()).feed(record)
+    (packet,) = RecordReader(Counter()).parse(record)
     assert (packet.stamp, packet.origin.layout.antennas) == (123_456, (2,))
     assert packet.amplitudes.tolist() == [[5] * 30]
 
 
 def test_intel_chains_are_put_back_in_the_order_of_the_antennas():
     records = wire.intel([10, -20, 30]) + wire.intel([-20, 30, 10], order=0b001001)
-    first, second = RecordReader(Counter()).feed(records)
+    first, second = RecordReader(Counter()).parse(records)
     assert first.origin == second.origin
     assert first.amplitudes[:, 0].tolist() == second.amplitudes[:, 0].tolist() == [10, 20, 30]
 
@@ -124,5 +124,5 @@ def test_an_intel_stream_picks_up_again_after_damage():
     rejected = Counter()
     reader, record = RecordReader(rejected), wire.intel([1, 2, 3])
     stream = record + b"\0\4\xc1abc" + record + b"\xff" * 7 + record * 3
-    packets = [packet for byte in stream for packet in reader.feed(bytes([byte]))]
+    packets = [packet for byte in stream for packet in reader.parse(bytes([byte]))]
     assert (len(packets), rejected) == (5, {"garbled": 1})

@@ -19,13 +19,13 @@ def test_settings_are_taken_as_users_write_them(tmp_path):
         "source: 'UDP://localhost:5005', format: RuView",
         "source: 'serial:///dev/ttyUSB0', transmitter: 1A-00-00-00-00-0F",
     )
-    assert file.endpoint.place == str(tmp_path / "walk.csv")
+    assert file.endpoint.address == str(tmp_path / "walk.csv")
     assert (udp.source, udp.format) == ("udp://127.0.0.1:5005", "ruview")
-    assert (serial.endpoint.place, serial.transmitter) == ("/dev/ttyUSB0", "1a:00:00:00:00:0f")
+    assert (serial.endpoint.address, serial.transmitter) == ("/dev/ttyUSB0", "1a:00:00:00:00:0f")
 
 
 @pytest.mark.parametrize(
-    ("links", "mend"),
+    ("links", "fix"),
     [
         (["source: /dev/ttyUSB0"], "link0.source: write it like serial:/dev/ttyUSB0"),
         (["source: 'udp://0.0.0.0'"], "and a port"),
@@ -39,6 +39,6 @@ def test_settings_are_taken_as_users_write_them(tmp_path):
         (["source: 'udp://127.0.0.1:1'", "source: 'udp://0.0.0.0:1', sender: 10.0.0.7"], "the same source"),
     ],
 )
-def test_a_mistake_names_its_mend(tmp_path, links, mend):
-    with pytest.raises(UsageError, match=mend):
+def test_a_mistake_names_its_fix(tmp_path, links, fix):
+    with pytest.raises(UsageError, match=fix):
         load(tmp_path, *links)

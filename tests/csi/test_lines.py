@@ -19,7 +19,7 @@ GOOD = wire.esp_csi(wire.buffer(), ticks=5)
 def read(*chunks):
     rejected = Counter()
     reader = LineReader(rejected)
-    return [packet for chunk in chunks for packet in reader.feed(chunk)], rejected
+    return [packet for chunk in chunks for packet in reader.parse(chunk)], rejected
 
 
 @pytest.mark.parametrize(

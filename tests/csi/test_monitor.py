@@ -16,15 +16,15 @@ VALUES = wire.buffer()
 
 def published(rates, make=lambda n: wire.ruview(VALUES, n), **settings):
     """The health messages, by second, of a link that gets so many datagrams in each second."""
-    feed = PacketRouter(
+    router = PacketRouter(
         {"hall": Link(source="udp://127.0.0.1:5005", **settings)}, lambda _: None, lambda *_: None
     )
-    monitor, pacer, numbers, said = LinkHealthMonitor("hall", feed, 0), Throttle(), itertools.count(), {}
+    monitor, throttle, numbers, said = LinkHealthMonitor("hall", router, 0), Throttle(), itertools.count(), {}
     for second, rate in enumerate(rates, start=1):
         for step in range(rate):
-            feed.take_datagram(make(next(numbers)), second - 1 + step / rate, "127.0.0.1")
+            router.take_datagram(make(next(numbers)), second - 1 + step / rate, "127.0.0.1")
         health = monitor.check(second)
-        if pacer.due("hall", second, monitor.fingerprint(health)):
+        if throttle.due("hall", second, monitor.fingerprint(health)):
             said[second] = health
     return said
 
@@ -47,7 +47,7 @@ def test_silence_and_recovery_are_told_at_once():
 
 
 @pytest.mark.parametrize(
-    ("make", "settings", "mend"),
+    ("make", "settings", "fix"),
     [
         (lambda n: wire.ruview(VALUES, n)[:-2], {}, "all that arrives is dropped (wrong length)"),
         (lambda n: wire.ruview([0] * 128, n), {}, "all that arrives is dropped (empty or garbled)"),
@@ -57,7 +57,7 @@ def test_silence_and_recovery_are_told_at_once():
         (lambda n: wire.nexmon(VALUES, n), {"antenna": 1}, "`antenna`"),
     ],
 )
-def test_dropping_every_packet_is_a_problem_that_names_its_mend(make, settings, mend):
+def test_dropping_every_packet_is_a_problem_that_names_its_fix(make, settings, fix):
     """Field report 17."""
     *_, last = published([20] * 10, make, **settings).values()
-    assert mend in last.problem
+    assert fix in last.problem

@@ -77,9 +77,9 @@ async def test_it_never_overwrites_and_leaves_no_empty_file(house):
 def test_several_antennas_survive_the_round_trip(saved, tmp_path):
     original = saved(b"".join(wire.intel([n, 2, 3], n * 50_000) for n in range(100)))
     with (tmp_path / "copy.csv").open("w") as file:
-        tape = AmplitudeCsvWriter(file)
+        writer = AmplitudeCsvWriter(file)
         for window in original.windows():
-            tape.add(window)
+            writer.add(window)
     copy = list(CsiFile(tmp_path / "copy.csv").packets())
     assert len(copy) > 95
     for ours, theirs in zip(copy, original.packets(), strict=False):
@@ -95,18 +95,18 @@ def test_a_change_of_stream_ends_a_recording_unless_it_has_only_begun(saved, tmp
     )
     windows = list(saved(wire.merged(*lines)).windows())
     with (tmp_path / "copy.csv").open("w") as file:
-        tape = AmplitudeCsvWriter(file)
+        writer = AmplitudeCsvWriter(file)
         for window in itertools.takewhile(lambda window: window.channel != 1, windows):
-            tape.add(window)
+            writer.add(window)
         with pytest.raises(WavewardenError, match="changed"):
-            tape.add(windows[-1])
-    assert 350 < tape.packets == len(list(CsiFile(tmp_path / "copy.csv").packets()))
+            writer.add(windows[-1])
+    assert 350 < writer.packets == len(list(CsiFile(tmp_path / "copy.csv").packets()))
 
 
 def test_a_jump_of_the_devices_clock_does_not_pass_for_recorded_time(saved, tmp_path):
     windows = saved(wire.merged(wire.session(1), wire.session(3, start=500))).windows()
     with (tmp_path / "copy.csv").open("w") as file:
-        tape = AmplitudeCsvWriter(file)
+        writer = AmplitudeCsvWriter(file)
         for window in windows:
-            tape.add(window)
-    assert 2.5 < tape.seconds < 3
+            writer.add(window)
+    assert 2.5 < writer.seconds < 3

@@ -145,11 +145,13 @@ def test_a_restart_of_the_device_starts_a_stream(saved):
 )
 def test_a_sequence_that_begins_again_after_a_silence_starts_a_stream(sequence, pause, expected):
     windows = []
-    feed = PacketRouter({"hall": Link(source="udp://127.0.0.1:5005")}, windows.append, lambda *_: None)
+    router = PacketRouter({"hall": Link(source="udp://127.0.0.1:5005")}, windows.append, lambda *_: None)
     for n in range(200):
-        feed.take_datagram(wire.ruview(wire.buffer(n), sequence(n)), n / 20 + pause * (n >= 100), "127.0.0.1")
+        router.take_datagram(
+            wire.ruview(wire.buffer(n), sequence(n)), n / 20 + pause * (n >= 100), "127.0.0.1"
+        )
     assert len({window.stream for window in windows}) == expected
-    assert not feed.dropped
+    assert not router.dropped
 
 
 def test_copies_and_empty_packets_are_dropped(saved):

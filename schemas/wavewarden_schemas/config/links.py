@@ -5,7 +5,7 @@ import re
 from enum import StrEnum
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -15,10 +15,10 @@ from wavewarden_schemas.names import Name
 
 Sensitivity = Annotated[int, Field(ge=-3, le=3)]
 
-_EXAMPLES = "serial:/dev/ttyUSB0, udp://0.0.0.0:5005, tcp://0.0.0.0:8090 or file:walk.csv"
-
 
 class Format(StrEnum):
+    """The formats that a link may name."""
+
     ESP_CSI = "esp-csi"
     CSI_TOOL = "esp32-csi-tool"
     RUVIEW = "ruview"
@@ -27,44 +27,54 @@ class Format(StrEnum):
     INTEL = "intel5300"
 
 
-_CARRIED = {
-    "serial": (Format.ESP_CSI, Format.CSI_TOOL),
-    "udp": (Format.RUVIEW, Format.NEXMON, Format.ESPECTRE),
-    "tcp": (Format.INTEL,),
-    "file": tuple(Format),
+class Transport(NamedTuple):
+    """One kind of `source`, with the formats that it carries."""
+
+    example: str
+    formats: tuple[Format, ...]
+    listens: bool = False  # on an address and a port; the others open a path
+    live: bool = True  # false for a recording, which plays once and for each link by itself
+
+
+TRANSPORTS = {
+    "serial": Transport("serial:/dev/ttyUSB0", (Format.ESP_CSI, Format.CSI_TOOL)),
+    "udp": Transport("udp://0.0.0.0:5005", (Format.RUVIEW, Format.NEXMON, Format.ESPECTRE), listens=True),
+    "tcp": Transport("tcp://0.0.0.0:8090", (Format.INTEL,), listens=True),
+    "file": Transport("file:walk.csv", tuple(Format), live=False),
 }
+_NAMES_ITS_NODE = {Format.RUVIEW}
+_NAMES_ITS_TRANSMITTER = {Format.ESP_CSI, Format.CSI_TOOL, Format.NEXMON}
 
 
 class Endpoint(NamedTuple):
     """A link's `source`, taken apart."""
 
-    kind: Literal["serial", "udp", "tcp", "file"]
-    place: str
-    """A path, or the address of this machine to listen on."""
+    kind: str  # a key of TRANSPORTS
+    address: str  # a path, or the address of this machine to listen on
     port: int = 0
 
     @classmethod
     def of(cls, text: str) -> "Endpoint":
         kind, _, rest = text.strip().partition(":")
-        path = rest.removeprefix("//") if "\0" not in rest else ""
-        match kind.lower():
-            case "serial" if path:
-                return cls("serial", path)
-            case "file" if path:
-                return cls("file", path)
-            case "udp":
-                return cls("udp", *_endpoint(text))
-            case "tcp":
-                return cls("tcp", *_endpoint(text))
-        raise ValueError(f"write it like {_EXAMPLES}")
+        transport = TRANSPORTS.get(kind := kind.lower())
+        if transport and transport.listens:
+            return cls(kind, *_host_and_port(text))
+        if transport and "\0" not in rest and (path := rest.removeprefix("//")):
+            return cls(kind, path)
+        *examples, last = (transport.example for transport in TRANSPORTS.values())
+        raise ValueError(f"write it like {', '.join(examples)} or {last}")
+
+    @property
+    def transport(self) -> Transport:
+        return TRANSPORTS[self.kind]
 
     def __str__(self) -> str:
         if not self.port:
-            return f"{self.kind}:{self.place}"
-        return f"{self.kind}://{f'[{self.place}]' if ':' in self.place else self.place}:{self.port}"
+            return f"{self.kind}:{self.address}"
+        return f"{self.kind}://{f'[{self.address}]' if ':' in self.address else self.address}:{self.port}"
 
 
-def _endpoint(text: str) -> tuple[str, int]:
+def _host_and_port(text: str) -> tuple[str, int]:
     try:
         parts = urlsplit(text.strip())
         host = "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or ""
@@ -111,7 +121,7 @@ class Link(Section):
     sensitivity: Sensitivity = 0
     """From -3 (only strong motion) to 3 (the faintest). Home Assistant can override it."""
     model: LocalPath | None = None
-    """A file from `wavewarden motion learn`, to use in place of the built-in model."""
+    """A file from `wavewarden motion learn`, to use in address of the built-in model."""
 
     @property
     def endpoint(self) -> Endpoint:
@@ -121,24 +131,23 @@ class Link(Section):
     @classmethod
     def _plain_source(cls, text: str, info: ValidationInfo) -> str:
         source = Endpoint.of(text)
-        if source.kind == "file":
-            source = source._replace(place=str(from_config_folder(Path(source.place), info)))
+        if not source.transport.live:
+            source = source._replace(address=str(from_config_folder(Path(source.address), info)))
         return str(source)
 
     @model_validator(mode="after")
     def _settings_fit_the_source(self) -> Self:
-        source = self.endpoint
-        if self.format and self.format not in _CARRIED[source.kind]:
-            raise ValueError(f"the format of a {source.kind} source is {' or '.join(_CARRIED[source.kind])}")
-        if source.port and not self.sender and not ip_address(source.place).is_loopback:
+        source, carried = self.endpoint, self.endpoint.transport.formats
+        if self.format and self.format not in carried:
+            raise ValueError(f"the format of a {source.kind} source is {' or '.join(carried)}")
+        possible = [self.format] if self.format else carried
+        if source.port and not self.sender and not ip_address(source.address).is_loopback:
             raise ValueError("anyone on the network could feed this link; add `sender:` with the device's IP")
         if self.sender and not source.port:
             raise ValueError("sender is for udp and tcp sources; remove it")
-        if self.node is not None and (
-            source.kind in ("serial", "tcp") or self.format not in (None, Format.RUVIEW)
-        ):
+        if self.node is not None and _NAMES_ITS_NODE.isdisjoint(possible):
             raise ValueError("only RuView nodes have an id; remove node")
-        if self.transmitter and (source.kind == "tcp" or self.format in (Format.RUVIEW, Format.ESPECTRE)):
+        if self.transmitter and _NAMES_ITS_TRANSMITTER.isdisjoint(possible):
             raise ValueError("this format does not name its transmitter; filter on the device instead")
         return self
 
@@ -147,8 +156,8 @@ def _told_apart(links: dict[str, Link]) -> dict[str, Link]:
     """Two links fed by the same packets would confirm each other's false alarms."""
     sharing: dict[tuple[str, int | str], list[str]] = {}
     for name, link in links.items():
-        if (source := link.endpoint).kind != "file":
-            sharing.setdefault((source.kind, source.port or source.place), []).append(name)
+        if (source := link.endpoint).transport.live:
+            sharing.setdefault((source.kind, source.port or source.address), []).append(name)
     for one, other in (pair for names in sharing.values() for pair in itertools.combinations(names, 2)):
         first, second = links[one], links[other]
         marks = (
@@ -157,7 +166,7 @@ def _told_apart(links: dict[str, Link]) -> dict[str, Link]:
             (first.transmitter, second.transmitter),
         )
         if first.source != second.source:
-            if {first.endpoint.place, second.endpoint.place} & {"0.0.0.0", "::"}:
+            if {first.endpoint.address, second.endpoint.address} & {"0.0.0.0", "::"}:
                 raise ValueError(f"{one} and {other} share a port; give them the same source")
         elif all(None in pair or pair[0] == pair[1] for pair in marks):
             raise ValueError(f"{one} and {other} share a source; give each its node, sender or transmitter")

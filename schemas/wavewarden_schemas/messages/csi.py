@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from wavewarden_schemas.messages.base import Id, Message
+from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import Name, Text
 
 _FLOAT32 = 4
@@ -61,3 +62,5 @@ class LinkHealth(Message):
     """The Wi-Fi channel, where the format names it."""
     problem: Text | None = None
     """What is wrong and how to fix it. Null when all is well."""
+    problem_detail: Problem | None = None
+    """The same problem as data."""

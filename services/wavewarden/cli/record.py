@@ -1,22 +1,18 @@
 """`wavewarden motion record`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated
 
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, ConfigFile
-from wavewarden.errors import UsageError, WavewardenError
-
-if TYPE_CHECKING:
-    from wavewarden.csi_collector.recorder import AmplitudeCsvWriter
-    from wavewarden_schemas.config.root import Config
+from wavewarden.errors import UsageError
 
 commands = typer.Typer()
 
 
-@commands.command()
-def record(
+@commands.command("record")
+def record_link(
     link: Annotated[str, typer.Argument(metavar="LINK", help="A link of the configuration.")],
     output: Annotated[
         Path | None,
@@ -27,51 +23,30 @@ def record(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Save a live link to a file that `detect` and `learn` read. The collector may keep running."""
+    import asyncio
     import time
 
+    from rich.console import Console
+    from rich.progress import Progress
+
     from wavewarden.config.loader import load_config
-    from wavewarden.csi_collector.recorder import AmplitudeCsvWriter
+    from wavewarden.csi_collector.recorder import new_recording, record
 
     config = load_config(config_file)
     if link not in config.links:
         raise UsageError(f"no link is named {link}; {config_file} has {', '.join(config.links) or 'none'}")
     path = output or Path(f"{link}-{time.strftime('%Y%m%d-%H%M%S')}.csv")
-    with _create(path) as file:
-        tape = AmplitudeCsvWriter(file)
+    console = Console(stderr=True)
+    with new_recording(path) as writer:
         try:
             if delay:
                 typer.echo(f"Recording starts in {delay:g} s.", err=True)
                 time.sleep(delay)
-            _fill(tape, config, link, seconds)
+            with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+                task = bar.add_task(f"Recording {link}", total=seconds)
+                asyncio.run(record(config, link, writer, seconds, lambda at: bar.update(task, completed=at)))
         except KeyboardInterrupt:
             typer.echo("Stopped.", err=True)
-        except OSError as error:
-            raise WavewardenError(f"cannot write {path}: {error.strerror}") from None
         finally:
-            if tape.packets:
-                typer.echo(f"Saved {tape.seconds:.1f} s of {link}, {tape.packets} packets, to {path}")
-            else:
-                path.unlink()
-
-
-def _create(path: Path) -> TextIO:
-    try:
-        return path.open("x", encoding="utf-8")
-    except FileExistsError:
-        raise UsageError(f"{path} exists; choose another name, or delete it first") from None
-    except OSError as error:
-        raise WavewardenError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _fill(tape: "AmplitudeCsvWriter", config: "Config", link: str, seconds: float) -> None:
-    import asyncio
-
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from wavewarden.csi_collector.recorder import record
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task(f"Recording {link}", total=seconds)
-        asyncio.run(record(config, link, tape, seconds, lambda: progress.update(bar, completed=tape.seconds)))
+            if writer.packets:
+                typer.echo(f"Saved {writer.seconds:.1f} s of {link}, {writer.packets} packets, to {path}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from wavewarden.csi_collector.device_clock import DeviceClock
-from wavewarden.csi_collector.formats import amplitudes, espectre, intel, lines, pcap, ruview
+from wavewarden.csi_collector.formats.table import FileFormat, StreamParser, file_format
 from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Packet
 from wavewarden.csi_collector.windower import StreamChange, Windower
 from wavewarden.errors import WavewardenError
@@ -15,11 +15,9 @@ from wavewarden_schemas.messages.csi import Window
 ONLY_LINK = "main"
 """The name of the link in a file that does not tell receivers apart."""
 
-MAX_LINKS = 256
-
+MAX_LINKS = 256  # as many as RuView has node ids
 _CHUNK_BYTES = 131_072
 _MAX_CHANGES_NOTED = 10
-_FORMATS = "ESP32 CSI_DATA lines, amplitude CSV, pcap, Intel 5300 .dat, micro-espectre npz or RuView JSON"
 
 
 class CsiFile:
@@ -81,28 +79,18 @@ class CsiFile:
             raise self._no_packets()
 
     def _read(self, file: IO[bytes]) -> Iterator[Packet]:
-        head = file.read(_CHUNK_BYTES)
+        found = file_format(file.read(_CHUNK_BYTES))
         file.seek(0)
-        if head.startswith(pcap.MAGICS):
-            return pcap.read_pcap(file, self.rejected)
-        if head.startswith(b"PK\3\4"):
-            return espectre.read_npz(file)
-        if intel.holds_record(head):
-            return self._clocked(file, intel.RecordReader(self.rejected))
-        if lines.MARK in head:
-            return self._clocked(file, lines.LineReader(self.rejected))
-        if b'"iq_hex"' in head:
-            return ruview.read_json_lines(file, self.rejected)
-        if not head.strip() or (b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))):
-            raise BadFileError(f"it holds no CSI; expected {_FORMATS}")
-        return amplitudes.read_amplitudes(self.path, self.rejected)
+        if isinstance(found, FileFormat):
+            return found.read(file, self.rejected)
+        return self._read_stream(file, found.parser(self.rejected))
 
-    def _clocked(self, file: IO[bytes], reader: lines.LineReader | intel.RecordReader) -> Iterator[Packet]:
+    def _read_stream(self, file: IO[bytes], parser: StreamParser) -> Iterator[Packet]:
         clock = DeviceClock()
         while chunk := file.read(_CHUNK_BYTES):
-            yield from clock.timed(reader.feed(chunk))
+            yield from clock.timed(parser.parse(chunk))
         try:
-            yield from clock.timed(reader.finish())
+            yield from clock.timed(parser.finish())
         except CutOffError as error:
             self.cut = str(error)
         yield from clock.finish()

@@ -2,52 +2,57 @@
 
 from collections import Counter, deque
 
-from wavewarden.csi_collector import packet
-from wavewarden.csi_collector.packet_router import PacketRouter
+from wavewarden.csi_collector.packet import Drop
+from wavewarden.csi_collector.packet_router import LinkFault, PacketRouter
 from wavewarden_schemas.messages.csi import LinkHealth
+from wavewarden_schemas.messages.service import Problem
+from wavewarden_schemas.names import SourceId
 
-PATIENCE_SECONDS = 8.0
-"""Radios pause for seconds now and then. A longer silence is a problem."""
+NO_CSI_SECONDS = 8.0  # of silence are a problem; working radios pause for a few seconds now and then
 
-_RATE_SECONDS = 5.0
-
-_FIXES = {
-    packet.OTHER_FORMAT: "datagrams arrive in another format; check `format` and the device's firmware",
-    packet.OTHER_NODE: "only other nodes are heard; check this node's power, and `node`",
-    packet.OTHER_TRANSMITTER: "only other transmitters are heard; check that this link's is on, "
-    "or name a new one as `transmitter`",
-    packet.OTHER_LAYOUT: "the channel or the kind of frame keeps changing; fix both on the transmitter",
-    packet.NO_ANTENNA: "packets arrive without the chosen antenna; check `antenna`",
-    packet.TOO_FAST: "packets come faster than any radio sends them; check the device",
+_RATE_SECONDS = 5.0  # the span of the packet rate, long enough to even out bursts
+_DROP_FAULTS = {
+    Drop.OTHER_FORMAT: ("datagrams arrive in another format", "check `format` and the device's firmware"),
+    Drop.OTHER_NODE: ("only other nodes are heard", "check this node's power, and `node`"),
+    Drop.OTHER_TRANSMITTER: (
+        "only other transmitters are heard",
+        "check that this link's is on, or name a new one as `transmitter`",
+    ),
+    Drop.OTHER_LAYOUT: ("the channel or the kind of frame keeps changing", "fix both on the transmitter"),
+    Drop.NO_ANTENNA: ("packets arrive without the chosen antenna", "check `antenna`"),
+    Drop.TOO_FAST: ("packets come faster than any radio sends them", "check the device"),
 }
 
 
 class LinkHealthMonitor:
-    """Call `check` about once a second."""
+    """Measures one link's packet rate, and explains its silences. Call `check` about once a second."""
 
-    def __init__(self, name: str, feed: PacketRouter, now: float) -> None:
-        self._name, self._feed, self._windower = name, feed, feed.windowers[name]
+    def __init__(self, name: str, router: PacketRouter, now: float) -> None:
+        self._name, self._router, self._windower = name, router, router.windowers[name]
         self._counts = deque([(now, 0)])
         self._packets = 0
         self._heard_at = now
-        self._stranger: str | None = None
-        self._then: tuple[Counter[str], int] = (Counter(), 0)
+        self._unknown_sender: str | None = None
+        self._when_heard: tuple[Counter[str], int] = (Counter(), 0)
 
     def fingerprint(self, health: LinkHealth) -> object:
-        """What is news at once. A wavering rate is not, but its first value and its first good one are."""
+        """The fields whose change is published at once. The rate is left out, except when first measured."""
         measured = self._counts[-1][0] - self._counts[0][0]
         return health.problem, health.transmitter, health.channel, measured > 0, measured >= _RATE_SECONDS
 
     def check(self, now: float) -> LinkHealth:
-        windower = self._windower
-        rejected = windower.rejected + self._feed.rejected
+        windower, router = self._windower, self._router
+        rejected = windower.rejected + router.rejected
         if windower.packets > self._packets:
-            self._packets, self._heard_at, self._stranger = windower.packets, now, None
-            self._then = (rejected, self._feed.chunks)
-        problem = self._feed.fault
-        if not problem and now - self._heard_at >= PATIENCE_SECONDS:
-            problem = f"no CSI on {self._feed.source}: {self._diagnosis(rejected)}"
-        origin = windower.origin
+            self._packets, self._heard_at, self._unknown_sender = windower.packets, now, None
+            self._when_heard = (rejected, router.chunks)
+        fault, problem, origin = router.fault, None, windower.origin
+        if not fault and now - self._heard_at >= NO_CSI_SECONDS:
+            fault = self._diagnose(rejected)
+            fault = fault._replace(cause=f"no CSI on {router.source}: {fault.cause}")
+        if fault:
+            subject = SourceId.of("link", self._name)
+            problem = Problem(subject=subject, code=fault.code, cause=fault.cause[:2000], fix=fault.fix)
         return LinkHealth(
             link=self._name,
             rate=self._rate(now, flowing=self._packets > 0 and not problem),
@@ -55,7 +60,8 @@ class LinkHealthMonitor:
             rejected=rejected,
             transmitter=origin.transmitter if origin else None,
             channel=origin.channel if origin else None,
-            problem=problem[:2000] if problem else None,
+            problem=problem.text if problem else None,
+            problem_detail=problem,
         )
 
     def _rate(self, now: float, *, flowing: bool) -> float:
@@ -68,20 +74,20 @@ class LinkHealthMonitor:
         (start, before), (_, after) = counts[0], counts[-1]
         return round(max(after - before, 0) / (now - start), 1) if now > start else 0.0
 
-    def _diagnosis(self, rejected: Counter[str]) -> str:
-        """From what was dropped during the silence. It holds no figures, so that it seldom changes."""
-        feed, (rejected_then, chunks_then) = self._feed, self._then
-        cause = next((cause for cause, _ in (rejected - rejected_then).most_common(1)), None)
-        if cause in _FIXES:
-            return _FIXES[cause]
-        if cause == packet.OTHER_SENDER:
-            self._stranger = self._stranger or feed.stranger
-            return f"only other addresses send, such as {self._stranger}; check the device, and `sender`"
-        if feed.source.kind == "serial" and feed.chunks > chunks_then:
-            return (
-                "bytes arrive but hold no valid CSI_DATA line; check the baud rate "
-                f"(`baud` is {feed.baud}), the firmware's output format, and that the transmitter is on"
-            )
-        if cause or feed.chunks > chunks_then:
-            return f"all that arrives is dropped ({cause or 'no CSI record'}); check the device's format"
-        return "nothing arrives; check that the device and its transmitter are on, and where it sends to"
+    def _diagnose(self, rejected: Counter[str]) -> LinkFault:
+        """Explain a silence by what was dropped in it. No figures are given, so that it seldom changes."""
+        router, (rejected_before, chunks_before) = self._router, self._when_heard
+        drop = next((cause for cause, _ in (rejected - rejected_before).most_common(1)), "")
+        if drop in _DROP_FAULTS:
+            return LinkFault(drop.replace(" ", "_"), *_DROP_FAULTS[drop])
+        if drop == Drop.OTHER_SENDER:
+            self._unknown_sender = self._unknown_sender or router.unknown_sender
+            cause = f"only other addresses send, such as {self._unknown_sender}"
+            return LinkFault("other_sender", cause, "check the device, and `sender`")
+        if router.noise_fault and router.chunks > chunks_before:
+            return router.noise_fault
+        if drop or router.chunks > chunks_before:
+            cause = f"all that arrives is dropped ({drop or 'no CSI record'})"
+            return LinkFault("all_dropped", cause, "check the device's format")
+        fix = "check that the device and its transmitter are on, and where it sends to"
+        return LinkFault("no_packets", "nothing arrives", fix)

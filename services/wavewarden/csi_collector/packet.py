@@ -1,27 +1,25 @@
 """What every format is read into. Tones stay raw until a window needs them, and are then decoded in bulk."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from wavewarden.csi_collector.tones import Amplitudes, ToneLayout
 
-Amplitudes = NDArray[np.float32]
 
-# Causes for which packets are dropped, and which a link's problem explains.
-OTHER_FORMAT = "other format"
-OTHER_SENDER = "other sender"
-OTHER_NODE = "other node"
-OTHER_TRANSMITTER = "other transmitter"
-OTHER_LAYOUT = "other channel or layout"
-NO_ANTENNA = "antenna missing"
-TOO_FAST = "too fast"
+class Drop:
+    """The causes for dropping a packet that a link's problem explains."""
+
+    OTHER_FORMAT = "other format"
+    OTHER_SENDER = "other sender"
+    OTHER_NODE = "other node"
+    OTHER_TRANSMITTER = "other transmitter"
+    OTHER_LAYOUT = "other channel or layout"
+    NO_ANTENNA = "antenna missing"
+    TOO_FAST = "too fast"
 
 
 class BadPacketError(ValueError):
-    """Its message is the cause, from a small fixed set, under which the packet is counted."""
+    """A packet cannot be used. The message is the cause, from a small fixed set, that counts it."""
 
 
 class BadFileError(Exception):
@@ -30,18 +28,6 @@ class BadFileError(Exception):
 
 class CutOffError(BadFileError):
     """The file ends inside a packet. What came before it is good."""
-
-
-class ToneLayout(ABC):
-    """Where the live tones lie in a packet's bytes. Each is built once, so identity is equality."""
-
-    name: str
-    tones: int
-    antennas: tuple[int, ...] = (0,)
-
-    @abstractmethod
-    def decode(self, raws: Sequence[bytes]) -> Amplitudes:
-        """Packets x antennas x tones, in order of frequency. A garbled packet holds NaN."""
 
 
 class Origin(NamedTuple):
@@ -62,6 +48,8 @@ class Origin(NamedTuple):
 
 @dataclass(slots=True)
 class Packet:
+    """One measurement of the channel, as any format reports it."""
+
     time: float
     """Seconds, on any clock that does not run backwards."""
     origin: Origin
@@ -76,20 +64,3 @@ class Packet:
         """Antennas x tones."""
         amplitudes: Amplitudes = self.origin.layout.decode([self.raw])[0]
         return amplitudes
-
-
-def stack(raws: Sequence[bytes], dtype: str) -> NDArray[np.generic]:
-    """Packets of one length as the rows of an array."""
-    return np.frombuffer(b"".join(raws), dtype).reshape(len(raws), -1)
-
-
-def magnitudes(pairs: NDArray[np.generic]) -> Amplitudes:
-    """The size of each complex number, whose two parts are neighbours along the last axis."""
-    sizes: Amplitudes = np.abs(pairs.astype(np.float32, order="C").view(np.complex64))
-    return sizes
-
-
-def live_bins(lowest: int, highest: int, *, centre: int, size: int, junk: int = 0) -> tuple[int, ...]:
-    """The bins of tones ±lowest..highest in order of frequency, but for the first `junk` bins."""
-    tones = (*range(-highest, -lowest + 1), *range(lowest, highest + 1))
-    return tuple(place for tone in tones if (place := (tone + centre) % size) >= junk)

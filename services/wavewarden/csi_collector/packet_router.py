@@ -1,29 +1,33 @@
-"""One source's packets, shared out among the links that it feeds."""
+"""One source's packets, shared out among its links."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
+from typing import NamedTuple
 
-from wavewarden.csi_collector.formats.datagram import parse_datagram
-from wavewarden.csi_collector.packet import (
-    OTHER_NODE,
-    OTHER_SENDER,
-    OTHER_TRANSMITTER,
-    BadPacketError,
-    Origin,
-    Packet,
-)
+from wavewarden.csi_collector.formats.table import parse_datagram
+from wavewarden.csi_collector.packet import BadPacketError, Drop, Origin, Packet
 from wavewarden.csi_collector.windower import StreamChange, Windower
 from wavewarden_schemas.config.links import Format, Link
 from wavewarden_schemas.messages.csi import Window
 
 
+class LinkFault(NamedTuple):
+    """Why a link has no packets: a `Problem` without its subject."""
+
+    code: str
+    cause: str
+    fix: str = ""
+
+
 class PacketRouter:
+    """Gives each packet of one source to the windower of its link, and counts those that fit none."""
+
     def __init__(
         self,
         links: Mapping[str, Link],
-        on_window: Callable[[Window], object],
-        on_change: Callable[[str, StreamChange], object],
+        on_window: Callable[[Window], object] = lambda _window: None,
+        on_change: Callable[[str, StreamChange], object] = lambda _link, _change: None,
     ) -> None:
         self.links = links
         first = next(iter(links.values()))
@@ -31,14 +35,11 @@ class PacketRouter:
         self.windowers = {
             name: Windower(name, link.antenna, partial(on_change, name)) for name, link in links.items()
         }
-        self.fault: str | None = None
-        """Why the source is not being read."""
-        self.rejected: Counter[str] = Counter()
-        """What could not be put down to one link."""
-        self.stranger: str | None = None
-        """The latest sender that no link names."""
-        self.chunks = 0
-        """Reads from a stream of bytes, whether or not they held a packet."""
+        self.fault: LinkFault | None = None  # why the source is not being read
+        self.noise_fault: LinkFault | None = None  # the transport's account of bytes that hold no packet
+        self.rejected: Counter[str] = Counter()  # what could not be put down to one link
+        self.unknown_sender: str | None = None  # the latest that no link names
+        self.chunks = 0  # reads from a stream of bytes, whether or not they held a packet
         self._on_window = on_window
         self._formats: dict[str | None, set[Format]] = {}
         for link in links.values():
@@ -47,12 +48,8 @@ class PacketRouter:
 
     @property
     def due(self) -> float:
-        """No packet before this time completes a window."""
+        """The earliest time at which a packet can complete a window."""
         return min(windower.due for windower in self.windowers.values())
-
-    @property
-    def packets(self) -> int:
-        return sum(windower.packets for windower in self.windowers.values())
 
     @property
     def dropped(self) -> int:
@@ -61,12 +58,12 @@ class PacketRouter:
     def admits(self, sender: str) -> bool:
         if sender in self._formats or None in self._formats:
             return True
-        self.rejected[OTHER_SENDER] += 1
-        self.stranger = sender
+        self.rejected[Drop.OTHER_SENDER] += 1
+        self.unknown_sender = sender
         return False
 
     def take_datagram(self, datagram: bytes, time: float, sender: str) -> None:
-        """For a sender that it admits."""
+        """Parse and route a datagram. Ask `admits` about its sender first."""
         try:
             packet = parse_datagram(datagram, time, sender, self._formats.get(sender) or self._formats[None])
         except BadPacketError as error:
@@ -85,27 +82,27 @@ class PacketRouter:
             self._on_window(window)
 
     def interrupt(self, sender: str | None = None) -> None:
-        for name in self._fed_by(sender):
+        for name in self._links_of(sender):
             self.windowers[name].interrupt()
 
-    def _fed_by(self, sender: str | None) -> Iterable[str]:
+    def _links_of(self, sender: str | None) -> Iterable[str]:
         return (name for name, link in self.links.items() if link.sender in (None, sender))
 
     def _find_route(self, sender: str | None, origin: Origin) -> Windower | str:
         """The one link that a packet belongs to, or the cause for dropping it."""
-        cause = OTHER_NODE
-        for name in self._fed_by(sender):
+        cause = Drop.OTHER_NODE
+        for name in self._links_of(sender):
             link = self.links[name]
             if link.node in (None, origin.node):
                 if link.transmitter in (None, origin.transmitter):
                     return self.windowers[name]
-                cause = OTHER_TRANSMITTER
+                cause = Drop.OTHER_TRANSMITTER
         return cause
 
 
 def by_source(links: Mapping[str, Link]) -> list[dict[str, Link]]:
-    """The links of each feed. A port can be opened only once, but a file by each of its links."""
+    """Group the links by source. A port can be opened only once, but a file by each of its links."""
     groups: dict[str, dict[str, Link]] = {}
     for name, link in links.items():
-        groups.setdefault(name if link.endpoint.kind == "file" else link.source, {})[name] = link
+        groups.setdefault(link.source if link.endpoint.transport.live else name, {})[name] = link
     return list(groups.values())

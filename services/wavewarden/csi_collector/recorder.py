@@ -2,20 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
 from wavewarden.csi_collector.formats.amplitudes import column_names
-from wavewarden.csi_collector.link_health import PATIENCE_SECONDS, LinkHealthMonitor
+from wavewarden.csi_collector.link_health import NO_CSI_SECONDS, LinkHealthMonitor
 from wavewarden.csi_collector.packet_router import PacketRouter
-from wavewarden.csi_collector.sources import read_source
-from wavewarden.errors import WavewardenError
+from wavewarden.csi_collector.transports.table import read_source
+from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.mqtt.client import BrokerError
 from wavewarden.mqtt.session import BrokerSession, connect
-from wavewarden_schemas.config.links import Link
+from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.csi import LinkHealth, Window
 from wavewarden_schemas.messages.service import Status
@@ -24,7 +25,7 @@ from wavewarden_schemas.topics.csi import LINK_HEALTH, WINDOW
 from wavewarden_schemas.topics.service import STATUS
 
 _STATUS_SECONDS = 1.0  # it is retained, so it comes at once if at all
-_FALSE_START_SECONDS = 2.0
+_FALSE_START_SECONDS = 2.0  # time for a link to pass from a stray to its transmitter
 _CLOCK_JUMP_SECONDS = 30.0  # a real silence this long would have ended the recording
 _SAME_PACKET_SECONDS = 5e-6  # offsets are rounded to float32
 
@@ -54,7 +55,7 @@ class AmplitudeCsvWriter:
             self.packets, self.seconds = self.packets + count, window.elapsed - self._start
 
     def _begin(self, window: Window) -> None:
-        """Two streams in one table would read as motion where they meet."""
+        """Start the file anew, since two streams in one table would read as motion where they meet."""
         if self.seconds > _FALSE_START_SECONDS:
             raise WavewardenError("the link restarted, or changed its transmitter, channel or layout")
         self._file.seek(0)
@@ -64,62 +65,51 @@ class AmplitudeCsvWriter:
         self.packets, self.seconds = 0, 0.0
 
 
+@contextmanager
+def new_recording(path: Path) -> Iterator[AmplitudeCsvWriter]:
+    """A writer to a new file. The file is removed again if it gets no packet."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            writer = AmplitudeCsvWriter(file)
+            try:
+                yield writer
+            finally:
+                if not writer.packets:
+                    path.unlink()
+    except FileExistsError:
+        raise UsageError(f"{path} exists", "choose another name, or delete it first") from None
+    except OSError as error:
+        raise WavewardenError(f"cannot write {path}: {error.strerror}") from None
+
+
 async def record(
-    config: Config, link: str, tape: AmplitudeCsvWriter, seconds: float, on_progress: Callable[[], object]
+    config: Config, link: str, writer: AmplitudeCsvWriter, seconds: float, progress: Callable[[float], object]
 ) -> None:
     async with aclosing(_windows(config, link)) as windows:
         async for window in windows:
-            tape.add(window)
-            on_progress()
-            if tape.seconds >= seconds:
+            writer.add(window)
+            progress(writer.seconds)
+            if writer.seconds >= seconds:
                 return
 
 
 async def _windows(config: Config, link: str) -> AsyncGenerator[Window, None]:
-    collected = False
+    collected, doubt = False, ""
     try:
-        async with connect(config.mqtt) as caller:
-            if collected := await _is_collected(caller, link):
-                await caller.subscribe(LINK_HEALTH, link=link)
-                await caller.subscribe(WINDOW, link=link)
+        async with connect(config.mqtt) as session:
+            if collected := await _is_collected(session, config, link):
+                await session.subscribe(LINK_HEALTH, link=link)
+                await session.subscribe(WINDOW, link=link)
                 while True:
-                    yield await _next_window(caller)
-        doubt = ""
+                    yield await _next_window(session)
     except BrokerError as error:
         if collected:
             raise
         doubt = f"\nA running collector could not be asked: {error}"
-    async with aclosing(_own_windows(link, config.links[link], doubt)) as windows:
-        async for window in windows:
-            yield window
-
-
-async def _is_collected(caller: BrokerSession, link: str) -> bool:
-    await caller.subscribe(STATUS, service=Service.CSI_COLLECTOR)
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_STATUS_SECONDS):
-            while True:
-                status = await caller.receive()
-                if isinstance(status, Status) and status.state == "online" and link in status.claims:
-                    return True
-    return False
-
-
-async def _next_window(caller: BrokerSession) -> Window:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(PATIENCE_SECONDS + 2):
-            while not isinstance(message := await caller.receive(), Window):
-                if isinstance(message, LinkHealth) and message.problem:
-                    raise WavewardenError(message.problem)
-            return message
-    raise WavewardenError("csi-collector has stopped sending this link")
-
-
-async def _own_windows(name: str, link: Link, doubt: str) -> AsyncGenerator[Window, None]:
     windows: asyncio.Queue[Window] = asyncio.Queue()
-    feed = PacketRouter({name: link}, windows.put_nowait, on_change=lambda _link, _change: None)
-    monitor = LinkHealthMonitor(name, feed, time.monotonic())
-    reading = asyncio.create_task(read_source(feed))
+    router = PacketRouter({link: config.links[link]}, windows.put_nowait)
+    monitor = LinkHealthMonitor(link, router, time.monotonic())
+    reading = asyncio.create_task(read_source(router))
     try:
         while True:
             window = None
@@ -129,8 +119,31 @@ async def _own_windows(name: str, link: Link, doubt: str) -> AsyncGenerator[Wind
             if window:
                 yield window
             elif problem:
-                raise WavewardenError(problem + (doubt if feed.fault else ""))
+                raise WavewardenError(problem + (doubt if router.fault else ""))
     finally:
         reading.cancel()
         with suppress(asyncio.CancelledError):
             await reading
+
+
+async def _is_collected(session: BrokerSession, config: Config, link: str) -> bool:
+    """Whether a collector serves the link. A retained status will do: its windows are the proof."""
+    tracker, collector = ServiceTracker(config), Service.CSI_COLLECTOR
+    await session.subscribe(STATUS, service=collector)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_STATUS_SECONDS):
+            while link in tracker.unserved(collector, tracker.alive(collector, time.monotonic())):
+                if isinstance(status := await session.receive(), Status):
+                    tracker.update(status, time.monotonic())
+            return True
+    return False
+
+
+async def _next_window(session: BrokerSession) -> Window:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(NO_CSI_SECONDS + 2):
+            while not isinstance(message := await session.receive(), Window):
+                if isinstance(message, LinkHealth) and message.problem:
+                    raise WavewardenError(message.problem)
+            return message
+    raise WavewardenError("csi-collector has stopped sending this link")

@@ -7,29 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import (
-    NO_ANTENNA,
-    OTHER_LAYOUT,
-    OTHER_NODE,
-    OTHER_TRANSMITTER,
-    TOO_FAST,
-    Amplitudes,
-    Origin,
-    Packet,
-)
+from wavewarden.csi_collector.packet import Drop, Origin, Packet
+from wavewarden.csi_collector.tones import Amplitudes
 from wavewarden.csi_collector.transmitter_selector import TransmitterSelector
 from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS, select
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.csi import Window
 
-MAX_RATE = 5000
-"""Packets per second and link. Those beyond it are dropped."""
-
+MAX_RATE = 5000  # packets per second and link, more than any radio reports; the rest are dropped
 _MAX_WAITING = round(MAX_RATE * HOP_SECONDS)
 _RESTART_SECONDS = 1.0  # no device boots and joins a network in less
 
 
 class StreamChange(NamedTuple):
+    """A link has passed from one transmitter, channel or tone layout to another."""
+
     old: Origin
     new: Origin
 
@@ -44,7 +36,7 @@ class StreamChange(NamedTuple):
 
 
 class Windower:
-    """A window never holds packets of two origins, nor from both sides of a break."""
+    """Cuts one link's packets into windows. None holds two origins, or both sides of a break."""
 
     def __init__(
         self,
@@ -55,13 +47,13 @@ class Windower:
         self.packets = 0
         self.rejected: Counter[str] = Counter()
         self._link, self._antenna, self._on_change = link, antenna, on_change
-        self._follower = TransmitterSelector()
+        self._selector = TransmitterSelector()
         self._previous: Packet | None = None
         self._begin_stream()
 
     @property
     def origin(self) -> Origin | None:
-        return self._follower.origin
+        return self._selector.origin
 
     @property
     def waiting(self) -> int:
@@ -76,20 +68,20 @@ class Windower:
         if previous and packet.stamp == previous.stamp and packet.raw == previous.raw:
             self.rejected["copy"] += 1  # it would make noise look smooth, as motion does
         elif self._antenna is not None and self._antenna not in packet.origin.layout.antennas:
-            self.rejected[NO_ANTENNA] += 1
-        elif self._follower.keeps(packet) or self._takes_over(packet):
+            self.rejected[Drop.NO_ANTENNA] += 1
+        elif self._selector.keeps(packet) or self._takes_over(packet):
             if packet.time >= self.due:
                 self._waiting.append(packet)
                 return self._cut(packet)
             if len(self._waiting) < _MAX_WAITING:
                 self._waiting.append(packet)
             else:
-                self.rejected[TOO_FAST] += 1
+                self.rejected[Drop.TOO_FAST] += 1
         return None
 
     def interrupt(self) -> None:
-        """The device has restarted or reconnected, so its gain and its clock may have changed."""
-        self._follower.interrupt()
+        """Begin a new stream: the device has restarted, so its gain and its clock may have changed."""
+        self._selector.interrupt()
         self._begin_stream()
 
     def _begin_stream(self) -> None:
@@ -101,13 +93,13 @@ class Windower:
         self._amplitudes: Amplitudes | None = None
 
     def _takes_over(self, packet: Packet) -> bool:
-        old, settled = self._follower.origin, self._follower.settled
-        if not (backlog := self._follower.challenge(packet)):
-            self.rejected[_difference(packet.origin, old)] += 1
+        old, settled = self._selector.origin, self._selector.settled
+        if not (backlog := self._selector.challenge(packet)):
+            self.rejected[_drop_cause(packet.origin, old)] += 1
             return False
         self._begin_stream()
         self._waiting = backlog[:-1]
-        self.rejected -= Counter({_difference(packet.origin, old): len(self._waiting)})  # not lost after all
+        self.rejected -= Counter({_drop_cause(packet.origin, old): len(self._waiting)})  # not lost after all
         if old and settled:
             self._on_change(StreamChange(old, packet.origin))
         return True
@@ -156,7 +148,11 @@ class Windower:
         return amplitudes
 
 
-def _difference(origin: Origin, followed: Origin | None) -> str:
+def _drop_cause(origin: Origin, followed: Origin | None) -> str:
     if followed and origin.node != followed.node:
-        return OTHER_NODE
-    return OTHER_TRANSMITTER if followed and origin.transmitter != followed.transmitter else OTHER_LAYOUT
+        return Drop.OTHER_NODE
+    return (
+        Drop.OTHER_TRANSMITTER
+        if followed and origin.transmitter != followed.transmitter
+        else Drop.OTHER_LAYOUT
+    )

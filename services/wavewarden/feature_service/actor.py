@@ -10,6 +10,8 @@ from wavewarden_schemas.topics.motion import FEATURES
 
 
 class FeatureService(Actor):
+    """Publishes the features of each window. It keeps no state, so replicas can share the work."""
+
     service = Service.FEATURE_SERVICE
 
     def start(self) -> None:

@@ -5,32 +5,28 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import (
-    Amplitudes,
-    BadFileError,
-    CutOffError,
-    Origin,
-    Packet,
-    ToneLayout,
-    stack,
-)
+from wavewarden.csi_collector.packet import BadFileError, CutOffError, Origin, Packet
+from wavewarden.csi_collector.tones import Amplitudes, ToneLayout, stack
 from wavewarden.tables.reader import TIME_ALIASES, Block, Header, read_table
 
-MAX_ANTENNAS, MAX_TONES = 16, 1024
+MAX_ANTENNAS, MAX_TONES = 16, 1024  # the limits of a `Window`
 
 _TIMES = (*TIME_ALIASES, "time_s", "seconds", "t")
 _NOT_TONES = {"", "unnamed_0", "index", "id", "rssi", "channel", "label", "note", "notes", "comment"}
 _ANTENNA = re.compile(r"antenna(\d{1,2})_")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
-_MAX_DISORDER_SECONDS = 1.0
+_MAX_DISORDER_SECONDS = 1.0  # allows for a logger's jitter, but not for an unsorted file
 _JUNK_VARIETY = 0.05  # of the different values that a typical tone takes
 _TOO_LARGE = 2.0**48  # for any radio, and for the features
 
 
 class AmplitudeLayout(ToneLayout):
+    """Amplitudes that are float32 already."""
+
     def __init__(self, antennas: int, tones: int) -> None:
         self.name, self.tones, self.antennas = f"{tones} tones", tones, tuple(range(antennas))
 
@@ -46,10 +42,14 @@ def column_names(antennas: int, tones: int) -> list[str]:
     return ["time", *(f"{prefix}a{tone}" for prefix in prefixes for tone in range(tones))]
 
 
-def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
+def is_text(head: bytes) -> bool:
+    return bool(head.strip()) and (b"\0" not in head or head.startswith((b"\xff\xfe", b"\xfe\xff")))
+
+
+def read_amplitudes(file: IO[bytes], rejected: Counter[str]) -> Iterator[Packet]:
     latest, number, cut = -np.inf, 0, None
     columns: list[list[int]] = []
-    for block in read_table(path, {"time": _TIMES}):
+    for block in read_table(Path(file.name), {"time": _TIMES}):
         columns = columns or _live_columns(block)
         origin = Origin(_layout(len(columns), len(columns[0])))
         cells = [block.numbers(place, lenient=True) for antenna in columns for place in antenna]
@@ -73,7 +73,7 @@ def read_amplitudes(path: Path, rejected: Counter[str]) -> Iterator[Packet]:
 
 
 def _live_columns(block: Block) -> list[list[int]]:
-    """Null tones hold zeros, nothing, or junk that hardly ever changes. The first rows show which."""
+    """The columns of the live tones, by the first rows. Null tones hold zeros, nothing or steady junk."""
     columns = np.array(_tone_columns(block.header))
     cells = np.array([[block.numbers(int(place), lenient=True) for place in antenna] for antenna in columns])
     filled = (np.abs(cells) > 0).any(axis=(0, 2))

@@ -10,19 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import (
-    Amplitudes,
-    BadPacketError,
-    ToneLayout,
-    live_bins,
-    magnitudes,
-    stack,
-)
+from wavewarden.csi_collector.packet import BadPacketError
+from wavewarden.csi_collector.tones import Amplitudes, ToneLayout, live_bins, magnitudes, stack
 
 MIN_BINS, MAX_BINS = 16, 1024
 
 
 class Grid(NamedTuple):
+    """The bins of a buffer that hold live tones, in order of frequency."""
+
     name: str
     live: tuple[int, ...]
 
@@ -47,7 +43,7 @@ _C5_GRIDS = {
 
 @cache
 def whole_grid(bins: int) -> Grid:
-    """For a buffer that has no null tones, or none that are known."""
+    """The grid of a buffer that has no null tones, or none that are known."""
     return Grid(f"{bins} tones", tuple(range(bins)))
 
 
@@ -64,7 +60,7 @@ def grid_of(bins: int, *, centred: bool) -> Grid:
 
 
 def looks_centred(buffer: bytes) -> bool:
-    """For formats that do not name the order: whether the guard tones are at the end, not in the middle."""
+    """Whether the guard tones are at the end, not in the middle. Some formats do not name the order."""
     size = 512 if len(buffer) == 512 else 128
     return buffer[size - 6 : size] == b"\0\0\0\0\0\0" and any(buffer[size // 2 - 4 : size // 2])
 

@@ -17,16 +17,14 @@ from numpy.lib import format as npy
 from wavewarden.csi_collector.formats import esp32
 from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Origin, Packet
 
-MAGIC = b"SC"
-
 _CENTRED_CHIPS = {5: "c5", 6: "c6"}
 _MAX_SCALAR_BYTES = 1024
-_USUAL_RATE = 100  # packets per second
+_USUAL_RATE = 100  # packets per second, assumed when a file has lost its duration
 _ZIP_MEMBER = struct.Struct("<8xH16xHH")
 
 
 def parse(datagram: bytes, time: float, sender: str) -> Packet:
-    """It has no node id, so the sender's address stands for one."""
+    """Parse a datagram. It has no node id, so the sender's address stands for one."""
     header = 7 if len(datagram) % 2 else 6  # the older form lacks the flags
     buffer = datagram[header:]
     if not buffer or len(buffer) != 2 * int.from_bytes(datagram[header - 2 : header], "little"):
@@ -39,8 +37,8 @@ def _packet(time: float, buffer: bytes, sequence: int, node: str | None, *, cent
     return Packet(time, Origin(layout, node=node), buffer, sequence)
 
 
-def read_npz(file: IO[bytes]) -> Iterator[Packet]:
-    """The file holds no times, so its packets are spread evenly over its duration."""
+def read_npz(file: IO[bytes], _rejected: object) -> Iterator[Packet]:
+    """Read an npz file. It holds no times, so its packets are spread evenly over its duration."""
     try:
         yield from _read_whole(file) if zipfile.is_zipfile(file) else _read_truncated(file)
     # zipfile and numpy have no single error for a broken file.
@@ -67,7 +65,7 @@ def _read_whole(file: IO[bytes]) -> Iterator[Packet]:
 
 
 def _read_truncated(file: IO[bytes]) -> Iterator[Packet]:
-    """The packets come first in the archive, so they outlast its directory and its duration."""
+    """Read a cut-off archive. The packets come first, so they outlast its directory and duration."""
     file.seek(0)
     compression, name_size, extra_size = _ZIP_MEMBER.unpack(file.read(_ZIP_MEMBER.size))
     if file.read(name_size + extra_size)[:name_size] != b"csi_data.npy":

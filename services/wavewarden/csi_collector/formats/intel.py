@@ -7,16 +7,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import (
-    Amplitudes,
-    BadPacketError,
-    CutOffError,
-    Origin,
-    Packet,
-    ToneLayout,
-    magnitudes,
-    stack,
-)
+from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Origin, Packet
+from wavewarden.csi_collector.tones import Amplitudes, ToneLayout, magnitudes, stack
 
 _CSI = 0xBB
 _TONES = 30
@@ -53,7 +45,7 @@ _layout = cache(IntelLayout)
 
 
 def parse_record(body: bytes) -> Packet:
-    """The packet's time is left to a clock, which reads its stamp."""
+    """Parse one record. The packet's time is left to a clock, which reads its stamp."""
     if len(body) < _HEADER.size:
         raise BadPacketError("wrong length")
     ticks, chains, streams, order, size, rate = _HEADER.unpack_from(body)
@@ -70,8 +62,8 @@ def _origin(chains: int, streams: int, order: int, wide: bool) -> Origin:
 
 
 def holds_record(head: bytes) -> bool:
-    """The format has no magic, so look for one good packet."""
-    return any(RecordReader(Counter()).feed(head))
+    """Whether the bytes hold a good packet. The format has no magic to go by."""
+    return any(RecordReader(Counter()).parse(head))
 
 
 class RecordReader:
@@ -82,7 +74,7 @@ class RecordReader:
         self._rest = b""
         self._lost = False
 
-    def feed(self, chunk: bytes) -> list[Packet]:
+    def parse(self, chunk: bytes) -> list[Packet]:
         data, at = self._rest + chunk, 0
         packets = []
         while at + _PREFIX <= len(data):

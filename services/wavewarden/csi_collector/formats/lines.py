@@ -12,7 +12,7 @@ from wavewarden.csi_collector.formats.integers import read_lists
 from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Origin, Packet
 
 MARK = b"CSI_DATA"
-MAX_LINE_BYTES = 16_384
+MAX_LINE_BYTES = 16_384  # over twice the longest line, of 1,024 values
 
 _MAC = re.compile(rb"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
 _RADAR_BINS = 52  # console_test removes the null tones itself
@@ -44,16 +44,13 @@ _Head = tuple[int, _Cells, bytes, bytes | None]
 
 
 class LineReader:
-    """Finds the packets in a stream of bytes, among log lines and whatever else a serial port carries.
-
-    Their times are left to a clock, which reads their stamps.
-    """
+    """Finds the packets in a stream of bytes, among log lines and whatever else a serial port carries."""
 
     def __init__(self, rejected: Counter[str]) -> None:
         self._rejected = rejected
         self._rest = b""
 
-    def feed(self, chunk: bytes) -> list[Packet]:
+    def parse(self, chunk: bytes) -> list[Packet]:
         text = self._rest + chunk
         end = max(text.rfind(b"\n"), text.rfind(b"\r", -MAX_LINE_BYTES)) + 1
         text, self._rest = text[:end], text[end:]
@@ -115,7 +112,7 @@ def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes
 
 
 def _odd_cells(line: bytes) -> tuple[list[bytes], bytes | None]:
-    """For base64, and for a spreadsheet's quotes and separators."""
+    """The cells of a line that holds base64, or a spreadsheet's quotes and separators."""
     line = (line.replace(b'"', b"").lstrip(b" ").splitlines() or [b""])[0]
     head, bracket, rest = line.partition(b"[")
     cells = head.split(line[:1] or b",")

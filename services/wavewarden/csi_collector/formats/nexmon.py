@@ -7,34 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import (
-    Amplitudes,
-    BadPacketError,
-    Origin,
-    Packet,
-    ToneLayout,
-    live_bins,
-    magnitudes,
-    stack,
-)
-
-MAGIC = b"\x11\x11"
+from wavewarden.csi_collector.packet import BadPacketError, Origin, Packet
+from wavewarden.csi_collector.tones import Amplitudes, ToneLayout, live_bins, magnitudes, stack
 
 _HEADER = struct.Struct("<4x6sHBBHH")
 _TRAILERS = (0, 4)  # the Raspberry Pi's firmware adds a word to some datagrams
 
 
-class _Floats(NamedTuple):
+class _Packing(NamedTuple):
     """Bits in a packed tone: two signed parts above an exponent that they share."""
 
     part: int
     exponent: int
 
 
-_CHIPS: dict[int, _Floats | None] = {
+_CHIPS: dict[int, _Packing | None] = {
     **dict.fromkeys((0x0001, 0x4339, 0x0065, 0xA6DC, 0x4345)),  # 4339 and 43455c0: plain 16-bit pairs
-    **dict.fromkeys((0x0003, 0xDEAD, 0x4358), _Floats(part=9, exponent=5)),
-    **dict.fromkeys((0x006A, 0xE834, 0x4366), _Floats(part=12, exponent=6)),
+    **dict.fromkeys((0x0003, 0xDEAD, 0x4358), _Packing(part=9, exponent=5)),
+    **dict.fromkeys((0x006A, 0xE834, 0x4366), _Packing(part=12, exponent=6)),
 }
 
 _BANDS = {2: 1, 3: 2, 4: 4}
@@ -48,7 +38,7 @@ _EMPTY_BAND = 0.1  # of the strongest band's amplitude
 class NexmonLayout(ToneLayout):
     """The tones that every kind of frame uses in the filled bands. The firmware's status words miss them."""
 
-    def __init__(self, bands: int, filled: range, floats: _Floats | None, chain: int) -> None:
+    def __init__(self, bands: int, filled: range, packing: _Packing | None, chain: int) -> None:
         core, stream, bins = chain & 7, chain >> 3 & 7, bands * _BAND_BINS
         centres = ((2 * band + 1 - bands) * _BAND_BINS // 2 for band in filled)
         live = [place for centre in centres for place in live_bins(1, 26, centre=centre, size=bins)]
@@ -57,13 +47,13 @@ class NexmonLayout(ToneLayout):
         part = f" from {20 * filled.start} of {20 * bands}" if len(filled) < bands else ""
         self.name = f"{20 * len(filled)} MHz{part}, antenna {core}, spatial stream {stream}"
         self.tones, self.antennas = len(live), (core,)
-        self._live, self._floats = np.array(live), floats
+        self._live, self._packing = np.array(live), packing
 
     def decode(self, raws: Sequence[bytes]) -> Amplitudes:
         words = np.asarray(stack(raws, "<i4"), np.int32).take(self._live, axis=1)[:, np.newaxis]
-        if self._floats is None:
+        if self._packing is None:
             return magnitudes(words.view(np.int16))
-        part, exponent = self._floats
+        part, exponent = self._packing
         unsigned = (1 << (part - 1)) - 1
         sizes = np.hypot((words >> (exponent + part)) & unsigned, (words >> exponent) & unsigned)
         powers = (words << (32 - exponent)) >> (32 - exponent)  # extends the sign
@@ -73,7 +63,7 @@ class NexmonLayout(ToneLayout):
 _layout = cache(NexmonLayout)
 
 
-def parse(datagram: bytes, time: float) -> Packet:
+def parse(datagram: bytes, time: float, _sender: str) -> Packet:
     if len(datagram) < _HEADER.size:
         raise BadPacketError("wrong length")
     mac, sequence, low, high, chanspec, chip = _HEADER.unpack_from(datagram)
@@ -84,17 +74,17 @@ def parse(datagram: bytes, time: float) -> Packet:
     end = _HEADER.size + 4 * bands * _BAND_BINS
     if len(datagram) - end not in _TRAILERS:
         raise BadPacketError("wrong length")
-    raw, floats = datagram[_HEADER.size : end], _CHIPS[chip]
+    raw, packing = datagram[_HEADER.size : end], _CHIPS[chip]
     chain = (low | high) & 0o77  # builds differ in byte order
-    layout = _layout(bands, _filled_bands(raw, bands, floats), floats, chain)
+    layout = _layout(bands, _filled_bands(raw, bands, packing), packing, chain)
     return Packet(time, Origin(layout, mac.hex(":"), chanspec & 0xFF), raw, sequence)
 
 
-def _filled_bands(raw: bytes, bands: int, floats: _Floats | None) -> range:
+def _filled_bands(raw: bytes, bands: int, packing: _Packing | None) -> range:
     """A narrow frame, such as a beacon, leaves only noise in the rest of a wide channel."""
     if bands == 1:
         return range(1)
-    levels = _layout(bands, range(bands), floats, 0).decode([raw]).reshape(bands, -1).mean(axis=1)
+    levels = _layout(bands, range(bands), packing, 0).decode([raw]).reshape(bands, -1).mean(axis=1)
     strong = np.flatnonzero(levels >= _EMPTY_BAND * levels.max()).tolist()
     width = next(width for width in (1, 2, 4) if strong[0] // width == strong[-1] // width)
     first = strong[0] // width * width

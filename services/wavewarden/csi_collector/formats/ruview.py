@@ -8,19 +8,19 @@ from functools import lru_cache
 from typing import IO
 
 from wavewarden.csi_collector.formats import esp32
-from wavewarden.csi_collector.packet import OTHER_FORMAT, BadPacketError, CutOffError, Origin, Packet
+from wavewarden.csi_collector.formats.lines import MAX_LINE_BYTES
+from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Drop, Origin, Packet
 
 STARTS = [bytes((kind, 0)) for kind in range(1, 16)]
 """How its magics begin. The first marks CSI, and the others what the node derives from it."""
 
 _HEADER = struct.Struct("<4xBBHII4x")
-_MAX_LINE_BYTES = 16_384
 
 
-def parse(datagram: bytes, time: float) -> Packet | None:
-    """None for derived data, which is neither CSI nor a fault."""
+def parse(datagram: bytes, time: float, _sender: str) -> Packet | None:
+    """The datagram's packet, or None for derived data, which is neither CSI nor a fault."""
     if datagram[2:4] != b"\x11\xc5":
-        raise BadPacketError(OTHER_FORMAT)
+        raise BadPacketError(Drop.OTHER_FORMAT)
     if datagram[0] != 1:
         return None
     if len(datagram) < _HEADER.size:
@@ -33,12 +33,12 @@ def parse(datagram: bytes, time: float) -> Packet | None:
 
 
 def read_json_lines(file: IO[bytes], rejected: Counter[str]) -> Iterator[Packet]:
-    while line := file.readline(_MAX_LINE_BYTES):
+    while line := file.readline(MAX_LINE_BYTES):
         try:
             if line.strip() and (packet := _parse_json(line)):
                 yield packet
         except BadPacketError as error:
-            if not line.endswith(b"\n") and len(line) < _MAX_LINE_BYTES:
+            if not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES:
                 raise CutOffError(f"its last line is cut off after {len(line)} bytes") from None
             rejected[str(error)] += 1
 

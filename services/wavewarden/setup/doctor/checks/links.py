@@ -4,10 +4,10 @@ import asyncio
 import time
 from collections.abc import Iterator
 
-from wavewarden.csi_collector import packet
-from wavewarden.csi_collector.link_health import PATIENCE_SECONDS, LinkHealthMonitor
+from wavewarden.csi_collector.link_health import NO_CSI_SECONDS, LinkHealthMonitor
+from wavewarden.csi_collector.packet import Drop
 from wavewarden.csi_collector.packet_router import PacketRouter, by_source
-from wavewarden.csi_collector.sources import read_source
+from wavewarden.csi_collector.transports.table import SOURCE_IN_USE, read_source
 from wavewarden.feature_service.features import MIN_RATE, TOO_SLOW
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
@@ -18,15 +18,17 @@ from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.csi import LINK_HEALTH
 from wavewarden_schemas.topics.motion import MOTION
 
-_STRAYS = (packet.OTHER_SENDER, packet.OTHER_NODE, packet.OTHER_TRANSMITTER)
-_TOLERATED_LOSS = 0.1
-_CHECK_SECONDS = 0.5
+_STRAYS = (Drop.OTHER_SENDER, Drop.OTHER_NODE, Drop.OTHER_TRANSMITTER)
+_TOLERATED_LOSS = 0.1  # dropped packets for each good one; more point to the cable or the baud rate
+_MEASURE_SECONDS = 0.5  # between readings, so that the last is recent when the doctor stops
 
 
 class LinksCheck:
-    def __init__(self, config: Config, overheard: BrokerSnapshot, services: ServicesCheck) -> None:
+    """Checks that each link gets enough good packets."""
+
+    def __init__(self, config: Config, snapshot: BrokerSnapshot, services: ServicesCheck) -> None:
         self._links, self._services = config.links, services
-        self._collected, self._motion = overheard.latest(LINK_HEALTH), overheard.latest(MOTION)
+        self._collected, self._motion = snapshot.latest(LINK_HEALTH), snapshot.latest(MOTION)
         self._measured: dict[str, LinkHealth] = {}
         self._out_of_reach: set[str] = set()
 
@@ -35,15 +37,15 @@ class LinksCheck:
         held = self._services.claims(Service.CSI_COLLECTOR)
         free = [links for links in by_source(self._links) if held.isdisjoint(links)]
         self._out_of_reach = set(self._links).difference(held, *free)
-        feeds = [PacketRouter(links, lambda _window: None, lambda _link, _change: None) for links in free]
+        routers = [PacketRouter(links) for links in free]
         monitors = {
-            name: LinkHealthMonitor(name, feed, time.monotonic()) for feed in feeds for name in feed.links
+            name: LinkHealthMonitor(name, it, time.monotonic()) for it in routers for name in it.links
         }
         async with asyncio.TaskGroup() as group:
-            for feed in feeds:
-                group.create_task(read_source(feed))
+            for router in routers:
+                group.create_task(read_source(router))
             while monitors:
-                await asyncio.sleep(_CHECK_SECONDS)
+                await asyncio.sleep(_MEASURE_SECONDS)
                 self._measured = {name: it.check(time.monotonic()) for name, it in monitors.items()}
 
     def findings(self) -> Iterator[CheckResult]:
@@ -53,23 +55,21 @@ class LinksCheck:
                 yield note(f"link {name}", "a collector holds its source, and does not know it", RESTART)
                 continue
             health = self._collected.get(link=name) if name in collected else self._measured.get(name)
-            finding = _judge(f"link {name}", health)
-            if name not in collected and "other program" in str(finding.fix):
-                fix = f"{finding.fix}, unless that is a csi-collector that cannot reach the broker"
-                finding = finding._replace(fix=fix)
+            result = _judge(f"link {name}", health, collected=name in collected)
             motion = self._motion.get(link=name) if name in collected & judged else None
-            if finding.verdict != "fail" and motion and motion.problem:
-                finding = reported(finding.subject, motion.problem, "see the log of svm-detector")
-            yield finding
+            if result.verdict != "fail" and motion and motion.problem:
+                result = reported(result.subject, motion.problem, "see the log of svm-detector")
+            yield result
 
 
-def _judge(subject: str, health: LinkHealth | None) -> CheckResult:
-    if health and health.problem:
-        return reported(subject, health.problem, "check the link's `source`")
+def _judge(subject: str, health: LinkHealth | None, *, collected: bool) -> CheckResult:
+    if problem := health.problem_detail if health else None:
+        fix = problem.fix or "check the link's `source`"
+        if problem.code == SOURCE_IN_USE and not collected:
+            fix += ", unless that is a csi-collector that cannot reach the broker"
+        return fail(subject, problem.cause, fix)
     if not (health and health.rate):
-        return fail(
-            subject, "no packets so far", f"listen for over {PATIENCE_SECONDS:g} s to learn the cause"
-        )
+        return fail(subject, "no packets so far", f"listen for over {NO_CSI_SECONDS:g} s to learn the cause")
     causes = ", ".join(f"{count} {cause}" for cause, count in health.rejected.items() if count)
     figures = f"{health.rate:.0f} packets/s; {health.packets} good, rejected: {causes or 'none'}"
     lost = sum(count for cause, count in health.rejected.items() if cause not in _STRAYS)

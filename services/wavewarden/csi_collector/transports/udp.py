@@ -5,42 +5,41 @@ import socket
 import struct
 import sys
 import time
-from typing import NoReturn
 
 from wavewarden.csi_collector.packet_router import PacketRouter
 
 _SO_TIMESTAMP = 29  # Linux's; Python does not name it
 _TIMEVAL = struct.Struct("@ll")
-_MAX_DATAGRAM_BYTES = 8192
+_MAX_DATAGRAM_BYTES = 8192  # over any format's largest
 _BUFFER_BYTES = 4 << 20  # the system grants less unless net.core.rmem_max is raised
-_BATCH = 256
+_BATCH = 256  # datagrams, a few milliseconds of work
 _SAFE_BACKLOG = 64  # datagrams, well within the smallest buffer
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # seconds, both small beside a hop
 _STAMPED = sys.platform == "linux"
 
 
-async def read_udp(feed: PacketRouter) -> NoReturn:
-    family = socket.AF_INET6 if ":" in feed.source.place else socket.AF_INET
+async def read(router: PacketRouter, _clock: object) -> None:
+    family = socket.AF_INET6 if ":" in router.source.address else socket.AF_INET
     with socket.socket(family, socket.SOCK_DGRAM) as port:
         port.setblocking(False)
         port.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
         if _STAMPED:
             port.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
-        port.bind((feed.source.place, feed.source.port))
-        feed.fault = None
-        drained_at = time.monotonic()
+        port.bind((router.source.address, router.source.port))
+        router.fault = None
+        drained_at = time.monotonic()  # the real clock, as the kernel's stamps are
         while True:
-            if not (count := _drain(port, feed)):
+            if not (count := _drain(port, router)):
                 await _readable(port)
                 continue
             previous, drained_at = drained_at, time.monotonic()
             until_full = (drained_at - previous) * _SAFE_BACKLOG / count
-            until_due = max(feed.due - drained_at, _SHORTEST_PAUSE)
+            until_due = max(router.due - drained_at, _SHORTEST_PAUSE)
             hurry = count == _BATCH or not _STAMPED  # only the kernel's stamps make waiting harmless
             await asyncio.sleep(0 if hurry else min(until_due, until_full, _LONGEST_PAUSE))
 
 
-def _drain(port: socket.socket, feed: PacketRouter) -> int:
+def _drain(port: socket.socket, router: PacketRouter) -> int:
     """Take one batch, so that a flood cannot keep the loop from its other work."""
     now = time.monotonic()
     shift = now - time.time()  # stamps are by the wall clock, which may be set
@@ -49,13 +48,13 @@ def _drain(port: socket.socket, feed: PacketRouter) -> int:
             datagram, stamps, _, address = port.recvmsg(_MAX_DATAGRAM_BYTES, 32)
         except BlockingIOError:
             return count
-        if feed.admits(sender := address[0].removeprefix("::ffff:")):
+        if router.admits(sender := address[0].removeprefix("::ffff:")):
             arrival = now
             if stamps:
                 seconds, microseconds = _TIMEVAL.unpack(stamps[0][2])
                 stamped = seconds + microseconds * 1e-6 + shift
                 arrival = stamped if stamped < now + 1 else now
-            feed.take_datagram(datagram, arrival, sender)
+            router.take_datagram(datagram, arrival, sender)
     return _BATCH
 
 
