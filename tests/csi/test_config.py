@@ -3,7 +3,10 @@
 import pytest
 
 from wavewarden.config.loader import load_config
+from wavewarden.csi_collector.formats.table import FORMATS, DatagramFormat, stream_format
+from wavewarden.csi_collector.transports.table import READERS
 from wavewarden.errors import UsageError
+from wavewarden_schemas.config.links import TRANSPORTS
 
 
 def load(tmp_path, *links):
@@ -42,3 +45,9 @@ def test_settings_are_taken_as_users_write_them(tmp_path):
 def test_a_mistake_names_its_fix(tmp_path, links, fix):
     with pytest.raises(UsageError, match=fix):
         load(tmp_path, *links)
+
+
+def test_the_collector_reads_all_that_the_configuration_accepts():
+    assert READERS.keys() == TRANSPORTS.keys()
+    assert {row.name for row in FORMATS if isinstance(row, DatagramFormat)} == set(TRANSPORTS["udp"].formats)
+    assert all(stream_format(TRANSPORTS[kind].formats) for kind in ("serial", "tcp"))

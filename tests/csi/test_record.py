@@ -1,4 +1,4 @@
-"""`wavewarden motion record`, as a process."""
+"""`wavewarden motion record`."""
 
 import asyncio
 import itertools

@@ -16,7 +16,7 @@ ONLY_LINK = "main"
 """The name of the link in a file that does not tell receivers apart."""
 
 MAX_LINKS = 256  # as many as RuView has node ids
-_CHUNK_BYTES = 131_072
+_CHUNK_BYTES = 131_072  # enough lines at once to parse them in bulk
 _MAX_CHANGES_NOTED = 10
 
 

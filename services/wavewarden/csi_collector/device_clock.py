@@ -6,11 +6,11 @@ from wavewarden.csi_collector.packet import Packet
 
 _WRAP = 1 << 32
 _TICKS_PER_SECOND = 1_000_000
-_TRUSTED_STEP = 500_000
-_LONGEST_PAUSE_ACROSS_WRAP = 60 * _TICKS_PER_SECOND
-_BREAK_SECONDS = 0.01
-_SHORTEST_STEP = 50  # no radio keeps up frames this close
-_STILL_PACKETS = 20
+_TRUSTED_STEP = 500_000  # microseconds; a longer step may be a garbled digit
+_LONGEST_PAUSE_ACROSS_WRAP = 60 * _TICKS_PER_SECOND  # a longer one is taken for a restart
+_BREAK_SECONDS = 0.01  # put in for a restart: one step at 100 packets a second
+_SHORTEST_STEP = 50  # microseconds; no radio keeps up frames this close
+_STILL_PACKETS = 20  # short steps in a row, more than a burst of frames explains
 
 
 class DeviceClock:
@@ -28,7 +28,7 @@ class DeviceClock:
         return self._short_steps > _STILL_PACKETS and self._elapsed < self._short_steps * _SHORTEST_STEP
 
     def timed(self, packets: Iterable[Packet], arrival: float = 0.0) -> Iterator[Packet]:
-        """A jump may be a pause, a restart or a garbled digit, so its packet waits for the next to tell.
+        """Set each packet's time. After a jump, the next packet tells a pause or restart from a bad digit.
 
         While the device's clock stands still, a live stream is timed by `arrival` instead.
         """
@@ -54,7 +54,7 @@ class DeviceClock:
                 self._doubted = packet
 
     def finish(self) -> Iterator[Packet]:
-        """The end of a file: nothing will contradict a waiting packet."""
+        """Release a waiting packet at the end of a file, where nothing will contradict it."""
         if self._doubted and self._ticks is not None:
             self._jump(self._ticks, self._doubted)
             self._doubted.time = self._elapsed / _TICKS_PER_SECOND
@@ -68,5 +68,5 @@ class DeviceClock:
 
 
 def _distance(earlier: int, later: int) -> int:
-    """Forwards, so that a step back is very far."""
+    """The ticks from one stamp forwards to another, so that a step back is very far."""
     return (later - earlier) % _WRAP

@@ -9,16 +9,16 @@ HANDOVER_SECONDS = 1.0
 """For how long another origin must send alone before it takes a link over."""
 
 _LONGEST_PAUSE_SECONDS = 20.0  # that a working transmitter is known to make
-_FEWEST_PACKETS = 5
-_SLOWEST_NEWCOMER = 4.0  # packets per second
-_KEPT_PACKETS = 128
-_MAX_RIVALS = 32
-_MAX_CREDIT = 20  # for one gap, so that a long outage cannot promote a stray
-_MEMORY = 20_000  # packets, after which old counts lose half their weight
+_FEWEST_PACKETS = 5  # from which an origin counts as sending, and has a rate
+_SLOWEST_NEWCOMER = 4.0  # packets per second, just under the least that gives a verdict
+_KEPT_PACKETS = 128  # of each origin: a full window, for when it takes over
+_MAX_RIVALS = 32  # origins, to bound the memory in a crowded building
+_MAX_CREDIT = 20  # packets for one gap, so that a long outage cannot promote a stray
+_HALF_LIFE_PACKETS = 20_000  # after which old counts lose half their weight
 
 
 @dataclass(slots=True)
-class _Track:
+class _OriginHistory:
     """What has been heard from one origin."""
 
     recent: deque[Packet] = field(default_factory=lambda: deque(maxlen=_KEPT_PACKETS))
@@ -45,8 +45,8 @@ class TransmitterSelector:
 
     def __init__(self) -> None:
         self.origin: Origin | None = None
-        self._followed = _Track()
-        self._rivals: dict[Origin, _Track] = {}
+        self._followed = _OriginHistory()
+        self._rivals: dict[Origin, _OriginHistory] = {}
         self._ousted: dict[Origin, float] = {}
         """The transmitter that lost the link by falling silent, with the rate that it had."""
 
@@ -81,14 +81,14 @@ class TransmitterSelector:
         for rival in self._rivals.values():
             rival.after = None
 
-    def _hear(self, packet: Packet) -> _Track:
-        while self._followed.count > _MEMORY:
+    def _hear(self, packet: Packet) -> _OriginHistory:
+        while self._followed.count > _HALF_LIFE_PACKETS:
             for track in (self._followed, *self._rivals.values()):
                 track.count //= 2
         if (rival := self._rivals.get(packet.origin)) is None:
             if len(self._rivals) == _MAX_RIVALS:
                 del self._rivals[min(self._rivals.items(), key=lambda pair: pair[1].count + pair[1].run)[0]]
-            rival = self._rivals[packet.origin] = _Track()
+            rival = self._rivals[packet.origin] = _OriginHistory()
         if self.origin and rival.after is not (latest := self._followed.recent[-1]):
             rival.count += min(rival.run, _MAX_CREDIT)
             rival.run, rival.after, rival.since = 0, latest, packet.time
@@ -96,21 +96,21 @@ class TransmitterSelector:
         rival.recent.append(packet)
         return rival
 
-    def _returns(self, rival: _Track, origin: Origin) -> bool:
-        """At its old pace, that is. After roaming, the old access point's beacons are still heard."""
+    def _returns(self, rival: _OriginHistory, origin: Origin) -> bool:
+        """Whether the ousted origin is back at its old rate. Its beacons alone outlast a roaming."""
         if (old_rate := self._ousted.get(origin)) is None:
             return False
         packets = min(max(round(old_rate * HANDOVER_SECONDS), _FEWEST_PACKETS), _KEPT_PACKETS)
         return len(rival.recent) >= packets and rival.rate(packets) >= old_rate / 2
 
-    def _outnumbers(self, rival: _Track) -> bool:
+    def _outnumbers(self, rival: _OriginHistory) -> bool:
         followed = self._followed
         heard = rival.count + min(rival.run, _MAX_CREDIT)
         return heard >= 2 * followed.count + _FEWEST_PACKETS and (
             not self.settled or rival.rate() > followed.rate()
         )
 
-    def _replaces(self, rival: _Track, packet: Packet, origin: Origin) -> bool:
+    def _replaces(self, rival: _OriginHistory, packet: Packet, origin: Origin) -> bool:
         alone = packet.time - rival.since
         if rival.run < _FEWEST_PACKETS or alone < HANDOVER_SECONDS:
             return False

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 HOP_SECONDS = 0.2
-"""The time between two windows of a link."""
+"""The time between two windows of a link, and so the most that a verdict waits for one."""
 
 SHORTEST_SECONDS = 1.0
 """The span of a fast link's window, which is the paper's."""
@@ -16,7 +16,7 @@ ENOUGH_PACKETS = 50
 """A window reaches back beyond its shortest span until it has this many."""
 
 MAX_PACKETS = 128
-"""A window with more is thinned evenly."""
+"""A window with more is thinned evenly, which bounds a message's size and its cost."""
 
 
 def select(times: NDArray[np.float64]) -> slice | NDArray[np.intp]:

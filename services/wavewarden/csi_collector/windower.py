@@ -151,8 +151,5 @@ class Windower:
 def _drop_cause(origin: Origin, followed: Origin | None) -> str:
     if followed and origin.node != followed.node:
         return Drop.OTHER_NODE
-    return (
-        Drop.OTHER_TRANSMITTER
-        if followed and origin.transmitter != followed.transmitter
-        else Drop.OTHER_LAYOUT
-    )
+    same_transmitter = not followed or origin.transmitter == followed.transmitter
+    return Drop.OTHER_LAYOUT if same_transmitter else Drop.OTHER_TRANSMITTER

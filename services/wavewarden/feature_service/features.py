@@ -17,19 +17,19 @@ from wavewarden_schemas.messages.motion import Features
 
 Array = NDArray[np.float32]
 
-MIN_RATE = 5
+MIN_RATE = 5  # packets per second; a slower link gets no verdict
 MIN_PACKETS = 20  # what the longest window holds at that rate
-MIN_SECONDS = 0.5
-MIN_TONES = 8
-MAX_PACKETS = 10_000
-MAX_AMPLITUDE = 1e15
-PAPER_SECONDS = 1.0
+MIN_SECONDS = 0.5  # half of the paper's window
+MIN_TONES = 8  # fewer leave too few shapes to tell smooth from rough
+MAX_ACCEPTED_PACKETS = 10_000  # in a window from any client; the collector's hold far fewer
+MAX_AMPLITUDE = 1e15  # its square still fits a float32
+PAPER_SECONDS = 1.0  # Wi-Alarm's window
 
 TOO_SLOW = f"too slow: a verdict needs at least {MIN_RATE} packets a second"
 
 _STRIDE_SECONDS = 0.09  # a walker changes the channel within this time; breathing and drift hardly do
-_SPARSE_SECONDS = 2.0
-_RECENT_PACKETS = 45
+_SPARSE_SECONDS = 2.0  # for each window of a stream, ten times the usual
+_RECENT_PACKETS = 45  # about what a slow link's window holds; the built-in model was trained with it
 _FLOOR = 1e-7  # far below any receiver's noise
 _USUAL_NOISE = 1e-4  # a good ESP32's; without it a cleaner receiver would magnify harmless tremors
 _TINY = np.float32(1e-12)
@@ -67,8 +67,8 @@ def extract(window: Window) -> Features:
 def unpack(window: Window) -> tuple[Array, Array]:
     """The window's offsets, and its amplitudes as packets x antennas x tones."""
     offsets = np.frombuffer(window.offsets, "<f4")
-    if len(offsets) > MAX_PACKETS:
-        raise ValueError(f"a window may hold up to {MAX_PACKETS} packets")
+    if len(offsets) > MAX_ACCEPTED_PACKETS:
+        raise ValueError(f"a window may hold up to {MAX_ACCEPTED_PACKETS} packets")
     amplitudes = np.frombuffer(window.amplitudes, "<f4")
     if not 0 <= amplitudes.min() <= amplitudes.max() < MAX_AMPLITUDE:
         raise ValueError(f"amplitudes must be numbers from 0 to {MAX_AMPLITUDE:g}")
@@ -158,12 +158,12 @@ def _from_nearer_profile(departures: Array) -> Array:
 
 
 def _medians(rows: Array) -> Array:
-    """As a column."""
+    """The median of each row, as a column."""
     return np.sort(rows)[:, rows.shape[1] // 2, None]
 
 
 def _quartiles(values: Array) -> tuple[float, float]:
-    """The lower and the upper. Sorts `values`."""
+    """The lower and the upper quartile. Sorts `values`."""
     values.sort()
     return values.item(len(values) // 4), values.item(len(values) * 3 // 4)
 
@@ -200,5 +200,5 @@ def _bands(antennas: int, tones: int) -> Array:
 
 @lru_cache(maxsize=512)
 def _averager(count: int) -> Array:
-    """A product with this takes a mean in a fraction of the time that `mean` needs for small arrays."""
+    """Weights whose product with a small array is its mean, in a fraction of the time of `mean`."""
     return np.full(count, 1 / count, np.float32)

@@ -16,7 +16,7 @@ _PREFIX = 3  # length and code
 _HEADER = struct.Struct("<I4xBB5xBHH")
 _ORDER_AT = 15
 _WIDE = 0x800
-_MAX_RECORD_BYTES = 4096
+_MAX_RECORD_BYTES = 4096  # several times the largest CSI record
 
 
 class IntelLayout(ToneLayout):
@@ -94,7 +94,7 @@ class RecordReader:
         return packets
 
     def finish(self) -> list[Packet]:
-        """The end of a file."""
+        """Check that a file ended with a whole record."""
         if self._rest:
             raise CutOffError(f"its last record is cut off after {len(self._rest)} bytes")
         return []

@@ -60,7 +60,7 @@ class LineReader:
         return _parse(text, self._rejected)
 
     def finish(self) -> list[Packet]:
-        """The end of a file. A last line may lack its line end and still be whole."""
+        """Parse a file's last line, which may lack its line end and still be whole."""
         faults: Counter[str] = Counter()
         packets = _parse(self._rest, faults)
         if faults:

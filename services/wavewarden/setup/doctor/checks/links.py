@@ -38,9 +38,8 @@ class LinksCheck:
         free = [links for links in by_source(self._links) if held.isdisjoint(links)]
         self._out_of_reach = set(self._links).difference(held, *free)
         routers = [PacketRouter(links) for links in free]
-        monitors = {
-            name: LinkHealthMonitor(name, it, time.monotonic()) for it in routers for name in it.links
-        }
+        now = time.monotonic()
+        monitors = {name: LinkHealthMonitor(name, it, now) for it in routers for name in it.links}
         async with asyncio.TaskGroup() as group:
             for router in routers:
                 group.create_task(read_source(router))
