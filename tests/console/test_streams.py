@@ -13,8 +13,9 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's l
 
 
 @pytest.fixture(params=["embedded", "mosquitto"])
-def port(request, port):
-    return request.getfixturevalue("mosquitto").port if request.param == "mosquitto" else port
+def port(request):
+    broker = request.getfixturevalue(request.param)
+    return broker.port if request.param == "mosquitto" else broker
 
 
 def windows(*names):

@@ -3,10 +3,8 @@
 import asyncio
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
-from dataclasses import asdict
 from typing import Any
 
-from wavewarden.console.floor_plan import lay_out
 from wavewarden.console.request_filter import listen
 from wavewarden.console.request_proxy import RequestProxy
 from wavewarden.console.server import Poll, Server
@@ -32,9 +30,7 @@ class Console(Actor):
 
     service = ExternalClient.CONSOLE
 
-    def __init__(
-        self, config: Config, *, clock: Clock = SYSTEM_CLOCK, banner: Callable[[], str] = str
-    ) -> None:
+    def __init__(self, config: Config, clock: Clock = SYSTEM_CLOCK, banner: Callable[[], str] = str) -> None:
         """`banner` gives the text to show across the top of every page, such as that this is a demo."""
         super().__init__(config, clock=clock)
         self._banner = banner
@@ -54,7 +50,7 @@ class Console(Actor):
         self._follow(MOTION, TUNING, LINK_HEALTH, subjects=self.config.links)
         self._follow(TAG_STATE, TAG_MOLD, subjects=self.config.tags)
         proxy = RequestProxy(self, lambda: self._connected)
-        self.spawn(Server(self, self._home(), self._news, proxy).run(listener))
+        self.spawn(Server(self, self._news, proxy).run(listener))
         self.spawn(self._streams.run())
         self.log.info("open %s", self.config.console.url)
 
@@ -77,19 +73,6 @@ class Console(Actor):
                     self._cache.put(topic.pattern.format_map(names), state, publisher)
 
             self.subscribe(topic, put)
-
-    def _home(self) -> dict[str, object]:
-        config = self.config
-        return {
-            "run": self.run_id,
-            "password": config.console.password is not None,
-            "alarm": config.alarm is not None,
-            "walks": config.walks is not None,
-            "supervision": bool(config.walks and config.walks.supervision),
-            "links": list(config.links),
-            "tags": list(config.tags),
-            "plan": asdict(lay_out(config)),
-        }
 
     def _news(self, poll: Poll) -> dict[str, object]:
         self._streams.want(poll.trails)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import Field, NonNegativeInt, ValidationError
 
+from wavewarden.console.floor_plan import lay_out
 from wavewarden.console.login import Login
 from wavewarden.console.request_filter import RESPONSE_HEADERS, TOKEN_HEADER, RequestFilter
 from wavewarden.console.request_proxy import REQUEST_TOPICS, RequestProxy
@@ -43,13 +45,11 @@ class _Credentials(MessagePart):
 
 
 class Server:
-    """Serves the page. `home` describes the house, and `news` tells what has changed since a poll."""
+    """Serves the page. `news` tells what has changed since a poll."""
 
-    def __init__(
-        self, actor: Actor, home: object, news: Callable[[Poll], object], proxy: RequestProxy
-    ) -> None:
+    def __init__(self, actor: Actor, news: Callable[[Poll], object], proxy: RequestProxy) -> None:
         settings = actor.config.console
-        self._actor, self._home, self._news, self._proxy = actor, home, news, proxy
+        self._actor, self._news, self._proxy = actor, news, proxy
         self._filter = RequestFilter(settings)
         self._login = Login(settings.password.get_secret_value()) if settings.password else None
         self._files = {file.name: file for file in _PAGE.iterdir() if file.suffix in _CONTENT_TYPES}
@@ -96,7 +96,18 @@ class Server:
         return web.Response(body=file.read_bytes(), content_type=_CONTENT_TYPES[file.suffix], charset="utf-8")
 
     async def _send_home(self, _: web.Request) -> web.Response:
-        return web.json_response(self._home)
+        config = self._actor.config
+        home = {
+            "run": self._actor.run_id,
+            "password": self._login is not None,
+            "alarm": config.alarm is not None,
+            "walks": config.walks is not None,
+            "supervision": bool(config.walks and config.walks.supervision),
+            "links": list(config.links),
+            "tags": list(config.tags),
+            "plan": asdict(lay_out(config)),
+        }
+        return web.json_response(home)
 
     async def _send_news(self, request: web.Request) -> web.Response:
         return web.json_response(self._news(Poll.model_validate_json(await request.read())))

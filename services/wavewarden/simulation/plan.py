@@ -52,10 +52,7 @@ LINKS: dict[str, tuple[Point, Point]] = {
 """The transmitter and receiver of the Wi-Fi link in each of these rooms."""
 
 PIRS: dict[str, Room] = {
-    "living_room_pir": ROOMS["living_room"],
-    "kitchen_pir": ROOMS["kitchen"],
-    "bedroom_pir": ROOMS["bedroom"],
-    "box_room_pir": ROOMS["box_room"],
+    **{f"{name}_pir": ROOMS[name] for name in ("living_room", "kitchen", "bedroom", "box_room")},
     "hall_west_pir": Room(0, 3, 3, 4.4),
     "hall_middle_pir": Room(3, 3, 5, 4.4),
     "hall_east_pir": Room(5, 3, 8, 4.4),

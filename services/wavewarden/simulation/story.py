@@ -41,12 +41,6 @@ class Story:
 
     async def play(self) -> None:
         await self._until(self._narrator.ready, "the services to start")
-        await self._comings_and_goings()
-        await self._break_in()
-        self._say("The burglar has gone. Ann comes home and disarms.")
-        await self._come_home()
-
-    async def _comings_and_goings(self) -> None:
         self._say("Ann arms the alarm and leaves.")
         await self._leave()
         self._say("She is back for her coat, and disarms in time.")
@@ -55,6 +49,9 @@ class Story:
         self._scene.tag = _KITCHEN
         self._say("She arms and leaves again, but her keys stay in the kitchen.")
         await self._leave()
+        await self._break_in()
+        self._say("The burglar has gone. Ann comes home and disarms.")
+        await self._come_home()
 
     async def _break_in(self) -> None:
         self._say("A burglar climbs in at the study window. Only Wi-Fi watches that room.")
