@@ -8,14 +8,18 @@ from playwright.async_api import expect
 from tests.console.served import console, links, repeating, window
 from tests.support.waiting import until
 from wavewarden.console import streams
+from wavewarden.simulation.broker import embedded_broker
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
 
 @pytest.fixture(params=["embedded", "mosquitto"])
 def port(request):
-    broker = request.getfixturevalue(request.param)
-    return broker.port if request.param == "mosquitto" else broker
+    if request.param == "mosquitto":
+        yield request.getfixturevalue("mosquitto").port
+    else:
+        with embedded_broker() as number:
+            yield number
 
 
 def windows(*names):
