@@ -14,10 +14,10 @@ from datetime import UTC
 from pathlib import Path
 
 from benchmarks.processes import cpu_seconds, resident_megabytes
-from tests.support.house import House, wavewarden
+from tests.support.house import House, wavewarden_process
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
-from tests.walks.home import DAY, write
+from tests.support.walks import DAY, write
 from wavewarden.offline.walks.files import EventReader
 from wavewarden.trajectory_identifier.model import load_model
 
@@ -26,7 +26,7 @@ LIVE_EVENTS = 300
 
 def cpu_of(*arguments):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = wavewarden("walk", *arguments)
+    done = wavewarden_process("walk", *arguments)
     assert done.returncode == 0, done.stderr
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -1,7 +1,7 @@
 """Cross-validation on the Kyoto training days alone, in the flat as it is and as poorer homes would see it.
 
-The training days hold no labelled stranger. Their stand-in is a resident's own spell downstairs, moved to
-a random hour and seen in an otherwise empty home. Two such spells at once stand in for a pair.
+The training days hold no labelled stranger. Their stand-in is a resident's own stay downstairs, moved to
+a random hour and seen in an otherwise empty home. Two such stays at once stand in for a pair.
 
 python -m benchmarks.walks_validation DATA/walks/kyoto
 """
@@ -15,9 +15,10 @@ from statistics import fmean
 from wavewarden.offline.report import text_table
 from wavewarden.offline.walks.detect import detect
 from wavewarden.offline.walks.files import EventReader
-from wavewarden.offline.walks.scores import Scores, cut_trials
+from wavewarden.offline.walks.scores import WalkResult, cut_trials
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording, hour_and_day
+from wavewarden_schemas.method import Method
 
 FOLDS = 4
 ROOMS = (  # the numbers of their motion sensors
@@ -85,13 +86,13 @@ HOMES = {  # what is done to the days that are learnt, and to those that are sco
 
 
 def stand_ins(events, chance):
-    spell = []
+    stay = []
     for event in only(lambda e: e.sensor in DOWNSTAIRS)(events):
-        if spell and event.time - spell[-1].time > 600:
-            for shift in (chance.uniform(0, 86_400) for _ in range(5 * (len(spell) >= 100))):
-                yield [step._replace(time=step.time + shift) for step in spell[:150]]
-            spell = []
-        spell.append(event)
+        if stay and event.time - stay[-1].time > 600:
+            for shift in (chance.uniform(0, 86_400) for _ in range(5 * (len(stay) >= 100))):
+                yield [step._replace(time=step.time + shift) for step in stay[:150]]
+            stay = []
+        stay.append(event)
 
 
 def together(one, other):
@@ -120,7 +121,7 @@ def validate(events, learnt, scored):
     trials, alerts, alone, pairs = [], set(), [], []
     for fold in range(FOLDS):
         out = set(days[fold * len(days) // FOLDS : (fold + 1) * len(days) // FOLDS])
-        model = Learner("default", UTC).learn(
+        model = Learner(Method.DEFAULT, UTC).learn(
             [WalkRecording(learnt([e for e in events if day[e] not in out]))]
         )
         held = [event for event in events if day[event] in out]
@@ -130,7 +131,7 @@ def validate(events, learnt, scored):
         visits = list(stand_ins(held, chance))
         alone += (caught(scored(visit), model) for visit in visits)
         pairs += (caught(scored(together(*two)), model) for two in zip(visits, visits[5:], strict=False))
-    identified = Scores(trials).identified if learnt is not first_resident else None
+    identified = WalkResult(trials).identified if learnt is not first_resident else None
     return identified, f"{len(alerts)} of {len(days)}", 100 * fmean(alone), 100 * fmean(pairs)
 
 

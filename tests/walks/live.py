@@ -3,9 +3,10 @@
 import time
 from contextlib import asynccontextmanager
 
+from tests.support import walks as home
 from tests.support.house import running
-from tests.walks import home
 from wavewarden.storage.files import save
+from wavewarden.timing import SYSTEM_CLOCK
 from wavewarden.trajectory_identifier.actor import TrajectoryIdentifier
 from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden_schemas.messages.base import new_id
@@ -36,8 +37,8 @@ def install_model(config):
 
 
 @asynccontextmanager
-async def service(config, probe):
-    async with running(actor := TrajectoryIdentifier(config)):
+async def service(config, probe, clock=SYSTEM_CLOCK):
+    async with running(actor := TrajectoryIdentifier(config, clock=clock)):
         await probe.wait_for(actor.status_topic, {"state": "online", "run": actor.run_id})
         yield actor
 

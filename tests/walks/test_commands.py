@@ -5,24 +5,24 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.house import wavewarden
-from tests.walks import home
-from tests.walks.home import BURGLAR, NOON, ROUTES
+from tests.support import walks as home
+from tests.support.house import wavewarden, wavewarden_process
+from tests.support.walks import BURGLAR, NOON, ROUTES
 from wavewarden.errors import WavewardenError
 from wavewarden.offline.walks.files import EventReader
 from wavewarden.storage.files import save
 from wavewarden.trajectory_identifier.model import load_model
 
 
-def walk(*arguments, status=0):
-    zone = [] if arguments[0] == "reproduce" else ["--timezone", "UTC"]
-    done = wavewarden("walk", *arguments, *zone)
+def walk(*arguments, status=0, run=wavewarden):
+    tz = [] if arguments[0] == "reproduce" else ["--timezone", "UTC"]
+    done = run("walk", *arguments, *tz)
     assert done.returncode == status, done.stderr
     return done
 
 
-def rows(*arguments):
-    return [json.loads(line) for line in walk(*arguments, "--json").stdout.splitlines()]
+def rows(*arguments, run=wavewarden):
+    return [json.loads(line) for line in walk(*arguments, "--json", run=run).stdout.splitlines()]
 
 
 def read(tmp_path, text):
@@ -48,14 +48,24 @@ def test_learn_and_detect(tmp_path, method, stranger):
 
 
 def test_too_little_is_declined_and_writes_no_model(tmp_path):
-    walk("learn", home.write(tmp_path / "few.csv", []), "--model", tmp_path / "model.json", status=3)
+    walk(
+        "learn",
+        home.write(tmp_path / "few.csv", []),
+        "--model",
+        tmp_path / "model.json",
+        status=3,
+        run=wavewarden_process,
+    )
     assert not (tmp_path / "model.json").exists()
 
 
 def test_a_model_of_another_home_is_an_error_and_not_an_all_clear(tmp_path):
     save(model := tmp_path / "model.json", home.model())
     other = home.write(tmp_path / "other.csv", home.walk(["attic", "cellar"], NOON))
-    assert "knows none of the sensors" in walk("detect", other, "--model", model, status=1).stderr
+    assert (
+        "knows none of the sensors"
+        in walk("detect", other, "--model", model, status=1, run=wavewarden_process).stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -131,7 +141,13 @@ def test_evaluate_splits_by_day_and_draws_both_figures(tmp_path):
     past = home.write(tmp_path / "past.csv", home.days(18, routes=long_routes))
     visit = home.write(tmp_path / "visit.csv", home.walk(BURGLAR, NOON))
     default, paper = rows(
-        "evaluate", past, "--stranger", visit, "--report", report := tmp_path / "report.html"
+        "evaluate",
+        past,
+        "--stranger",
+        visit,
+        "--report",
+        report := tmp_path / "report.html",
+        run=wavewarden_process,
     )
     assert (default["identified"], default["days"], default["false_days"], default["caught"]) == (
         100,
@@ -146,7 +162,9 @@ def test_evaluate_splits_by_day_and_draws_both_figures(tmp_path):
 
 def test_the_papers_experiments_on_simulated_walkers(tmp_path):
     """As in the paper, errors fall along a walk, and the burglar is known from the start."""
-    people, situations = rows("reproduce", "--report", report := tmp_path / "report.html")
+    people, situations = rows(
+        "reproduce", "--report", report := tmp_path / "report.html", run=wavewarden_process
+    )
     for result in (people, situations):
         first, *_, last = map(sum, zip(*result["error_by_point"].values(), strict=True))
         assert "simulated" in result["name"]

@@ -1,6 +1,6 @@
 """The walker's entities in a real Home Assistant."""
 
-from tests.walks.home import BURGLAR, ROUTES
+from tests.support.walks import BURGLAR, ROUTES
 from tests.walks.live import LEARNING, ask, configure, install_model, service, walk
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.walks.home import DAY, NOON, ROUTES, days, walk
+from tests.support.walks import DAY, NOON, ROUTES, days, walk
 from wavewarden.trajectory_identifier import history
 from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden.trajectory_identifier.household import Household
@@ -11,7 +11,7 @@ from wavewarden.trajectory_identifier.household import Household
 def household(**heard):
     people = Household([("Ann", "phone"), ("ann", "keys"), ("bob", "wallet")])
     for source, home in heard.items():
-        people.hear(source, NOON, home)
+        people.update(source, NOON, home)
     return people
 
 
@@ -27,22 +27,22 @@ def household(**heard):
     ],
 )
 def test_walks_get_a_name_only_when_exactly_one_is_known_to_be_home(heard, keep, person):
-    assert household(**heard).lesson(NOON, stranger=False)[:2] == (keep, person)
+    assert household(**heard).decide(NOON, stranger=False)[:2] == (keep, person)
 
 
 def test_old_news_of_who_is_home_labels_nothing():
-    assert household(phone=True, wallet=False).lesson(NOON + 3600, stranger=False).person is None
+    assert household(phone=True, wallet=False).decide(NOON + 3600, stranger=False).person is None
 
 
 def test_a_strangers_walks_get_no_name_and_are_kept_only_with_a_resident_home():
-    assert household(phone=True, wallet=False).lesson(NOON, stranger=True)[:2] == (True, None)
-    assert not household().lesson(NOON, stranger=True).keep
+    assert household(phone=True, wallet=False).decide(NOON, stranger=True)[:2] == (True, None)
+    assert not household().decide(NOON, stranger=True).keep
 
 
 def test_nothing_is_learnt_from_a_stolen_tag():
     people = household(wallet=False)
-    people.hear("keys", NOON, True, suspect=True)
-    assert not people.lesson(NOON, stranger=False).keep
+    people.update("keys", NOON, True, suspect=True)
+    assert not people.decide(NOON, stranger=False).keep
 
 
 def test_the_history_is_bounded_in_days_and_in_events(tmp_path, monkeypatch):
@@ -51,7 +51,7 @@ def test_the_history_is_bounded_in_days_and_in_events(tmp_path, monkeypatch):
     kept.add_drawing(walk(ROUTES["cat"], NOON - 30 * DAY, "cat"))
     kept.trim(7)
     assert len({event.time // DAY for event in kept.read()[0]}) == 7
-    monkeypatch.setattr(history, "MAX_EVENTS", 10)
+    monkeypatch.setattr(history, "MAX_HISTORY_EVENTS", 10)
     kept.trim(7)
     lived, drawn = kept.read()
     assert (lived, len(drawn)) == (days(20)[-10:], 1)

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.walks import home
-from tests.walks.home import BURGLAR, DAY, NIGHT, NOON, ROUTES, days, learn, model, verdicts, walk
+from tests.support import walks as home
+from tests.support.walks import BURGLAR, DAY, NIGHT, NOON, ROUTES, days, learn, model, verdicts, walk
 from wavewarden.errors import DeclinedError, WavewardenError
 from wavewarden.trajectory_identifier.features import feature_count
 from wavewarden.trajectory_identifier.identifier import Identifier
@@ -18,6 +18,7 @@ from wavewarden.trajectory_identifier.residents import Residents
 from wavewarden.trajectory_identifier.sensor_map import in_words
 from wavewarden.trajectory_identifier.trace import FadingTrace, strengths
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkCutter
+from wavewarden_schemas.method import Method
 
 streams = st.lists(st.tuples(st.floats(0, 700), st.sampled_from([*home.PLACES, "new"])), max_size=60)
 
@@ -38,13 +39,13 @@ def test_the_trace_follows_the_papers_equation():
 
 def test_quiet_ends_a_walk_and_a_bounce_is_no_point():
     cutter = WalkCutter(UTC)
-    points = [cutter.take(NOON + time, "hall") for time in (0, 0.3, 100, 300)]
+    points = [cutter.update(NOON + time, "hall") for time in (0, 0.3, 100, 300)]
     assert [point and point.walk for point in points] == [1, None, 1, 2]
 
 
 def test_a_clock_that_is_set_back_mutes_no_sensor():
     cutter = WalkCutter(UTC)
-    assert all(cutter.take(time, "hall") for time in (NOON, NOON - 3600, NOON - 3590))
+    assert all(cutter.update(time, "hall") for time in (NOON, NOON - 3600, NOON - 3590))
 
 
 @pytest.mark.parametrize("method", ["default", "paper"])
@@ -80,8 +81,9 @@ def test_pace_alone_tells_two_residents_apart():
     events = [
         e for n, who in enumerate(people) for e in walk(ROUTES["ann"], NOON + 5000 * n, who, paces[who])
     ]
+    learnt = learn(events)
     for person, pace in paces.items():
-        assert verdicts(learn(events), walk(ROUTES["ann"], NOON - DAY, pace=pace))[-1].person == person
+        assert verdicts(learnt, walk(ROUTES["ann"], NOON - DAY, pace=pace))[-1].person == person
 
 
 @pytest.mark.parametrize("people", [("ann",), ("ann", "bob", "cat")])
@@ -107,7 +109,7 @@ def test_an_alert_ends_with_the_visit():
 def test_hours_are_the_homes_own_across_a_change_of_the_clocks():
     """Learnt in winter, 01:00 in Paris is as usual in summer, when it is an hour earlier in UTC."""
     paris, summer = ZoneInfo("Europe/Paris"), NOON + 200 * DAY + DAY / 2
-    learnt = learn(days(), zone=paris)
+    learnt = learn(days(), tz=paris)
     winter = verdicts(learnt, walk(NIGHT, NOON + DAY / 2), paris)
     assert verdicts(learnt, walk(NIGHT, summer - 3600), paris) == winter
     assert not winter[-1].stranger
@@ -145,7 +147,7 @@ def test_a_new_sensor_changes_no_verdict():
 def test_the_one_learnt_resident_of_two_does_not_get_every_walk():
     identifier = Identifier(model(("ann",)), UTC, unlearnt=1)
     for time, sensor, _ in walk(ROUTES["ann"], NOON):
-        identifier.see(time, sensor)
+        identifier.update(time, sensor)
     assert identifier.verdict(time).person is None
 
 
@@ -191,7 +193,7 @@ def test_a_forgotten_person_is_never_named(method):
 def test_new_habits_replace_the_model():
     swapped = {"ann": ROUTES["bob"], "bob": ROUTES["cat"]}
     later = days(12, until=NOON + 12 * DAY, routes=swapped)
-    new = Learner("default", UTC).challenge(model(), later, [])
+    new = Learner(Method.DEFAULT, UTC).challenge(model(), later, [])
     assert verdicts(new, walk(ROUTES["cat"], NOON))[-1].person == "bob"
     assert new.until == later[-1].time
 
@@ -199,8 +201,8 @@ def test_new_habits_replace_the_model():
 def test_a_worse_model_does_not():
     """Some days were labelled the wrong way round, as when two residents swap their keys."""
     wrong = days(6, until=NOON + 6 * DAY, routes={"ann": ROUTES["bob"], "bob": ROUTES["ann"]})
-    assert Learner("default", UTC).challenge(model(), wrong + days(3, until=NOON + 9 * DAY), []) is None
+    assert Learner(Method.DEFAULT, UTC).challenge(model(), wrong + days(3, until=NOON + 9 * DAY), []) is None
 
 
 def test_no_model_is_judged_on_days_that_it_was_learnt_from():
-    assert Learner("default", UTC).challenge(model(), days(), []) is None
+    assert Learner(Method.DEFAULT, UTC).challenge(model(), days(), []) is None

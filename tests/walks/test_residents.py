@@ -10,14 +10,14 @@ FEATURES, POINTS_A_DAY = 30, 40
 
 def examples(days, seed):
     """Each person has a feature of their own, and each of their days has quirks that all its points share."""
-    chance, spells = np.random.default_rng(seed), [(day, who) for day in range(days) for who in PEOPLE]
+    chance, stays = np.random.default_rng(seed), [(day, who) for day in range(days) for who in PEOPLE]
     features = [
         np.eye(FEATURES)[PEOPLE.index(who)]
         + chance.normal(0, 0.5, FEATURES)
         + chance.normal(0, 0.2, (POINTS_A_DAY, FEATURES))
-        for _, who in spells
+        for _, who in stays
     ]
-    groups, people = (np.repeat(column, POINTS_A_DAY) for column in zip(*spells, strict=True))
+    groups, people = (np.repeat(column, POINTS_A_DAY) for column in zip(*stays, strict=True))
     return WalkExamples(np.vstack(features).astype(np.float32), people, np.full(len(people), 5), groups)
 
 

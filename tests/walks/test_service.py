@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from tests.support import walks as home
+from tests.support.house import wavewarden_process
 from tests.support.waiting import until
-from tests.walks import home
-from tests.walks.home import BURGLAR, ROUTES
+from tests.support.walks import BURGLAR, ROUTES
 from tests.walks.live import (
     EVIDENCE,
     LEARNING,
@@ -22,8 +23,9 @@ from tests.walks.live import (
     tag,
     walk,
 )
-from wavewarden.trajectory_identifier import walks
+from wavewarden.trajectory_identifier.walks import WALK_GAP_SECONDS, SensorEvent
 
+NOTICES = "wavewarden/service/+/notice"
 ANN_AND_BOB = {
     "walks": {"residents": {"bob": {"entity": "person.bob"}}},
     "tags": {"keys": {"id": "c0:ff:ee:11:22:33", "owner": "ann"}},
@@ -35,8 +37,8 @@ def kept(config):
     return [(event.sensor, event.person) for event in history(config).read()[0]]
 
 
-async def test_a_resident_is_named_and_traced_until_the_walk_ends(house, probe, monkeypatch):
-    async with service(install_model(configure(house)), probe):
+async def test_a_resident_is_named_and_traced_until_the_walk_ends(house, probe, clock):
+    async with service(install_model(configure(house)), probe, clock):
         await probe.wait_for(STATE, {"stranger": None, "walking": None})
         state = await walk(probe, ROUTES["bob"])
         assert (state["person"], state["stranger"]) == ("bob", False)
@@ -47,7 +49,7 @@ async def test_a_resident_is_named_and_traced_until_the_walk_ends(house, probe, 
             (6, 0.762),
         ]
         mark = probe.mark()
-        monkeypatch.setattr(walks, "WALK_GAP_SECONDS", 0)
+        await clock.advance(WALK_GAP_SECONDS + 1, step=10)
         await probe.wait_for(STATE, {"walking": False, "person": None, "stranger": False}, since=mark)
         await probe.wait_for("wavewarden/walker/trace", {"points": []}, since=mark)
 
@@ -60,12 +62,13 @@ async def test_a_stranger_becomes_evidence_that_names_its_sensors(house, probe):
         assert "bedroom" in evidence["detail"]
 
 
-async def test_dead_sensors_are_not_an_empty_house(house, probe):
-    async with service(install_model(configure(house)), probe):
+async def test_dead_sensors_are_not_an_empty_house(house, probe, clock):
+    async with service(install_model(configure(house)), probe, clock):
         await walk(probe, ["hall"])
         mark = probe.mark()
         await probe.publish("home/hall", "unavailable")
-        await probe.wait_for(EVIDENCE, {"active": None}, since=mark)
+        async with clock.hurrying():
+            await probe.wait_for(EVIDENCE, {"active": None}, since=mark)
 
 
 async def test_link_motion_is_one_event_however_often_it_is_repeated(house, probe):
@@ -84,13 +87,14 @@ async def test_link_motion_is_one_event_however_often_it_is_repeated(house, prob
     assert (kept(config), actor.health.totals["chatter"]) == ([("link:stairs", None), ("hall", None)], 0)
 
 
-async def test_walks_are_learnt_as_theirs_who_is_home_alone(house, probe):
-    async with service(config := configure(house, **ANN_AND_BOB), probe):
+async def test_walks_are_learnt_as_theirs_who_is_home_alone(house, probe, clock):
+    async with service(config := configure(house, **ANN_AND_BOB), probe, clock):
         await panel(probe, "disarmed")
         await tag(probe, "keys")
         for sensor, bob, reason in (("door", "not_home", "only ann"), ("hall", "home", "several")):
             await probe.publish("wavewarden/forwarded/person.bob", {"state": bob})
-            await probe.wait_for(LEARNING, lambda it, reason=reason: reason in it["reason"])
+            async with clock.hurrying():
+                await probe.wait_for(LEARNING, lambda it, reason=reason: reason in it["reason"])
             await walk(probe, [sensor])
         await tag(probe, "keys", present=False)
         await walk(probe, ["lounge"])
@@ -119,6 +123,8 @@ async def test_what_would_weaken_an_armed_system_is_refused(house, probe):
             "teach_walk": {"person": "ann", "points": drawing(BURGLAR)},
         }.items():
             assert "disarm it first" in (await ask(probe, what, **fields))["detail"]
+            reason = f"{what} was refused: the panel is armed_home; disarm it first"
+            await probe.wait_for(NOTICES, {"event_type": "walk_request_refused", "detail": reason})
         assert (await ask(probe, "guest_mode", on=False))["status"] == "done"
 
 
@@ -127,7 +133,7 @@ async def test_guest_mode_outlasts_a_restart_but_hides_nobody_once_armed_away(ho
     async with service(config, probe):
         await panel(probe, "disarmed")
         await ask(probe, "guest_mode", on=True)
-        await probe.wait_for("wavewarden/service/+/notice", {"event_type": "guest_mode"})
+        await probe.wait_for(NOTICES, {"event_type": "guest_mode"})
     async with service(config, probe):
         await panel(probe, "disarmed")
         state = await walk(probe, BURGLAR)
@@ -196,9 +202,7 @@ async def test_a_drawing_is_identified_without_raising_evidence_and_can_teach_so
 async def test_one_example_does_not_replace_a_model_from_files(house, probe):
     async with service(install_model(configure(house)), probe):
         await ask(probe, "teach_walk", person="cat", points=drawing(ROUTES["cat"]))
-        notice = await probe.wait_for(
-            "wavewarden/service/+/notice", {"event_type": "walks_learnt"}, seconds=90
-        )
+        notice = await probe.wait_for(NOTICES, {"event_type": "walks_learnt"}, seconds=90)
         assert "kept the model" in notice["detail"]
         assert probe.last(LEARNING)["people"] == ["ann", "bob"]
 
@@ -208,16 +212,28 @@ async def test_importing_and_forgetting_from_the_command_line(house, probe, tmp_
     events = [
         event._replace(sensor=f"binary_sensor.{event.sensor}_occupancy") for event in home.days(50, until=NOW)
     ]
-    file = home.write(tmp_path / "past.csv", [*events, walks.Event(NOW, "garage")])
+    file = home.write(tmp_path / "past.csv", [*events, SensorEvent(NOW, "garage")])
+    where = "--config", house.file
     house.start()
     await probe.online("trajectory-identifier")
-    assert "left out: garage" in house.command("walk", "import", file).stderr
+    assert "left out: garage" in wavewarden_process("walk", "import", file, *where).stderr
     await probe.wait_for(LEARNING, {"people": ["ann", "bob"]}, seconds=90)
     assert len(kept(config)) == len(events)
     assert "nobody is named eve" in house.command("walk", "forget", "eve").stderr
-    assert house.command("walk", "forget", "Bob").returncode == 0
+    assert wavewarden_process("walk", "forget", "Bob", *where).returncode == 0
     await probe.wait_for(LEARNING, {"people": ["ann"], "learning": "collecting"}, seconds=90)
     assert not any(b"bob" in path.read_bytes() for path in (config.data_dir / "walks").iterdir())
+
+
+async def test_a_change_that_cannot_be_saved_is_refused_and_loses_no_walks(house, probe):
+    history(config := configure(house)).add(past := home.days(1, until=NOW))
+    (config.data_dir / "walks/switches.json").mkdir()
+    async with service(config, probe):
+        await walk(probe, ["hall"])
+        assert (await ask(probe, "guest_mode", on=True))["status"] == "refused"
+        assert (await ask(probe, "forget_person", person="bob"))["status"] == "refused"
+    assert len(kept(config)) == len(past) + 1
+    assert not any(learning["guest_mode"] for learning in probe.values(LEARNING))
 
 
 async def test_a_bad_import_adds_nothing(house, probe):
@@ -229,7 +245,7 @@ async def test_a_bad_import_adds_nothing(house, probe):
 
 
 @pytest.mark.parametrize("name", ["model.json", "switches.json", "situations.json", "history.sqlite"])
-async def test_a_damaged_file_is_a_problem_and_the_watch_goes_on(house, probe, name):
+async def test_a_damaged_file_is_a_problem_and_detection_goes_on(house, probe, name):
     config = install_model(configure(house))
     (config.data_dir / "walks" / name).write_text("damaged " * 200)
     async with service(config, probe) as actor:

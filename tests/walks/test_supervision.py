@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.walks.live import LEARNING, ask, configure, service, tag
+from tests.walks.live import LEARNING, ask, configure, panel, service, tag
 from wavewarden.trajectory_identifier.babysitter.separation import Separation
-from wavewarden.trajectory_identifier.babysitter.situations import Example, Situations, TrackPosition
+from wavewarden.trajectory_identifier.babysitter.situations import SituationExample, Situations, TrackPosition
 from wavewarden_schemas.config.walks import Supervision
 
 SITUATION, EVENT = "wavewarden/walker/situation", "wavewarden/walker/event"
@@ -31,18 +31,19 @@ def test_an_event_comes_once_the_set_time_has_passed(sitter, events):
 
 
 def test_tracks_unlike_every_example_are_no_situation():
-    taught = Situations.learn([Example(situation="tv", pairs=[(LOUNGE, NURSERY)] * 10)])
+    taught = Situations.learn([SituationExample(situation="tv", pairs=[(LOUNGE, NURSERY)] * 10)])
     assert taught.guesses([(LOUNGE, NURSERY)] * 10)[-1][0] == "tv"
     assert taught.guesses([(NURSERY, LOUNGE)] * 10)[-1] == (None, None)
 
 
-async def test_situations_are_taught_from_two_tags_and_outlast_a_restart(house, probe):
+async def test_situations_are_taught_from_two_tags_and_outlast_a_restart(house, probe, clock):
     tags = {"sitter": {"id": "c0:ff:ee:11:22:33"}, "baby": {"id": "c0:ff:ee:11:22:34"}}
     config = configure(house, {"supervision": QUICK}, tags=tags)
-    async with service(config, probe):
+    async with service(config, probe, clock):
         assert (await ask(probe, "teach_situation", situation="tv"))["status"] == "refused"
         await tag(probe, "baby", room="nursery")
         await tag(probe, "sitter", room="lounge")
+        await clock.advance(1)
         assert (await probe.wait_for(EVENT, {"event_type": "apart"}))[
             "detail"
         ] == "sitter: lounge, baby: nursery"
@@ -57,15 +58,29 @@ async def test_situations_are_taught_from_two_tags_and_outlast_a_restart(house, 
         await probe.wait_for(LEARNING, {"situations": []}, since=mark)
 
 
-async def test_drawn_situations_are_recognised_in_positions_and_in_rooms(house, probe):
+async def test_drawn_situations_are_recognised_in_positions_and_in_rooms(house, probe, clock):
     rooms = {"lounge": [[0, 0], [4, 0], [4, 4], [0, 4]], "nursery": [[4, 0], [9, 0], [9, 4], [4, 4]]}
     sofa, cot = {"x": 1, "y": 1}, {"x": 8, "y": 2}
-    async with service(configure(house, {"supervision": QUICK, "floor_plan": {"rooms": rooms}}), probe):
+    async with service(
+        configure(house, {"supervision": QUICK, "floor_plan": {"rooms": rooms}}), probe, clock
+    ):
         for name, sitter in (("tv", sofa), ("near", cot)):
             await ask(probe, "teach_situation", situation=name, points=[sitter] * 10, child=[cot])
         assert (await ask(probe, "identify_drawing", points=[sofa], child=[cot] * 3))["detail"] == "tv"
         await probe.publish("wavewarden/position/baby", cot)
         await probe.publish("wavewarden/position/sitter", sofa)
+        await clock.advance(1)
         await probe.wait_for(SITUATION, {"situation": "tv", "apart": True, "carer": "lounge"})
         await probe.publish("wavewarden/position/sitter", {"room": "nursery"})
         await probe.wait_for(SITUATION, {"situation": "near", "apart": False})
+
+
+@pytest.mark.usefixtures("real_training")
+async def test_a_situation_is_learnt_in_a_process_and_not_forgotten_while_armed(house, probe):
+    async with service(configure(house, armed_topic="alarmo/state"), probe):
+        await panel(probe, "armed_home")
+        track = [{"x": 1, "y": 1}]
+        await ask(probe, "teach_situation", situation="tv", points=track, child=track)
+        answer = await ask(probe, "teach_situation", situation="tv", forget=True)
+        assert "disarm it first" in answer["detail"]
+        assert probe.last(LEARNING)["situations"] == ["tv"]

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from wavewarden_schemas.config.base import Section
 from wavewarden_schemas.config.sensors import EntityId
-from wavewarden_schemas.messages.walks import MAX_PEOPLE, Label, Metres, WalkMethod
+from wavewarden_schemas.messages.walks import MAX_PEOPLE, Label, Metres
+from wavewarden_schemas.method import Method
 from wavewarden_schemas.names import Name
 
 Point = tuple[Metres, Metres]
@@ -62,7 +63,7 @@ class Supervision(Section):
 class Walks(Section):
     """Recognising who is walking. The bare heading turns it on."""
 
-    method: WalkMethod = "default"
+    method: Method = Method.DEFAULT
     """How the service learns. `paper` is the method as published, which cannot flag strangers."""
     residents: dict[Label, Resident] = Field(default={}, max_length=MAX_PEOPLE)
     """Everyone who lives here, by name. Use the `owner` of a resident's tags as the name."""

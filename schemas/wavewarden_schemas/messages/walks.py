@@ -16,7 +16,6 @@ Label = Annotated[
 ]
 Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
-WalkMethod = Literal["default", "paper"]
 WalkLearning = Literal["collecting", "labelling", "training", "paused"]
 SupervisionEventType = Literal["apart", "together", "lost"]
 

@@ -1,5 +1,6 @@
 """`wavewarden walk`."""
 
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -7,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method, TimeZone
-from wavewarden.errors import WavewardenError
+from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, TimeZone
+from wavewarden_schemas.method import Method
 
 if TYPE_CHECKING:
-    from wavewarden.offline.walks.evaluate import WalkResult
+    from wavewarden.offline.walks.scores import WalkResult
     from wavewarden.trajectory_identifier.walks import SensorEvent
 
 commands = typer.Typer(no_args_is_help=True, help="Who is walking: learn, detect and evaluate.")
@@ -43,9 +44,9 @@ def learn(
     from wavewarden.trajectory_identifier.learning import Learner
     from wavewarden.trajectory_identifier.walks import WalkRecording
 
-    zone = time_zone(timezone)
-    learner = Learner(method.value, zone, read_positions(positions) if positions else {})
-    learnt = learner.learn([WalkRecording(events) for events in _read(files, zone)])
+    tz = time_zone(timezone)
+    learner = Learner(method, tz, read_positions(positions) if positions else {})
+    learnt = learner.learn([WalkRecording(events) for events in _read(files, tz)])
     save(model, learnt)
     typer.echo(f"{model}: {learnt.summary}")
     if method is Method.DEFAULT and not learnt.habits:
@@ -60,20 +61,16 @@ def detect(
     as_json: AsJson = False,
 ) -> None:
     """Say who is walking at each event, and whether it is a stranger."""
-    import sys
-
     from wavewarden.offline.walks import detect as offline
     from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
-    chosen, zone = load_model(model), time_zone(timezone)
+    chosen, tz = load_model(model), time_zone(timezone)
     for file in files:
-        (events,) = _read([file], zone)
-        unknown = offline.unknown_sensors(events, chosen)
-        if unknown and len(unknown) == len({event.sensor for event in events}) > 1:
-            raise WavewardenError(f"{model} knows none of the sensors in {file}, such as {unknown[0]}")
-        rows = offline.detect(events, chosen, zone)
-        lines = offline.json_lines(file, rows) if as_json else offline.summary(file, rows, zone)
+        (events,) = _read([file], tz)
+        unknown = offline.unknown_sensors(file, events, chosen, model)
+        rows = offline.detect(events, chosen, tz)
+        lines = offline.json_lines(file, rows) if as_json else offline.summary(file, rows, tz)
         sys.stdout.writelines(f"{line}\n" for line in lines)
         _note(f"{file}: not learnt, and so not judged", unknown)
 
@@ -100,14 +97,14 @@ def evaluate(
     from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
-    zone = time_zone(timezone)
-    recordings = _read(files, zone)
-    visits = _read([file for path in stranger or () for file in csv_files(path)], zone)
+    tz = time_zone(timezone)
+    recordings = _read(files, tz)
+    strangers = _read([file for path in stranger or () for file in csv_files(path)], tz)
     if model:
-        results = {str(model): score(load_model(model), recordings, visits, zone)}
+        results = {str(model): score(load_model(model), recordings, strangers, tz)}
         how = "Scored on all the days."
     else:
-        results = compare_methods(recordings, visits, zone)
+        results = compare_methods(recordings, strangers, tz)
         how = "Learnt from the first two thirds of the days, and scored on the rest."
     _show(results, report, "Who is walking", f"{how} A walk is ten moves by one person.", as_json=as_json)
 
@@ -123,12 +120,9 @@ def reproduce(
     from wavewarden.simulation.paper_walks import TRAINING_VOLUNTEERS, Volunteers
 
     drawn = Volunteers(seed)
-    results = {
-        "Five people (simulated)": identify_people(drawn.walks(TRAINING_VOLUNTEERS), drawn.walks(6)),
-        "Four situations (simulated)": identify_situations(
-            drawn.scenes(TRAINING_VOLUNTEERS), drawn.scenes(7)
-        ),
-    }
+    people = identify_people(drawn.walks(TRAINING_VOLUNTEERS), drawn.walks(6))
+    situations = identify_situations(drawn.scenes(TRAINING_VOLUNTEERS), drawn.scenes(7))
+    results = {"Five people (simulated)": people, "Four situations (simulated)": situations}
     how = (
         "Every walker here is simulated. The figures show the method at work, and say nothing of a real home."
     )
@@ -163,10 +157,10 @@ def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
     send_request(load_config(config).mqtt, FORGET_PERSON, ForgetPerson(person=require_name(person)))
 
 
-def _read(files: Sequence[str | Path], zone: tzinfo | None) -> list[list["SensorEvent"]]:
+def _read(files: Sequence[str | Path], tz: tzinfo | None) -> list[list["SensorEvent"]]:
     from wavewarden.offline.walks.files import EventReader
 
-    reader = EventReader(zone)
+    reader = EventReader(tz)
     recordings = [reader.read(Path(file)) for file in files]
     _note("readings are not on or off, and so are left out", reader.meters)
     return recordings
@@ -178,8 +172,9 @@ def _note(what: str, sensors: Collection[str]) -> None:
 
 
 def _show(results: Mapping[str, "WalkResult"], report: Path, title: str, how: str, *, as_json: bool) -> None:
-    from wavewarden.offline.walks.report import json_lines, table, write_report
+    from wavewarden.offline.report import text_table
+    from wavewarden.offline.walks.report import json_lines, overview, write_report
 
-    typer.echo("\n".join(json_lines(results)) if as_json else table(results))
+    typer.echo("\n".join(json_lines(results)) if as_json else text_table(*overview(results)))
     write_report(report, title, how, results)
     typer.echo(f"The figures are in {report}", err=True)

@@ -1,28 +1,31 @@
 """trajectory-identifier: sensor events in; who is walking, strangers and situations out."""
 
 import math
-import time
 from functools import partial
 
 from wavewarden.detection.arming import ArmedState
+from wavewarden.detection.evidence import EvidencePublisher
+from wavewarden.detection.requests import DetectorRequests
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.requests import Reply, serve
-from wavewarden.sensors.reader import SensorChange, follow_sensors
+from wavewarden.runtime.requests import Reply
+from wavewarden.runtime.state_publisher import StatePublisher
+from wavewarden.sensors.state import SensorChange
+from wavewarden.sensors.subscriptions import follow_sensors
 from wavewarden.trajectory_identifier.babysitter.service import BabysitterMonitor
 from wavewarden.trajectory_identifier.entities import devices
-from wavewarden.trajectory_identifier.household import Household, person_is_home
+from wavewarden.trajectory_identifier.household import person_is_home
 from wavewarden.trajectory_identifier.labelling import WalkLabeller
 from wavewarden.trajectory_identifier.live import LiveWalk
-from wavewarden.trajectory_identifier.retraining import Trainer
-from wavewarden.trajectory_identifier.sensor_map import LINK, SensorMap
+from wavewarden.trajectory_identifier.retraining import WalkTrainer
+from wavewarden.trajectory_identifier.sensor_map import SensorMap, source_id
 from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.walks import Walks
 from wavewarden_schemas.messages.alarm import ForwardedState
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
 from wavewarden_schemas.messages.tags import TagState
-from wavewarden_schemas.messages.walks import IdentifyDrawing, WalkerLearning, WalkLearning
-from wavewarden_schemas.names import AlarmState, Service
+from wavewarden_schemas.messages.walks import DrawnTrace, IdentifyDrawing, WalkerLearning, WalkLearning
+from wavewarden_schemas.names import WALKER, AlarmState, Service, SourceId
 from wavewarden_schemas.topics import walks as topics
 from wavewarden_schemas.topics.alarm import FORWARDED
 from wavewarden_schemas.topics.service import LINK_EVIDENCE
@@ -30,28 +33,26 @@ from wavewarden_schemas.topics.tags import TAG_STATE
 
 
 class TrajectoryIdentifier(Actor):
-    service = Service.TRAJECTORY_IDENTIFIER
+    """The service that names the walker, reports strangers and supervises a baby-sitter."""
 
+    service = Service.TRAJECTORY_IDENTIFIER
     _started = False
 
     def start(self) -> None:
         walks = self.config.walks or Walks()
-        self._layout = layout = SensorMap(self.config, walks)
-        self._household = household = Household.of(self.config)
+        self._sensor_map = sensor_map = SensorMap(self.config, walks)
         self._arming = arming = ArmedState(self, self._on_panel)
         self._occupied = arming.may_learn
         """Whether the panel expects people indoors, if only on their way out."""
-        self._trainer = trainer = Trainer(self, walks, layout, arming, self._report)
-        self._watch = LiveWalk(self, layout, household.residents)
-        self._supervisor = BabysitterMonitor(self, walks.supervision, layout, arming, self._report)
-        self._teaching = WalkLabeller(
-            self, trainer, household, layout, arming, walks.history_days, self._report
-        )
-        self._announcer = DiscoveryPublisher(self, ())
+        self._trainer = trainer = WalkTrainer(self, sensor_map, arming, self._report)
+        self._labeller = WalkLabeller(self, trainer, sensor_map, arming, self._report)
+        self._walk = LiveWalk(sensor_map, self._labeller.household.residents, self.config.zone_info)
+        self._babysitter = BabysitterMonitor(self, sensor_map, self._report)
+        self._states, self._evidence = StatePublisher(self), EvidencePublisher(self, "walk")
+        self._discovery = DiscoveryPublisher(self, ())
         self._working_until: dict[str, float] = {}
         self._links: dict[str, Evidence] = {}
         self._people: list[str] | None = None
-        self._learning: WalkerLearning | None = None
         self._subscribe(walks)
         self.every(1, self._report)
         trainer.refresh()
@@ -59,9 +60,9 @@ class TrajectoryIdentifier(Actor):
 
     def stop(self) -> None:
         if self._started:
-            self._teaching.store(math.inf)
-            self._watch.blind = True  # what is retained must not go on saying that all is well
-            self._watch.report(time.time())
+            self._labeller.store()
+            self._walk.blind = True  # what is retained must not go on saying that all is well
+            self._report_walk()
 
     def _subscribe(self, walks: Walks) -> None:
         follow_sensors(self, self._on_sensor)
@@ -69,89 +70,103 @@ class TrajectoryIdentifier(Actor):
         self.subscribe(TAG_STATE, self._on_tag)
         for entity in {resident.entity for resident in walks.residents.values() if resident.entity}:
             self.subscribe(FORWARDED, partial(self._on_person, entity), entity=entity)
-        for track in (walks.supervision.carer, walks.supervision.child) if walks.supervision else ():
-            self.subscribe(topics.POSITION, partial(self._supervisor.on_position, track), track=track)
-        serve(self, topics.LEARN_AS, self._teaching.on_learn_as)
-        serve(self, topics.GUEST_MODE, self._teaching.on_guest_mode)
-        serve(self, topics.FORGET_PERSON, self._teaching.on_forget)
-        serve(self, topics.IMPORT_WALKS, self._teaching.on_import)
-        serve(self, topics.TEACH_WALK, self._teaching.on_teach)
-        serve(self, topics.TEACH_SITUATION, self._supervisor.on_teach)
-        serve(self, topics.IDENTIFY_DRAWING, self._on_drawing)
+        for track in self._babysitter.tracks:
+            self.subscribe(topics.POSITION, partial(self._babysitter.on_position, track), track=track)
+        serve, labeller = DetectorRequests(self, self._arming, "walk_request_refused").serve, self._labeller
+        serve(topics.LEARN_AS, labeller.on_learn_as, refused_when_armed=lambda it: it.person is not None)
+        serve(topics.GUEST_MODE, labeller.on_guest_mode, refused_when_armed=lambda it: it.on)
+        serve(topics.FORGET_PERSON, labeller.on_forget, refused_when_armed=True)
+        serve(topics.IMPORT_WALKS, labeller.on_import, refused_when_armed=True)
+        serve(topics.TEACH_WALK, labeller.on_teach, refused_when_armed=True)
+        serve(topics.TEACH_SITUATION, self._babysitter.on_teach, refused_when_armed=lambda it: it.forget)
+        serve(topics.IDENTIFY_DRAWING, self._on_drawing, refused_when_armed=False)
 
     def _on_sensor(self, change: SensorChange) -> None:
-        if change.name in self._layout.zones:
+        if change.name in self._sensor_map.zones:
             works = change.state.active is not None and not change.state.unavailable
             self._working_until[change.name] = math.inf if works else -math.inf
             if change.happened and change.state.active:
                 self._on_event(change.name)
 
     def _on_link(self, evidence: Evidence) -> None:
-        name = LINK + evidence.source
+        name = SourceId.of("link", evidence.source)
         last = self._links.get(name)
-        if name not in self._layout.zones or (
-            last and last.run == evidence.run and last.sequence >= evidence.sequence
-        ):
+        repeated = last and last.run == evidence.run and last.sequence >= evidence.sequence
+        if repeated or name not in self._sensor_map.zones:
             return
         self._links[name] = evidence
-        self._working_until[name] = (
-            -math.inf if evidence.active is None else time.monotonic() + SILENCE_SECONDS
-        )
+        expiry = self.clock.now() + SILENCE_SECONDS
+        self._working_until[name] = -math.inf if evidence.active is None else expiry
         if evidence.active and not (last and last.active) and evidence.held < HEARTBEAT_SECONDS:
             self._on_event(name)
 
     def _on_event(self, sensor: str) -> None:
-        event = SensorEvent(time.time(), sensor)
-        self._watch.blind = False
-        self._watch.see(event)
-        self._teaching.observe(event, stranger=bool(self._watch.state.stranger))
+        event = SensorEvent(self.clock.wall(), sensor)
+        if self._walk.update(event):
+            self._report_walk()
+        else:
+            self.health.count("chatter")
+        self._labeller.observe(event, stranger=bool(self._walk.state.stranger))
 
     def _on_tag(self, state: TagState) -> None:
         if state.tag in self.config.tags:
-            self._household.hear(state.tag, state.time, state.present, suspect=bool(state.intruder))
-            self._supervisor.on_tag(state)
+            self._labeller.household.update(
+                state.tag, state.time, state.present, suspect=bool(state.intruder)
+            )
+            self._babysitter.on_tag(state)
 
     def _on_person(self, entity: str, forwarded: ForwardedState) -> None:
-        self._household.hear(entity, time.time(), person_is_home(forwarded.state))
+        self._labeller.household.update(entity, self.clock.wall(), person_is_home(forwarded.state))
 
     def _on_drawing(self, request: IdentifyDrawing, reply: Reply) -> None:
-        (self._supervisor if request.child else self._watch).on_drawing(request, reply)
+        if request.child:
+            points = self._babysitter.identify_drawing(request)
+        else:
+            points = list(self._walk.identify_drawing(request.points, self.clock.wall()))
+        self.publish(topics.DRAWN_TRACE, DrawnTrace(id=request.id, points=points))
+        reply.done(points[-1].guess or ("a stranger" if points[-1].stranger else "unknown"))
 
     def _on_panel(self) -> None:
         if self._occupied and self._arming.state in (AlarmState.ARMED_AWAY, AlarmState.ARMED_VACATION):
-            self._watch.end_visit()
+            self._walk.end_walk()
         self._occupied = self._arming.may_learn or self._arming.state is AlarmState.ARMING
-        self._teaching.panel_changed()
+        self._labeller.panel_changed()
         self._trainer.refresh()
 
     def _report(self) -> None:
-        watch = self._watch
-        watch.use(self._trainer.model)
-        watch.blind = max(self._working_until.values(), default=-math.inf) < time.monotonic()
+        self._walk.use(self._trainer.model)
+        self._walk.blind = max(self._working_until.values(), default=-math.inf) < self.clock.now()
         # A switch left on must not hide a burglar once everyone is out.
-        watch.guests = self._trainer.switches.guest_mode and self._occupied
-        watch.report(time.time())
-        self._supervisor.report()
+        self._walk.guests = self._trainer.settings.guest_mode and self._occupied
+        self._report_walk()
+        self._babysitter.report()
         self._report_learning()
 
+    def _report_walk(self) -> None:
+        self._walk.refresh(self.clock.wall())
+        state, zone, origins = self._walk.state, self._walk.zone, list(map(source_id, self._walk.origins))
+        self._states.publish(topics.WALKER_STATE, state)
+        self._evidence.report(
+            WALKER.name, state.stranger, origins=origins, score=state.anomaly, zone=zone, detail=state.reason
+        )
+        self._states.publish(topics.WALK_TRACE, self._walk.trace)
+
     def _report_learning(self) -> None:
-        model, learn_as = self._trainer.model, self._teaching.learn_as
+        model, learn_as = self._trainer.model, self._labeller.learn_as
         people = model.people if model else []
         if (choices := [*people, *filter(None, [learn_as])]) != self._people:
             self._people = choices
             for device in devices(self.config, choices):
-                self._announcer.announce(device)
-        lesson = self._teaching.lesson(stranger=bool(self._watch.state.stranger))
-        doing: WalkLearning = "labelling" if lesson.person else "collecting" if lesson.keep else "paused"
+                self._discovery.announce(device)
+        label = self._labeller.decide(stranger=bool(self._walk.state.stranger))
+        doing: WalkLearning = "labelling" if label.person else "collecting" if label.keep else "paused"
         learning = WalkerLearning(
-            learning="training" if self._trainer.training else doing,
-            reason=lesson.reason,
+            learning="training" if self._trainer.job.running else doing,
+            reason=label.reason,
             learn_as=learn_as,
-            guest_mode=self._trainer.switches.guest_mode,
+            guest_mode=self._trainer.settings.guest_mode,
             people=people,
-            situations=self._supervisor.situations.names,
+            situations=self._babysitter.situations.value.names,
             days=model.days if model else 0,
         )
-        if learning != self._learning:
-            self._learning = learning
-            self.publish(topics.WALKER_LEARNING, learning)
+        self._states.publish(topics.WALKER_LEARNING, learning)

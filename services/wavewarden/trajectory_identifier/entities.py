@@ -20,11 +20,12 @@ _AUTOMATIC = "(automatic)"
 
 
 def devices(config: Config, learnt: Sequence[str] = ()) -> list[Device]:
-    """`learnt` are the people whom the model knows, who need not be configured."""
+    """The walker's device. `learnt` are the people whom the model knows, who need not be configured."""
     if not config.walks:
         return []
     prefix = config.mqtt.prefix
     state, learning = topics.WALKER_STATE.path(prefix), topics.WALKER_LEARNING.path(prefix)
+    learn_as = {"person": f"none if value == '{_AUTOMATIC}' else value"}
     entities = {
         "person": entity(
             "sensor",
@@ -70,10 +71,7 @@ def devices(config: Config, learnt: Sequence[str] = ()) -> list[Device]:
             options=[_AUTOMATIC, *dict.fromkeys([*Household.of(config).residents, *learnt])],
             state_topic=learning,
             value_template=f"{{{{ value_json.learn_as or '{_AUTOMATIC}' }}}}",
-            **command_options(
-                topics.LEARN_AS.request.path(prefix),
-                {"person": f"none if value == '{_AUTOMATIC}' else value"},
-            ),
+            **command_options(topics.LEARN_AS.request.path(prefix), learn_as),
         ),
     }
     supervision = _supervision(prefix) if config.walks.supervision else {}

@@ -4,24 +4,23 @@ import math
 from collections import deque
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wavewarden.trajectory_identifier.trace import FadingTrace
-from wavewarden.trajectory_identifier.walks import Point
+from wavewarden.trajectory_identifier.trace import FadingTrace, Floats
+from wavewarden.trajectory_identifier.walks import WalkPoint
 
-# An hour's memory tells whose bedroom or desk the walker left, and who is still at theirs.
-_RECENCY_SECONDS = np.array([[60.0], [3600.0]])
-_ACTIVITY_SECONDS = 600.0
-_LONGEST_GAP = 300.0
-_RECENT_POINTS = 10
+# Chosen by cross-validation on the Kyoto training days. An hour's memory tells whose desk the walker left.
+_RECENCY_SECONDS = np.array([[60.0], [3600.0]])  # the time constants of the short and the long memory
+_ACTIVITY_SECONDS = 600.0  # the time constant of each sensor's count of events
+_LONGEST_GAP_SECONDS = 300.0  # a longer pause says no more about the pace
+_RECENT_POINTS = 10  # the pace and the spread are taken over this many points
 
 
 def feature_count(sensors: int) -> int:
     return 8 * sensors + 8
 
 
-class Context:
-    """Follows one stream of points."""
+class WalkContext:
+    """Remembers the recent past of one stream of points, and turns it into the classifier's features."""
 
     def __init__(self, sensors: int) -> None:
         self.trace = FadingTrace(sensors)
@@ -35,13 +34,13 @@ class Context:
         self._time = -math.inf
         self._hour = 0.0
 
-    def add(self, point: Point, sensor: int) -> None:
+    def add(self, point: WalkPoint, sensor: int) -> None:
         if point.walk != self._walk:
             self.trace, self.length = FadingTrace(len(self._fired)), 0
             self._recent.clear()
             self._gaps.clear()
         else:
-            self._gaps.append(math.log1p(min(point.time - self._time, _LONGEST_GAP)))
+            self._gaps.append(math.log1p(min(point.time - self._time, _LONGEST_GAP_SECONDS)))
         self.trace.step(sensor)
         self.length += 1
         self._recent.append(sensor)
@@ -55,7 +54,7 @@ class Context:
         """How many different sensors the last points hold: few for someone who sits."""
         return len(set(self._recent))
 
-    def features(self) -> NDArray[np.float64]:
+    def features(self) -> Floats:
         """Each is of the order of 1, so that one penalty suits all."""
         angle = self._hour / 24 * math.tau
         gaps = self._gaps or [math.log1p(5)]

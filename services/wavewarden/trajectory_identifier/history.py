@@ -8,23 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wavewarden.errors import WavewardenError
+from wavewarden.storage.sqlite import migrate
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording
 
-MAX_EVENTS = 500_000
+MAX_HISTORY_EVENTS = 500_000  # limits that bound the memory and time of training
 MAX_DRAWINGS = 1000
 
-_VERSION = 1
-_SCHEMA = f"""
+_CREATE_EVENTS = """
 CREATE TABLE IF NOT EXISTS events (
     drawing INTEGER NOT NULL,  -- 0 for what really happened
     time REAL NOT NULL,
     sensor TEXT NOT NULL,
     person TEXT,
     PRIMARY KEY (drawing, time, sensor)
-) WITHOUT ROWID;
-PRAGMA user_version = {_VERSION};
-"""
-_INSERT = """
+) WITHOUT ROWID"""
+_INSERT_EVENT = """
 INSERT INTO events VALUES (?, ?, ?, ?)
 ON CONFLICT (drawing, time, sensor) DO UPDATE SET person = coalesce(excluded.person, person)
 """
@@ -32,16 +30,18 @@ ON CONFLICT (drawing, time, sensor) DO UPDATE SET person = coalesce(excluded.per
 
 @dataclass(frozen=True)
 class WalkHistory:
+    """The stored events and drawings. Each call opens the file, so a training process can use it too."""
+
     folder: Path
 
     def add(self, events: Iterable[SensorEvent]) -> None:
         with self._open() as database:
-            database.executemany(_INSERT, ((0, *event) for event in events))
+            database.executemany(_INSERT_EVENT, ((0, *event) for event in events))
 
     def add_drawing(self, events: Iterable[SensorEvent]) -> None:
         with self._open() as database:
             (number,) = database.execute("SELECT coalesce(max(drawing), 0) + 1 FROM events").fetchone()
-            database.executemany(_INSERT, ((number, *event) for event in events))
+            database.executemany(_INSERT_EVENT, ((number, *event) for event in events))
 
     def trim(self, days: int) -> None:
         """Keep the newest days that have events, so that a holiday does not empty the history."""
@@ -55,7 +55,7 @@ class WalkHistory:
             database.execute(
                 """DELETE FROM events WHERE drawing = 0 AND time <= (
                     SELECT time FROM events WHERE drawing = 0 ORDER BY time DESC LIMIT 1 OFFSET ?)""",
-                (MAX_EVENTS,),
+                (MAX_HISTORY_EVENTS,),
             )
             database.execute(
                 "DELETE FROM events WHERE drawing BETWEEN 1 AND (SELECT max(drawing) FROM events) - ?",
@@ -85,11 +85,7 @@ class WalkHistory:
             self.folder.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)
             with closing(sqlite3.connect(path)) as database, database:
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if not version:
-                    database.executescript(_SCHEMA)
-                elif version != _VERSION:
-                    raise WavewardenError(f"{path} is from another release; move it away to start afresh")
+                migrate(database, path, [_CREATE_EVENTS])
                 database.execute("PRAGMA secure_delete = ON")  # a forgotten person's walks must be gone
                 yield database
         except (OSError, sqlite3.Error) as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from wavewarden_schemas.config.root import Config
 
-_STALE_SECONDS = 900.0
+_PRESENCE_EXPIRY_SECONDS = 900.0  # by judgement: older news of who is home labels nothing
 
 
 class LabelDecision(NamedTuple):
@@ -18,12 +18,14 @@ class LabelDecision(NamedTuple):
 
 
 class Household:
+    """Knows from tags and Home Assistant which residents are home."""
+
     def __init__(self, sources: Iterable[tuple[str, str | None]]) -> None:
         """Each resident, paired with each tag or person entity that tells of them, or with None."""
         self._sources: dict[str, list[str]] = defaultdict(list)
         for resident, source in sources:
             self._sources[spelt_as(resident, self._sources)] += [source] if source else []
-        self._heard: dict[str, tuple[float, bool | None]] = {}
+        self._presence: dict[str, tuple[float, bool | None]] = {}
         self._suspect: set[str] = set()
 
     @classmethod
@@ -36,13 +38,14 @@ class Household:
     def residents(self) -> list[str]:
         return list(self._sources)
 
-    def hear(self, source: str, time: float, home: bool | None, *, suspect: bool = False) -> None:
+    def update(self, source: str, time: float, home: bool | None, *, suspect: bool = False) -> None:
         """A `suspect` tag seems to be carried by someone else."""
-        self._heard[source] = time, home
+        self._presence[source] = time, home
         self._suspect = self._suspect | {source} if suspect else self._suspect - {source}
 
-    def lesson(self, now: float, *, stranger: bool) -> LabelDecision:
-        fresh = {source: home for source, (time, home) in self._heard.items() if now - time < _STALE_SECONDS}
+    def decide(self, now: float, *, stranger: bool) -> LabelDecision:
+        oldest = now - _PRESENCE_EXPIRY_SECONDS
+        fresh = {source: home for source, (time, home) in self._presence.items() if time > oldest}
         if self._suspect & fresh.keys():
             return LabelDecision(False, None, "a tag seems to be carried by someone else")
         found = {name: _agreed(sources, fresh) for name, sources in self._sources.items()}
@@ -57,12 +60,12 @@ class Household:
         if len(home) == 1:
             return LabelDecision(True, home[0], f"only {home[0]} is home")
         return LabelDecision(
-            bool(home), None, "several residents are home" if home else "no resident is home"
+            bool(home), None, f"{'several residents are' if home else 'no resident is'} home"
         )
 
 
 def spelt_as(name: str, known: Iterable[str]) -> str:
-    """`Ann` and `ann` are one person."""
+    """The known spelling of a name, since `Ann` and `ann` are one person."""
     return next((other for other in known if other.casefold() == name.casefold()), name)
 
 
@@ -73,6 +76,6 @@ def person_is_home(state: str) -> bool | None:
 
 
 def _agreed(sources: Iterable[str], heard: Mapping[str, bool | None]) -> bool | None:
-    """Keys on the hook and a phone at work leave it open."""
+    """What all the sources say, if they agree. Keys on the hook and a phone at work leave it open."""
     said = {heard.get(source) for source in sources} - {None}
     return said.pop() if len(said) == 1 else None

@@ -5,18 +5,21 @@ import math
 from datetime import tzinfo
 from typing import NamedTuple
 
-from wavewarden.trajectory_identifier.features import Context
+from wavewarden.trajectory_identifier.features import WalkContext
+from wavewarden.trajectory_identifier.likelihood import StrangerScore
 from wavewarden.trajectory_identifier.model import WalkModel
 from wavewarden.trajectory_identifier.observations import ObservationFinder
-from wavewarden.trajectory_identifier.stranger_score import StrangerScore
 from wavewarden.trajectory_identifier.trace import FADING
-from wavewarden.trajectory_identifier.walks import Point, WalkCutter
+from wavewarden.trajectory_identifier.walks import WalkCutter, WalkPoint
 
-_SURE, _EXTRA_AT_FIRST = 0.5, 0.25
-_RELEASE = 0.5  # an alert lasts until the anomaly has fallen this far
+# Set by judgement, and checked on the Kyoto training days with benchmarks/walks_validation.py.
+_SURE, _EXTRA_AT_FIRST = 0.5, 0.25  # the share of the two best chances that a name needs
+_ALERT_ENDS_BELOW = 0.5  # a share of the threshold, so that an alert does not flicker
 
 
 class WalkVerdict(NamedTuple):
+    """Who is walking, and whether it is a stranger. What is not known is None."""
+
     person: str | None = None
     confidence: float | None = None
     anomaly: float | None = None
@@ -25,25 +28,25 @@ class WalkVerdict(NamedTuple):
 
 
 class Identifier:
-    """Follows one stream of events. `unlearnt` counts the residents whom the model cannot name."""
+    """Judges one stream of events. `unlearnt` counts the residents whom the model cannot name."""
 
-    def __init__(self, model: WalkModel | None, zone: tzinfo | None, unlearnt: int = 0) -> None:
+    def __init__(self, model: WalkModel | None, tz: tzinfo | None, unlearnt: int = 0) -> None:
         self._model = model
         self._numbers = {name.casefold(): index for index, name in enumerate(model.sensors if model else ())}
         known = len(model.people) if model else 0
         self._learnt_share = known / max(known + unlearnt, 1)
-        self._cutter = WalkCutter(zone)
-        self._context = Context(len(self._numbers))
+        self._cutter = WalkCutter(tz)
+        self._context = WalkContext(len(self._numbers))
         self._finder = ObservationFinder(model.habits.neighbours if model and model.habits else ())
-        self._visit = StrangerScore(model.habits.sensor_limit if model and model.habits else 0)
+        self._score = StrangerScore(model.habits.sensor_limit if model and model.habits else 0)
         self._idle = WalkVerdict(anomaly=0, stranger=False) if model and model.habits else WalkVerdict()
         self._verdict, self._judged_walk, self._walk = self._idle, 0, 0
         self.chances: dict[str, float] = {}
         """Of each person at the newest known point, before any doubt about strangers."""
 
-    def see(self, time: float, sensor: str) -> Point | None:
+    def update(self, time: float, sensor: str) -> WalkPoint | None:
         """Take an event, and return it as a point unless it is chatter. A sensor not learnt tells nothing."""
-        point = self._cutter.take(time, sensor)
+        point = self._cutter.update(time, sensor)
         if point:
             self._walk = point.walk
             if self._model and (number := self.number(sensor)) is not None:
@@ -62,10 +65,10 @@ class Identifier:
     @property
     def origins(self) -> list[str]:
         """The sensors of this visit, those that gave most evidence of a stranger first."""
-        shares, names = self._visit.shares, self._model.sensors if self._model else []
+        shares, names = self._score.shares, self._model.sensors if self._model else []
         return [names[sensor] for sensor in sorted(shares, key=shares.__getitem__, reverse=True)]
 
-    def _judge(self, model: WalkModel, point: Point, sensor: int) -> WalkVerdict:
+    def _judge(self, model: WalkModel, point: WalkPoint, sensor: int) -> WalkVerdict:
         self._context.add(point, sensor)
         if model.paper:
             person, output = model.paper.guess(self._context.trace.values)
@@ -73,9 +76,9 @@ class Identifier:
             return WalkVerdict(person, round(output, 3))
         verdict, familiar = WalkVerdict(), 1.0
         if habits := model.habits:
-            evidence = self._visit.add(point.time, sensor, self._finder.find(point, sensor), habits.odds)
+            evidence = self._score.add(point.time, sensor, self._finder.find(point, sensor), habits.ratios)
             anomaly = max(evidence, 0) / habits.threshold
-            stranger = anomaly >= (_RELEASE if self._verdict.stranger else 1)
+            stranger = anomaly >= (_ALERT_ENDS_BELOW if self._verdict.stranger else 1)
             verdict = WalkVerdict(anomaly=round(anomaly, 3), stranger=stranger)
             familiar = (1 + math.tanh((habits.threshold - evidence) / 2)) / 2
         if not model.residents:

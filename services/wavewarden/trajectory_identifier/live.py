@@ -1,109 +1,97 @@
-"""Following the live walk, and telling Home Assistant, the console and the alarm-router of it."""
+"""The live walk, as Home Assistant, the console and the alarm-router are told of it."""
 
-import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import tzinfo
 
-from wavewarden.detection.evidence import EvidencePublisher
-from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.requests import Reply
 from wavewarden.trajectory_identifier.habits import MIN_DAYS
 from wavewarden.trajectory_identifier.identifier import Identifier, WalkVerdict
 from wavewarden.trajectory_identifier.model import WalkModel
-from wavewarden.trajectory_identifier.sensor_map import SensorMap, in_words, origin
+from wavewarden.trajectory_identifier.sensor_map import SensorMap, in_words
 from wavewarden.trajectory_identifier.trace import strengths
-from wavewarden.trajectory_identifier.walks import Point, SensorEvent
-from wavewarden_schemas.messages.walks import DrawnTrace, IdentifyDrawing, TracePoint, WalkerState, WalkTrace
-from wavewarden_schemas.topics.walks import DRAWN_TRACE, WALK_TRACE, WALKER_STATE
+from wavewarden.trajectory_identifier.walks import SensorEvent, WalkPoint
+from wavewarden_schemas.config.walks import Point
+from wavewarden_schemas.messages.walks import Spot, TracePoint, WalkerState, WalkTrace
 
-_SHOWN_POINTS = 30
+_SHOWN_POINTS = 30  # the fading trace has left a thousandth of an older point
 
 
 class LiveWalk:
-    """Build it in `start`."""
+    """Keeps the walker's `state` and `trace` up to date from sensor events. It does no I/O."""
 
-    def __init__(self, actor: Actor, layout: SensorMap, residents: Sequence[str]) -> None:
-        self._actor, self._layout, self._residents = actor, layout, residents
-        self._witness = EvidencePublisher(actor, "walk")
+    def __init__(self, sensor_map: SensorMap, residents: Sequence[str], tz: tzinfo | None) -> None:
+        self._sensor_map, self._residents, self._tz = sensor_map, residents, tz
         self._model: WalkModel | None = None
         self._identifier = self._new_identifier()
-        self._walk: deque[tuple[Point, WalkVerdict]] = deque(maxlen=_SHOWN_POINTS)
-        self._newest: Point | None = None
-        self.state = WalkerState()
+        self._walk: deque[tuple[WalkPoint, WalkVerdict]] = deque(maxlen=_SHOWN_POINTS)
+        self._newest: WalkPoint | None = None
+        self.state, self.trace = WalkerState(), WalkTrace()
+        self.origins: list[str] = []
+        """The sensors behind the verdict, those that gave most evidence of a stranger first."""
+        self.zone: str | None = None
         self.blind = True
         """Whether no sensor or link is working."""
         self.guests = False
         """Whether guests are expected, so that nobody is called a stranger."""
-        actor.publish(WALK_TRACE, WalkTrace())
 
     def use(self, model: WalkModel | None) -> None:
         if model is not self._model:
             self._model = model
             self._identifier = self._new_identifier()
 
-    def end_visit(self) -> None:
-        """Everyone has left, so the next walker inherits no name and no credit. A stranger stays one."""
+    def end_walk(self) -> None:
+        """Start afresh once all have left, so the next walker inherits nothing. A stranger stays one."""
         if not self.state.stranger:
             self._identifier = self._new_identifier()
 
-    def see(self, event: SensorEvent) -> None:
-        if not (point := self._identifier.see(event.time, event.sensor)):
-            self._actor.health.count("chatter")
-            return
-        self._newest = point
-        self._walk.append((point, self._verdict(event.time)))
-        self.report(event.time)
-        self._show_walk()
+    def update(self, event: SensorEvent) -> bool:
+        """Add an event to the walk, and return False if it was only a sensor's chatter."""
+        self.blind = False
+        if point := self._identifier.update(event.time, event.sensor):
+            self._newest = point
+            self._walk.append((point, self._verdict(event.time)))
+            faded = strengths([point.sensor for point, _ in self._walk])
+            points = [
+                _trace_point(point.sensor, self._sensor_map.places.get(point.sensor), strength, verdict)
+                for (point, verdict), strength in zip(self._walk, faded, strict=True)
+            ]
+            self.trace = WalkTrace(points=points)
+        return point is not None
 
-    def report(self, now: float) -> None:
-        """Say whatever has changed."""
+    def refresh(self, now: float) -> None:
+        """Work out the state at this time, which may have ended the walk."""
         verdict, newest, walking = self._verdict(now), self._newest, self._identifier.walking(now)
-        sensors = self._identifier.origins if walking else []
-        state = WalkerState(
+        self.origins = self._identifier.origins if walking else []
+        self.zone = self._sensor_map.zones[newest.sensor] if newest and walking else None
+        self.state = WalkerState(
             time=newest.time if newest else None,
             sensor=newest.sensor if newest else None,
             walking=None if self.blind else walking,
-            reason=self._reason(verdict, sensors),
+            reason=self._reason(verdict),
             **verdict._asdict(),
         )
-        if state != self.state:
-            self.state = state
-            self._actor.publish(WALKER_STATE, state)
-            self._witness.report(
-                "walker",
-                verdict.stranger,
-                origins=[origin(sensor) for sensor in sensors],
-                score=verdict.anomaly,
-                zone=self._layout.zones[newest.sensor] if newest and walking else None,
-                detail=state.reason,
-            )
         if self._walk and not walking:
             self._walk.clear()
-            self._show_walk()
+            self.trace = WalkTrace()
 
-    def on_drawing(self, request: IdentifyDrawing, reply: Reply) -> None:
-        identifier, now = self._new_identifier(), time.time()
-        retraced = self._layout.retrace(request.points, now)
-        points = []
-        for spot, (sensor, event), strength in zip(
-            request.points, retraced, strengths(request.points), strict=True
-        ):
-            if event and identifier.see(event.time, event.sensor):
+    def identify_drawing(self, spots: Sequence[Spot], now: float) -> Iterator[TracePoint]:
+        """The guess at each drawn point. The live walk is left as it is."""
+        identifier, retraced = self._new_identifier(), self._sensor_map.retrace(spots, now)
+        for spot, (sensor, event), strength in zip(spots, retraced, strengths(spots), strict=True):
+            if event and identifier.update(event.time, event.sensor):
                 now = event.time
-            points.append(_shown(sensor, (spot.x, spot.y), strength, identifier.verdict(now)))
-        self._actor.publish(DRAWN_TRACE, DrawnTrace(id=request.id, points=points))
-        reply.done(points[-1].guess or ("a stranger" if points[-1].stranger else "unknown"))
+            yield _trace_point(sensor, (spot.x, spot.y), strength, identifier.verdict(now))
 
     def _new_identifier(self) -> Identifier:
         known = {person.casefold() for person in (self._model.people if self._model else ())}
         unlearnt = sum(resident.casefold() not in known for resident in self._residents)
-        return Identifier(self._model, self._actor.config.zone_info, unlearnt)
+        return Identifier(self._model, self._tz, unlearnt)
 
     def _verdict(self, now: float) -> WalkVerdict:
         verdict = self._identifier.verdict(now)
         return verdict._replace(anomaly=None, stranger=None) if self.blind or self.guests else verdict
 
-    def _reason(self, verdict: WalkVerdict, sensors: Sequence[str]) -> str:
+    def _reason(self, verdict: WalkVerdict) -> str:
         if self.blind:
             return "no motion sensor, door or link is reporting"
         if self.guests:
@@ -113,29 +101,13 @@ class LiveWalk:
         if verdict.stranger is None:
             return f"the household's habits are not learnt yet, which takes {MIN_DAYS} days"
         if verdict.stranger:
-            places = ", ".join(map(in_words, sensors[:3]))
+            places = ", ".join(map(in_words, self.origins[:3]))
             return f"the walks past {places} are unlike the household's at this hour"
         return "nothing unlike the household"
 
-    def _show_walk(self) -> None:
-        faded = strengths([point.sensor for point, _ in self._walk])
-        points = [
-            _shown(point.sensor, self._layout.places.get(point.sensor), strength, verdict)
-            for (point, verdict), strength in zip(self._walk, faded, strict=True)
-        ]
-        self._actor.publish(WALK_TRACE, WalkTrace(points=points))
 
-
-def _shown(
-    sensor: str, place: tuple[float, float] | None, strength: float, verdict: WalkVerdict
-) -> TracePoint:
-    x, y = place or (None, None)
+def _trace_point(sensor: str, place: Point | None, strength: float, verdict: WalkVerdict) -> TracePoint:
+    (x, y), (guess, confidence, _, stranger) = place or (None, None), verdict
     return TracePoint(
-        sensor=sensor,
-        x=x,
-        y=y,
-        strength=strength,
-        guess=verdict.person,
-        confidence=verdict.confidence,
-        stranger=verdict.stranger,
+        sensor=sensor, x=x, y=y, strength=strength, guess=guess, confidence=confidence, stranger=stranger
     )

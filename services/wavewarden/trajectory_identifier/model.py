@@ -10,16 +10,18 @@ from wavewarden.trajectory_identifier.features import feature_count
 from wavewarden.trajectory_identifier.habits import Habits
 from wavewarden.trajectory_identifier.residents import Residents
 from wavewarden.trajectory_identifier.som import LabelledMap
-from wavewarden_schemas.messages.walks import WalkMethod
+from wavewarden_schemas.method import Method
 
-MAX_SENSORS = 250
+MAX_WALK_SENSORS = 250  # the tables of habits grow with its square
 
 
 class WalkModel(StoredModel):
+    """All that was learnt: the paper's map, or else the residents and the habits."""
+
     format: Literal["wavewarden-walks"] = "wavewarden-walks"
     version: Literal[1] = 1
-    method: WalkMethod
-    sensors: list[str] = Field(max_length=MAX_SENSORS)
+    method: Method
+    sensors: list[str] = Field(max_length=MAX_WALK_SENSORS)
     events: int
     days: int
     until: float

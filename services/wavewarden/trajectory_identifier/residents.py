@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from wavewarden.storage.files import StoredModel
+from wavewarden.trajectory_identifier.trace import Floats
 
-Array = NDArray[np.float64]
-
-_STRENGTHS = (0.003, 0.01, 0.03, 0.3, 3.0)
-_UNTESTED_STRENGTH = 1.0
-_AS_GOOD = 1.05  # habits drift, so take the most cautious fit that is nearly the best
-_FOLDS = 4
+# Set by judgement, and checked on the Kyoto training days with benchmarks/walks_validation.py.
+_STRENGTHS = (0.003, 0.01, 0.03, 0.3, 3.0)  # the values of scikit-learn's C to try, most cautious first
+_UNTESTED_STRENGTH = 1.0  # scikit-learn's default, for when no group can be left out
+_AS_GOOD = 1.05  # a ratio of losses: habits drift, so take the most cautious fit that is nearly the best
+_TUNING_FOLDS = 4
 _BALANCING_STEPS = 30
-_HEAD_START_SHARES = (0, 0.5, 1)
+_HEAD_START_SHARES = (0, 0.5, 1)  # the shares of a full head start to try
 _FEWEST_TO_BALANCE = 300  # with fewer points of someone, luck decides whether a head start seems to help
-_WALKING_SPREAD = 4
-_SITTING_SHARE = 0.1
+_WALKING_SPREAD = 4  # different sensors among the last points that tell walking from sitting
+_SITTING_SHARE = 0.1  # the weight of all sitting against all walking
 
 
 class WalkExamples(NamedTuple):
@@ -35,6 +35,8 @@ class WalkExamples(NamedTuple):
 
 
 class Residents(StoredModel):
+    """The classifier that gives the chance of each resident from the features of a point."""
+
     labels: list[str]
     weights: list[list[float]]
     """For each person, a weight for each feature and then the intercept."""
@@ -46,7 +48,7 @@ class Residents(StoredModel):
         return self
 
     @cached_property
-    def _weights(self) -> Array:
+    def _weights(self) -> Floats:
         return np.array(self.weights)
 
     @classmethod
@@ -59,7 +61,7 @@ class Residents(StoredModel):
             weights[:, -1] += head_starts
         return cls(labels=names.tolist(), weights=weights.round(5).tolist())
 
-    def chances(self, features: Array) -> Array:
+    def chances(self, features: Floats) -> Floats:
         """Of each person, taking all as equally likely beforehand."""
         return _chances(_scores(self._weights, features))
 
@@ -68,33 +70,33 @@ class Residents(StoredModel):
         return type(self)(labels=list(kept), weights=list(kept.values())) if kept else None
 
 
-def _scores(weights: Array, features: NDArray[np.floating]) -> Array:
-    scores: Array = features @ weights[:, :-1].T + weights[:, -1]
+def _scores(weights: Floats, features: NDArray[np.floating]) -> Floats:
+    scores: Floats = features @ weights[:, :-1].T + weights[:, -1]
     return scores
 
 
-def _chances(scores: Array) -> Array:
-    odds: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    chances: Array = odds / odds.sum(axis=-1, keepdims=True)
+def _chances(scores: Floats) -> Floats:
+    raised: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    chances: Floats = raised / raised.sum(axis=-1, keepdims=True)
     return chances
 
 
-def _importance(people: NDArray[np.intp], spread: NDArray[np.int_]) -> Array:
+def _importance(people: NDArray[np.intp], spread: NDArray[np.int_]) -> Floats:
     """Equal for each person. Most events are of someone sitting still, and must not drown the walks."""
     walking = spread >= min(_WALKING_SPREAD, np.quantile(spread, 0.9))
     kinds = 2 * people + walking
-    importance: Array = np.where(walking, 1, _SITTING_SHARE) / np.bincount(kinds)[kinds]
+    importance: Floats = np.where(walking, 1, _SITTING_SHARE) / np.bincount(kinds)[kinds]
     importance /= np.bincount(people, importance)[people]
     return importance * float(walking.sum() / importance.sum())
 
 
-def _tune(examples: WalkExamples, people: NDArray[np.intp]) -> tuple[float, Array]:
+def _tune(examples: WalkExamples, people: NDArray[np.intp]) -> tuple[float, Floats]:
     """How far to trust the examples, and each person's head start, judged on groups left out."""
     groups = np.unique(examples.groups, return_inverse=True)[1]
     count = int(people.max()) + 1
     scores, checked = np.zeros((len(_STRENGTHS), len(people), count)), np.zeros(len(people), dtype=bool)
-    for fold in range(_FOLDS):
-        out = groups % _FOLDS == fold
+    for fold in range(_TUNING_FOLDS):
+        out = groups % _TUNING_FOLDS == fold
         if out.any() and len(np.unique(people[~out])) == count:
             importance = _importance(people[~out], examples.spread[~out])
             fitted = _fit(examples.features[~out], people[~out], importance, _STRENGTHS)
@@ -112,7 +114,7 @@ def _tune(examples: WalkExamples, people: NDArray[np.intp]) -> tuple[float, Arra
     return _STRENGTHS[best], starts[best]
 
 
-def _head_starts(scores: Array, people: NDArray[np.intp], importance: Array) -> Array:
+def _head_starts(scores: Floats, people: NDArray[np.intp], importance: Floats) -> Floats:
     """What to add to each person's score so that all are named equally often, as far as it helps.
 
     Someone with few labelled days is learnt too narrowly, and their other days go to the rest.
@@ -124,13 +126,13 @@ def _head_starts(scores: Array, people: NDArray[np.intp], importance: Array) -> 
     # A name with no walk of its own, such as a misspelt one, would only take a share of everyone else's.
     choices = np.outer(_HEAD_START_SHARES, starts)
     right = [importance @ ((scores + choice).argmax(axis=1) == people) for choice in choices]
-    best: Array = choices[np.argmax(right)]
+    best: Floats = choices[np.argmax(right)]
     return best
 
 
 def _fit(
-    features: NDArray[np.float32], people: NDArray[np.intp], importance: Array, strengths: Sequence[float]
-) -> list[Array]:
+    features: NDArray[np.float32], people: NDArray[np.intp], importance: Floats, strengths: Sequence[float]
+) -> list[Floats]:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 

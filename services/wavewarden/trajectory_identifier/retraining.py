@@ -1,14 +1,16 @@
 """Keeping the live model up to date from the history, in the background."""
 
-import asyncio
 from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from wavewarden.detection.arming import ArmedState
-from wavewarden.detection.training import in_subprocess
+from wavewarden.detection.training import TrainingJob, in_subprocess
 from wavewarden.errors import DeclinedError, WavewardenError
 from wavewarden.runtime.actor import Actor
-from wavewarden.storage.files import StoredModel, load, save
+from wavewarden.storage.files import StoredModel, load
+from wavewarden.storage.json_store import JsonStore
 from wavewarden.trajectory_identifier.habits import MIN_DAYS
 from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden.trajectory_identifier.learning import Learner
@@ -16,11 +18,15 @@ from wavewarden.trajectory_identifier.model import WalkModel, load_model
 from wavewarden.trajectory_identifier.sensor_map import SensorMap
 from wavewarden.trajectory_identifier.walks import WalkRecording
 from wavewarden_schemas.config.walks import Walks
+from wavewarden_schemas.messages.service import Problem
+from wavewarden_schemas.names import WALKER
 
-_RETRAIN_SECONDS = 6 * 3600
+_RETRAIN_SECONDS = 6 * 3600  # by judgement: habits change slowly, and each try starts a process
 
 
 class RetrainResult(NamedTuple):
+    """Whether the model is to be replaced, by what (None removes it), and why in plain words."""
+
     changed: bool
     model: WalkModel | None
     detail: str
@@ -29,24 +35,20 @@ class RetrainResult(NamedTuple):
 def retrain(
     history: WalkHistory, learner: Learner, old: WalkModel | None, sensors: Collection[str], *, asked: bool
 ) -> RetrainResult:
-    """`asked` says that a user has changed the history, which the old model then no longer stands for."""
+    """Learn from the history. `asked` says that a user has changed it, which outdates the old model."""
     lived, drawn = history.read()
     lived = [event for event in lived if event.sensor in sensors]
-    outdated = not old or (
-        old.from_history and (asked or old.method != learner.method or old.days < MIN_DAYS)
-    )
+    relearnable = bool(old and old.from_history)
+    outdated = not old or (relearnable and (asked or old.method != learner.method or old.days < MIN_DAYS))
     try:
         new = learner.learn([WalkRecording(lived), *drawn]) if outdated or asked else None
         if old and not outdated and not (new and new.events >= old.events):
             new = learner.challenge(old, lived, drawn)
     except DeclinedError as error:
-        return RetrainResult(
-            bool(old and old.from_history and asked), None, f"there is nothing to learn yet: {error}"
-        )
+        return RetrainResult(relearnable and asked, None, f"there is nothing to learn yet: {error}")
     if new is None:
-        return RetrainResult(
-            False, None, "kept the model in use, since no new one has done better on later days"
-        )
+        detail = "kept the model in use, since no new one has done better on later days"
+        return RetrainResult(False, None, detail)
     if not old and not asked and new.days < MIN_DAYS:
         return RetrainResult(False, None, f"{new.days} of {MIN_DAYS} days are collected")
     return RetrainResult(True, new.model_copy(update={"from_history": True}), new.summary)
@@ -61,109 +63,88 @@ class LearningSettings(StoredModel):
     relearn: bool = False
 
 
-class Trainer:
-    """Owns the files of the service. Build it in `start`, and then call `refresh`."""
+class WalkTrainer:
+    """Owns the history, the model and the learning settings, and retrains when `refresh` finds it due."""
 
     def __init__(
-        self,
-        actor: Actor,
-        walks: Walks,
-        layout: SensorMap,
-        arming: ArmedState,
-        on_change: Callable[[], object],
+        self, actor: Actor, sensor_map: SensorMap, arming: ArmedState, on_change: Callable[[], object]
     ) -> None:
-        self._actor, self._walks, self._layout, self._arming = actor, walks, layout, arming
-        self._on_change = on_change
-        folder = actor.config.data_dir / "walks"
+        self._actor, self._sensor_map, self._arming, self._on_change = actor, sensor_map, arming, on_change
+        folder, walks = actor.config.data_dir / "walks", actor.config.walks or Walks()
+        self._learner = Learner(walks.method, actor.config.zone_info, sensor_map.places)
         self.history = WalkHistory(folder)
-        self._model_file, self._switches_file = folder / "model.json", folder / "switches.json"
-        self.model: WalkModel | None = None
-        self.switches = LearningSettings()
-        self._training: asyncio.Future[RetrainResult] | None = None
+        self.trim_history = partial(self.history.trim, walks.history_days)
+        self._settings = JsonStore(
+            actor.health,
+            folder / "switches.json",
+            lambda path: load(path, LearningSettings, "a file of learning settings"),
+            default=LearningSettings(),
+            subject=WALKER,
+            fix="guest mode is off until it is set again",
+        )
+        fix = "walks are being learnt afresh"
+        self._model = JsonStore[WalkModel | None](
+            actor.health, folder / "model.json", self._read_model, default=None, subject=WALKER, fix=fix
+        )
+        self.job = TrainingJob[RetrainResult](actor)
         self._due = (folder / "history.sqlite").exists()
-        self._load()
-        actor.every(_RETRAIN_SECONDS, self._fall_due)
+        actor.every(_RETRAIN_SECONDS, lambda: self.refresh(due=True))
 
     @property
-    def training(self) -> bool:
-        return self._training is not None
+    def model(self) -> WalkModel | None:
+        return self._model.value
 
-    def switch(self, **changes: bool) -> None:
-        switches = self.switches.model_copy(update=changes)
-        save(self._switches_file, switches)
-        self.switches = switches
-        self._actor.health.set_problem("switches", None)
+    @property
+    def settings(self) -> LearningSettings:
+        return self._settings.value
+
+    def save_settings(self, **changes: bool) -> None:
+        self._settings.save(self.settings.model_copy(update=changes))
 
     def relearn(self) -> None:
-        """A user has changed the history."""
-        self.switch(relearn=True)
-        self._abort()
+        """Train anew, because a user has changed the history."""
+        self.save_settings(relearn=True)
+        self.job.cancel()
         self.refresh()
 
     def forget(self, person: str) -> None:
-        self.history.forget(person)
+        """Remove a person. Their walks go last, since nothing can bring them back after a refusal."""
+        self.save_settings(relearn=True)
+        self.job.cancel()
         if self.model:
-            self._adopt(self.model.without(person))
-        self.relearn()
-
-    def refresh(self) -> None:
-        """Start training if it is due. An armed system keeps the model that it was armed with."""
-        if self._arming.armed and self.model:
-            self._abort()
-        elif not self._training and (self._due or self.switches.relearn):
-            learner = Learner(self._walks.method, self._actor.config.zone_info, self._layout.places)
-            sensors, asked = set(self._layout.zones), self.switches.relearn
-            work = in_subprocess(retrain, self.history, learner, self.model, sensors, asked=asked)
-            self._training = self._actor.offload(work, self._trained)
-        self._on_change()
-
-    def _load(self) -> None:
-        try:
-            if self._switches_file.exists():
-                self.switches = load(self._switches_file, LearningSettings, "a file of switches")
-        except WavewardenError as error:
-            self._actor.health.set_problem("switches", f"{error}; guest mode is off until it is set again")
-        try:
-            if self._model_file.exists():
-                model = load_model(self._model_file)
-                names = [self._layout.resolve(name) or name for name in model.sensors]
-                if self._layout.zones.keys().isdisjoint(names):
-                    raise WavewardenError(
-                        f"{self._model_file} knows none of the configured sensors and links"
-                    )
-                self.model = model.model_copy(update={"sensors": names})
-        except WavewardenError as error:
-            self._actor.health.set_problem("model", f"{error}; walks are being learnt afresh")
-
-    def _fall_due(self) -> None:
-        self._due = True
+            self._model.save(self.model.without(person))
+        self.history.forget(person)
         self.refresh()
 
-    def _abort(self) -> None:
-        if self._training:
-            self._training.cancel()
-            self._training = None
-
-    def _trained(self, training: asyncio.Future[RetrainResult]) -> None:
-        if training is not self._training:  # aborted after it had finished
-            return
-        self._training, self._due = None, False
-        try:
-            outcome = training.result()
-            if outcome.changed:
-                self._adopt(outcome.model)
-            if outcome.changed or self.switches.relearn:
-                self._actor.notice("walks_learnt", "walker", outcome.detail)
-                self.switch(relearn=False)
-            self._actor.health.set_problem("training", None)
-        except WavewardenError as error:
-            self._actor.health.set_problem("training", f"learning walks failed: {error}")
+    def refresh(self, *, due: bool = False) -> None:
+        """Start training if it is due. An armed system keeps the model that it was armed with."""
+        self._due |= due
+        if self._arming.armed and self.model:
+            self.job.cancel()
+        elif not self.job.running and (self._due or self.settings.relearn):
+            inputs = self.history, self._learner, self.model, set(self._sensor_map.zones)
+            train = partial(retrain, *inputs, asked=self.settings.relearn)
+            self.job.start(lambda: in_subprocess(train), self._on_result, self._on_finished)
         self._on_change()
 
-    def _adopt(self, model: WalkModel | None) -> None:
-        if model:
-            save(self._model_file, model)
-        else:
-            self._model_file.unlink(missing_ok=True)
-        self.model = model
-        self._actor.health.set_problem("model", None)
+    def _read_model(self, path: Path) -> WalkModel:
+        model = load_model(path)
+        names = [self._sensor_map.resolve(name) or name for name in model.sensors]
+        if self._sensor_map.zones.keys().isdisjoint(names):
+            raise WavewardenError(f"{path} knows none of the configured sensors and links")
+        return model.model_copy(update={"sensors": names})
+
+    def _on_result(self, result: RetrainResult) -> None:
+        if result.changed:
+            self._model.save(result.model)
+        if result.changed or self.settings.relearn:
+            self._actor.notice("walks_learnt", WALKER.name, result.detail)
+            self.save_settings(relearn=False)
+        self._on_finished(None)
+
+    def _on_finished(self, error: WavewardenError | None) -> None:
+        self._due = False
+        cause = f"learning walks failed: {error}"[:2000]
+        problem = Problem(subject=WALKER, code="training_failed", cause=cause) if error else None
+        self._actor.health.set_problem("training", problem)
+        self._on_change()

@@ -10,12 +10,14 @@ from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.walks import Point, Walks
 from wavewarden_schemas.messages.walks import Spot
+from wavewarden_schemas.names import SourceId
 
-LINK = "link:"
-_WALKING_SPEED = 1.0  # metres a second, since a mouse has no pace worth learning
+_WALKING_SPEED = 1.0  # metres a second, a stroll, since a mouse has no pace worth learning
 
 
 class SensorMap:
+    """The sensors that walks are made of. Models name a sensor bare, and a link by its `SourceId`."""
+
     def __init__(self, config: Config, walks: Walks) -> None:
         plan = walks.floor_plan
         sensors = {
@@ -23,14 +25,18 @@ class SensorMap:
             for name, sensor in config.sensors.items()
             if sensor.kind in ("motion", "door") and name not in walks.ignore
         }
-        links = {LINK + name: link for name, link in config.links.items() if name not in walks.ignore}
+        links = {name: SourceId.of("link", name) for name in config.links if name not in walks.ignore}
         self.zones = {name: sensor.zone for name, sensor in sensors.items()}
         """The zone of everything that walks are made of."""
-        self.zones |= {name: link.zone for name, link in links.items()}
-        middles = {LINK + name: ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2) for name, (a, b) in plan.links.items()}
-        self.places = {name: place for name, place in (plan.sensors | middles).items() if name in self.zones}
+        self.zones |= {link: config.links[name].zone for name, link in links.items()}
+        self.places = {name: place for name, place in plan.sensors.items() if name in sensors}
+        for name, (a, b) in plan.links.items():
+            if name in links:
+                self.places[links[name]] = (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
         self._rooms = plan.rooms
-        self._names = {f"{config.mqtt.prefix}_{name.removeprefix(LINK)}".casefold(): name for name in links}
+        self._names: dict[str, str] = {
+            f"{config.mqtt.prefix}_{it.name}".casefold(): it for it in links.values()
+        }
         self._names |= {sensor.entity: name for name, sensor in sensors.items() if sensor.entity}
         self._names |= {name.casefold(): name for name in self.zones}
 
@@ -56,15 +62,15 @@ class SensorMap:
             last, before = sensor, here
 
 
-def origin(sensor: str) -> str:
-    """As evidence names it."""
-    return sensor if sensor.startswith(LINK) else f"sensor:{sensor}"
+def source_id(sensor: str) -> SourceId:
+    """The id by which evidence names a sensor or link."""
+    return SourceId(sensor) if SourceId(sensor).name else SourceId.of("sensor", sensor)
 
 
 def in_words(sensor: str) -> str:
-    """As people read it."""
-    name = f"{sensor.removeprefix(LINK)} (Wi-Fi)" if sensor.startswith(LINK) else sensor
-    return name.replace("_", " ")
+    """The name of a sensor or link as people read it."""
+    source = source_id(sensor)
+    return source.name.replace("_", " ") + (" (Wi-Fi)" if source.family == "link" else "")
 
 
 def _inside(point: Point, outline: Sequence[Point]) -> bool:

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from wavewarden.storage.files import StoredModel
+from wavewarden.trajectory_identifier.trace import Floats
 
-SIDE = 10
-_EPOCHS = 40
-_LAST_RADIUS = 0.2
-_LMS_PASSES, _LMS_RATE = 50, 0.2
-
-Array = NDArray[np.float64]
+# Set by judgement, and checked with `wavewarden walk reproduce`.
+_MAP_SIDE, _MAP_EPOCHS = 10, 40  # units along each side, and passes over the traces
+_LAST_RADIUS = 0.2  # in units: by the last pass, no unit pulls its neighbours
+_LMS_PASSES, _LMS_RATE = 50, 0.2  # each Widrow-Hoff pass removes this share of the error
 
 
 class LabelledMap(StoredModel):
+    """Names the person or situation whose learnt traces are most like a trace."""
+
     labels: list[str]
     units: list[list[float]]
     """The trace that each unit stands for. Units that never won are left out."""
@@ -32,11 +33,11 @@ class LabelledMap(StoredModel):
         return self
 
     @cached_property
-    def _units(self) -> Array:
+    def _units(self) -> Floats:
         return np.array(self.units)
 
     @classmethod
-    def learn(cls, traces: Array, labels: Sequence[str]) -> Self:
+    def learn(cls, traces: Floats, labels: Sequence[str]) -> Self:
         names, targets = np.unique(labels, return_inverse=True)
         units = _organise(traces)
         used, winners = np.unique(_winners(units, traces), return_inverse=True)
@@ -45,14 +46,14 @@ class LabelledMap(StoredModel):
             labels=names.tolist(), units=units[used].round(4).tolist(), outputs=outputs.round(4).tolist()
         )
 
-    def guess(self, trace: Array) -> tuple[str | None, float]:
+    def guess(self, trace: Floats) -> tuple[str | None, float]:
         """The label of the winning unit, and the layer's output for it."""
         outputs = self.outputs[self._winner(trace)]
         if (best := max(outputs, default=0)) <= 0:
             return None, 0
         return self.labels[outputs.index(best)], min(best, 1)
 
-    def likeness(self, trace: Array) -> float:
+    def likeness(self, trace: Floats) -> float:
         """The cosine between a trace and its winning unit."""
         unit = self._units[self._winner(trace)]
         return float(unit @ trace / max(float(np.linalg.norm(unit) * np.linalg.norm(trace)), 1e-9))
@@ -62,22 +63,21 @@ class LabelledMap(StoredModel):
         outputs = [[row[index] for index in kept] for row in self.outputs]
         return self.model_copy(update={"labels": [self.labels[index] for index in kept], "outputs": outputs})
 
-    def _winner(self, trace: Array) -> int:
+    def _winner(self, trace: Floats) -> int:
         return int(_winners(self._units, trace[None])[0])
 
 
-def _winners(units: Array, traces: Array) -> NDArray[np.intp]:
-    distances: Array = (units**2).sum(axis=1) - 2 * traces @ units.T
-    winners: NDArray[np.intp] = distances.argmin(axis=1)
+def _winners(units: Floats, traces: Floats) -> NDArray[np.intp]:
+    winners: NDArray[np.intp] = ((units**2).sum(axis=1) - 2 * traces @ units.T).argmin(axis=1)
     return winners
 
 
-def _organise(traces: Array) -> Array:
+def _organise(traces: Floats) -> Floats:
     """Kohonen's batch rule: each unit moves to the mean of the traces won in its shrinking neighbourhood."""
-    grid = np.indices((SIDE, SIDE)).reshape(2, -1).T
+    grid = np.indices((_MAP_SIDE, _MAP_SIDE)).reshape(2, -1).T
     apart = ((grid[:, None] - grid) ** 2).sum(axis=2)
     units = traces[np.random.default_rng(0).integers(len(traces), size=len(grid))]
-    for radius in np.geomspace(SIDE / 2, _LAST_RADIUS, _EPOCHS):
+    for radius in np.geomspace(_MAP_SIDE / 2, _LAST_RADIUS, _MAP_EPOCHS):
         won = np.eye(len(grid))[_winners(units, traces)]
         pull = np.exp(-apart / (2 * radius**2))
         mass = (pull @ won.sum(axis=0))[:, None]
@@ -85,7 +85,7 @@ def _organise(traces: Array) -> Array:
     return units
 
 
-def _widrow_hoff(winners: NDArray[np.intp], targets: Array) -> Array:
+def _widrow_hoff(winners: NDArray[np.intp], targets: Floats) -> Floats:
     """The delta rule on the map's one-hot output, with each unit's step scaled by how often it wins."""
     inputs = np.eye(winners.max() + 1)[winners]
     weights = np.zeros((inputs.shape[1], targets.shape[1]))

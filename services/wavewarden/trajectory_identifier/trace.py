@@ -6,16 +6,18 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-FADING = 0.8
+Floats = NDArray[np.float64]
+
+FADING = 0.8  # the share of the trace that is left after each point, from the paper's equation
 
 
 class FadingTrace:
-    """The matrix T, with one entry for each sensor or cell."""
+    """The paper's matrix T: how lately the walker was at each sensor or cell."""
 
     def __init__(self, cells: int) -> None:
-        self.values: NDArray[np.float64] = np.zeros(cells)
+        self.values: Floats = np.zeros(cells)
 
-    def step(self, cell: int | None) -> NDArray[np.float64]:
+    def step(self, cell: int | None) -> Floats:
         """Fade, and mark where the walker is, unless that is outside the known cells."""
         self.values = self.values * FADING
         if cell is not None:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-WALK_GAP_SECONDS = 120.0
-"""This much quiet ends a walk."""
-
-_BOUNCE_SECONDS = 1.0
-_CHATTER_EVENTS, _CHATTER_SECONDS = 20, 60.0
+# Set by judgement, and checked on the Kyoto training days with benchmarks/walks_validation.py.
+WALK_GAP_SECONDS = 120.0  # this much quiet ends a walk
+_BOUNCE_SECONDS = 1.0  # a sensor that fires again this soon has bounced
+_CHATTER_EVENTS, _CHATTER_SECONDS = 20, 60.0  # no person sets off one sensor this often
 _DAY_STARTS = timedelta(hours=4)  # a late evening belongs to one day
 
 
@@ -30,27 +29,27 @@ class WalkRecording(NamedTuple):
     """A drawing shows whose route it is, but not the household's hours or pace."""
 
 
-class Point(NamedTuple):
+class WalkPoint(NamedTuple):
     """An event that is a step of a walk."""
 
     time: float
     sensor: str
     walk: int
-    gap: float
-    """Seconds since the point before, which may be in an earlier walk."""
     hour: float
     """By the home's clock."""
     day: int
 
 
 class WalkCutter:
-    def __init__(self, zone: tzinfo | None) -> None:
-        self._zone = zone
+    """Numbers the walks in one stream of events, and drops the events of faulty sensors."""
+
+    def __init__(self, tz: tzinfo | None) -> None:
+        self._tz = tz
         self._fired: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_CHATTER_EVENTS))
         self._walk = 0
         self._newest = -math.inf
 
-    def take(self, time: float, sensor: str) -> Point | None:
+    def update(self, time: float, sensor: str) -> WalkPoint | None:
         """The next point, or None if the sensor bounces or fires faster than a person makes it."""
         if time < self._newest:  # the clock was set back
             self._fired.clear()
@@ -62,18 +61,18 @@ class WalkCutter:
             fired.append(time)
         if bounces or chatters:
             return None
-        gap, self._newest = time - self._newest, time
-        self._walk += gap > WALK_GAP_SECONDS
-        return Point(time, sensor, self._walk, gap, *hour_and_day(time, self._zone))
+        self._walk += time - self._newest > WALK_GAP_SECONDS
+        self._newest = time
+        return WalkPoint(time, sensor, self._walk, *hour_and_day(time, self._tz))
 
     def walking(self, now: float) -> bool:
         return 0 <= now - self._newest <= WALK_GAP_SECONDS
 
 
-def local_time(time: float, zone: tzinfo | None) -> datetime:
-    return datetime.fromtimestamp(max(time, 0), UTC).astimezone(zone)
+def local_time(time: float, tz: tzinfo | None) -> datetime:
+    return datetime.fromtimestamp(max(time, 0), UTC).astimezone(tz)
 
 
-def hour_and_day(time: float, zone: tzinfo | None) -> tuple[float, int]:
-    clock = local_time(time, zone)
+def hour_and_day(time: float, tz: tzinfo | None) -> tuple[float, int]:
+    clock = local_time(time, tz)
     return clock.hour + clock.minute / 60, (clock - _DAY_STARTS).toordinal()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import UTC
 
 from wavewarden.offline.walks.detect import detect
-from wavewarden.offline.walks.evaluate import WalkResult
-from wavewarden.offline.walks.scores import Scores, Trial
-from wavewarden.trajectory_identifier.babysitter.situations import Example, Pair, Situations, TrackPosition
+from wavewarden.offline.walks.scores import Trial, WalkResult
+from wavewarden.trajectory_identifier.babysitter.situations import SituationExample, Situations, TrackPosition
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording
+from wavewarden_schemas.method import Method
 
 Track = Sequence[tuple[float, float]]
 Walk = tuple[str, Track]
@@ -16,31 +16,27 @@ Scene = tuple[str, Track, Track]
 
 
 def identify_people(training: Sequence[Walk], testing: Sequence[Walk]) -> WalkResult:
-    """With a sensor in each cell of a grid."""
-    model = Learner("paper", UTC).learn([WalkRecording(_events(*walk), drawn=True) for walk in training])
+    """Tell people apart, with a sensor in each cell of a grid."""
+    model = Learner(Method.PAPER, UTC).learn([WalkRecording(_events(*walk), drawn=True) for walk in training])
     trials = [
         Trial(person, [verdict.person for _, verdict in detect(_events(person, track), model, UTC)])
         for person, track in testing
     ]
-    return WalkResult(Scores(trials))
+    return WalkResult(trials)
 
 
 def identify_situations(training: Sequence[Scene], testing: Sequence[Scene]) -> WalkResult:
-    model = Situations.learn([Example(situation=name, pairs=_pairs(*tracks)) for name, *tracks in training])
-    trials = [
-        Trial(name, [guess for guess, _ in model.guesses(_pairs(*tracks))]) for name, *tracks in testing
-    ]
-    return WalkResult(Scores(trials))
+    model = Situations.learn([_example(*scene) for scene in training])
+    examples = (_example(*scene) for scene in testing)
+    trials = [Trial(it.situation, [guess for guess, _ in model.guesses(it.pairs)]) for it in examples]
+    return WalkResult(trials)
 
 
 def _events(person: str, track: Track) -> list[SensorEvent]:
-    return [
-        SensorEvent(60 * minute, str(TrackPosition(point=point).cell), person)
-        for minute, point in enumerate(track)
-    ]
+    cells = (str(TrackPosition(point=point).cell) for point in track)
+    return [SensorEvent(60 * minute, cell, person) for minute, cell in enumerate(cells)]
 
 
-def _pairs(*tracks: Track) -> list[Pair]:
-    return [
-        (TrackPosition(point=carer), TrackPosition(point=child)) for carer, child in zip(*tracks, strict=True)
-    ]
+def _example(situation: str, carer: Track, child: Track) -> SituationExample:
+    pairs = [(TrackPosition(point=a), TrackPosition(point=b)) for a, b in zip(carer, child, strict=True)]
+    return SituationExample(situation=situation, pairs=pairs)

@@ -12,26 +12,26 @@ from wavewarden.tables.reader import TIME_ALIASES, Block, read_table
 from wavewarden.trajectory_identifier.household import person_is_home
 from wavewarden.trajectory_identifier.walks import SensorEvent
 
-MAX_EVENTS = 5_000_000
+MAX_FILE_EVENTS = 5_000_000  # a limit that bounds memory
 
 _SENSOR_ALIASES = ("entity_id", "entity", "sensor_id", "sensor_name")
 _EVENT_COLUMNS = {"time": TIME_ALIASES, "sensor": _SENSOR_ALIASES, "state": ("value", "status")}
 _PERSON_COLUMN = {"person": ("resident", "who", "label")}
-_WORDS = {
+_FILE_STATES = {
     **STATE_WORDS,
     **dict.fromkeys(("yes", "1.0", "present", "occupied"), True),
     **dict.fromkeys(("no", "0.0", "absent", "unoccupied", "vacant"), False),
 }
-_READING = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?")
+_METER_READING = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?")
 _NOBODY = ("", "-", "?", "n/a", "#n/a", "na", "nan", "null", *NO_STATE)
-_MAX_NAME = 255
+_NAME_LIMIT = 255
 
 
 class EventReader:
-    """Names that differ only in letter case are one name, in all the files that it reads."""
+    """Reads files of events. Names that differ only in letter case are one name, in all its files."""
 
-    def __init__(self, zone: tzinfo | None) -> None:
-        self._zone = zone
+    def __init__(self, tz: tzinfo | None) -> None:
+        self._tz = tz
         self._spellings: dict[tuple[str, str], str] = {}
         self.meters: set[str] = set()
         """Sensors that gave a reading, such as a temperature. From then on their 1 is a reading too."""
@@ -40,10 +40,10 @@ class EventReader:
         """The file's `on` rows, in order of time."""
         events: list[SensorEvent] = []
         presence: list[tuple[float, str, bool | None]] = []
-        for block in read_table(path, _EVENT_COLUMNS, _PERSON_COLUMN, zone=self._zone):
+        for block in read_table(path, _EVENT_COLUMNS, _PERSON_COLUMN, zone=self._tz):
             events += self._events(block, presence)
-            if len(events) + len(presence) > MAX_EVENTS:
-                raise WavewardenError(f"{path} has over {MAX_EVENTS:,} events; split it")
+            if len(events) + len(presence) > MAX_FILE_EVENTS:
+                raise WavewardenError(f"{path} has over {MAX_FILE_EVENTS:,} events", "split it")
         events.sort(key=itemgetter(0))
         return list(_labelled_by_presence(events, presence)) if presence else events
 
@@ -52,23 +52,24 @@ class EventReader:
         columns = block.times("time").tolist(), self._names(block, "sensor"), self._names(block, "person")
         for row, (time, sensor, person, state) in enumerate(zip(*columns, block.text("state"), strict=True)):
             domain, dot, name = sensor.casefold().partition(".") if entities else ("", "", "")
+            word = state.lower()
             if dot and domain != "binary_sensor":
                 if domain == "person":
                     presence.append((time, name, person_is_home(state)))
             elif not sensor:
                 raise block.error(row, "sensor", "is empty; name the sensor or delete the row")
-            elif _READING.fullmatch(word := state.lower()) and (word not in _WORDS or sensor in self.meters):
+            elif _METER_READING.fullmatch(word) and (word not in _FILE_STATES or sensor in self.meters):
                 self.meters.add(sensor)
-            elif _WORDS.get(word):
+            elif _FILE_STATES.get(word):
                 yield SensorEvent(time, sensor, None if person.lower() in _NOBODY else person)
-            elif word not in _WORDS and word not in NO_STATE:
+            elif word not in _FILE_STATES and word not in NO_STATE:
                 raise block.error(row, "state", "is not a state; write on or off")
 
     def _names(self, block: Block, column: str) -> list[str]:
         names, codes = block.labels(column)
         for code, name in enumerate(names):
-            if len(name) > _MAX_NAME:
-                raise block.error(int((codes == code).argmax()), column, f"is over {_MAX_NAME} characters")
+            if len(name) > _NAME_LIMIT:
+                raise block.error(int((codes == code).argmax()), column, f"is over {_NAME_LIMIT} characters")
         spelt = [self._spellings.setdefault((column, name.casefold()), name) for name in names]
         return [spelt[code] for code in codes.tolist()]
 

@@ -5,30 +5,27 @@ from collections.abc import Iterator, Sequence
 from pydantic import TypeAdapter, ValidationError
 
 from wavewarden.errors import UsageError, WavewardenError, describe_invalid
-from wavewarden.trajectory_identifier.history import MAX_EVENTS
+from wavewarden.trajectory_identifier.history import MAX_HISTORY_EVENTS
 from wavewarden.trajectory_identifier.sensor_map import SensorMap
 from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.walks import MAX_IMPORTED_EVENTS, ImportedEvent, ImportWalks, Label
 
-_EARLIEST = 946_684_800  # the year 2000
+_YEAR_2000 = 946_684_800  # Unix seconds
 
 
 def batches(events: Sequence[SensorEvent], config: Config) -> tuple[Iterator[ImportWalks], list[str]]:
     """The requests, and the sensors that are left out because the configuration lacks them."""
     if not config.walks:
-        raise UsageError("the configuration has no walks section; add `walks:` and restart")
-    layout = SensorMap(config, config.walks)
-    names = {name: layout.resolve(name) for name in {event.sensor for event in events}}
-    kept = sorted((event for event in events if names[event.sensor]), key=lambda event: event.time)[
-        -MAX_EVENTS:
-    ]
-    if not kept:
-        raise WavewardenError(
-            f"no event is of a configured sensor or link: {', '.join(layout.zones) or 'none'}"
-        )
-    if kept[0].time < _EARLIEST:
-        raise WavewardenError(f"the time {kept[0].time:g} has no date; give dates or Unix seconds")
+        raise UsageError("the configuration has no walks section", "add `walks:` and restart")
+    sensor_map = SensorMap(config, config.walks)
+    names = {name: sensor_map.resolve(name) for name in {event.sensor for event in events}}
+    known = (event for event in events if names[event.sensor])
+    if not (kept := sorted(known, key=lambda event: event.time)[-MAX_HISTORY_EVENTS:]):
+        configured = ", ".join(sensor_map.zones) or "none"
+        raise WavewardenError(f"no event is of a configured sensor or link: {configured}")
+    if kept[0].time < _YEAR_2000:
+        raise WavewardenError(f"the time {kept[0].time:g} has no date", "give dates or Unix seconds")
     for person in {event.person for event in kept if event.person}:
         require_name(person)
     requests = (

@@ -7,46 +7,47 @@ from typing import NamedTuple
 
 from wavewarden.offline.walks.detect import Row
 
-POINTS = 10
-_WALK_GAP_SECONDS = 60.0
+TRIAL_POINTS = 10  # the length of the paper's walks
+_TRIAL_GAP_SECONDS = 60.0  # by judgement: after a longer pause, the points are not one walk
 
 
 class Trial(NamedTuple):
+    """One walk's true label, and the guess at each of its points."""
+
     truth: str
     guesses: Sequence[str | None]
-    """One for each point."""
 
 
 def cut_trials(rows: Iterable[Row]) -> Iterator[Trial]:
     """Walks of ten moves from sensor to sensor, by one person with nobody else's event in between."""
     walk: list[Row] = []
     for event, verdict in rows:
-        if walk and (event.person != walk[-1][0].person or event.time - walk[-1][0].time > _WALK_GAP_SECONDS):
+        last = walk[-1][0] if walk else event
+        if event.person != last.person or event.time - last.time > _TRIAL_GAP_SECONDS:
             walk = []
-        if event.person and not (walk and event.sensor == walk[-1][0].sensor):
+        if event.person and not (walk and event.sensor == last.sensor):
             walk.append((event, verdict))
-            if len(walk) == POINTS:
+            if len(walk) == TRIAL_POINTS:
                 yield Trial(event.person, [verdict.person for _, verdict in walk])
                 walk = []
 
 
 @dataclass(frozen=True)
-class Scores:
-    trials: Sequence[Trial]
+class WalkResult:
+    """How well one model named the walkers, and where it was measured, how well it told strangers."""
 
-    @property
-    def labels(self) -> list[str]:
-        return sorted({trial.truth for trial in self.trials})
+    trials: Sequence[Trial]
+    days: int | None = None
+    false_days: int | None = None
+    caught: float | None = None
+    """The percentage of strangers' visits that raised an alert."""
 
     @property
     def errors(self) -> dict[str, list[float]]:
         """For each label, the percentage of wrong or unknown guesses at each point."""
         return {
-            label: [
-                100 * fmean(guess != label for guess in point)
-                for point in zip(*self._guesses(label), strict=True)
-            ]
-            for label in self.labels
+            label: [100 * fmean(guess != label for guess in point) for point in zip(*walks, strict=True)]
+            for label, walks in self._guesses_by_label().items()
         }
 
     @property
@@ -57,13 +58,10 @@ class Scores:
     @property
     def confusion(self) -> dict[str, dict[str | None, int]]:
         """For each label, how often each guess was the last. None is unknown."""
-        answers = [*sorted({*self.labels, *filter(None, (trial.guesses[-1] for trial in self.trials))}), None]
-        return {
-            label: {
-                answer: sum(guesses[-1] == answer for guesses in self._guesses(label)) for answer in answers
-            }
-            for label in self.labels
-        }
+        last = {label: [walk[-1] for walk in walks] for label, walks in self._guesses_by_label().items()}
+        answers = [*sorted({*last, *filter(None, (trial.guesses[-1] for trial in self.trials))}), None]
+        return {label: {answer: found.count(answer) for answer in answers} for label, found in last.items()}
 
-    def _guesses(self, label: str) -> list[Sequence[str | None]]:
-        return [trial.guesses for trial in self.trials if trial.truth == label]
+    def _guesses_by_label(self) -> dict[str, list[Sequence[str | None]]]:
+        labels = sorted({trial.truth for trial in self.trials})
+        return {label: [trial.guesses for trial in self.trials if trial.truth == label] for label in labels}

@@ -11,18 +11,20 @@ AWAY = "away"
 
 
 class Separation:
+    """Times how long the carer and the child have been apart or out of sight."""
+
     def __init__(self, settings: Supervision) -> None:
         self._settings = settings
         self._parted: float | None = None
         self._unseen: float | None = None
-        self._said: SupervisionEventType = "together"
+        self._last_event: SupervisionEventType = "together"
         self.apart: bool | None = None
         """Whether they have been apart for too long. None while one cannot be seen."""
 
     def update(self, now: float, pair: Pair) -> SupervisionEventType | None:
-        """The event to raise, if any. A spell out of sight does not restart the time apart."""
+        """The event to raise, if any. Time out of sight does not restart the time apart."""
         together, limit = self._together(pair), self._settings.apart_seconds
-        found = self._said
+        found = self._last_event
         if together is None:
             self._unseen = now if self._unseen is None else self._unseen
             self.apart = None
@@ -34,8 +36,8 @@ class Separation:
             self._parted, self._unseen = now if self._parted is None else self._parted, None
             self.apart = now - self._parted >= limit
             found = "apart" if self.apart else found
-        news, self._said = found != self._said, found
-        return found if news else None
+        changed, self._last_event = found != self._last_event, found
+        return found if changed else None
 
     def _together(self, pair: Pair) -> bool | None:
         carer, child = pair

@@ -1,173 +1,137 @@
 """Live baby-sitter supervision: following two tracks, and the requests about situations."""
 
-import asyncio
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from wavewarden.detection.arming import ArmedState
-from wavewarden.detection.training import in_subprocess
+from wavewarden.detection.training import TrainingJob, in_subprocess
 from wavewarden.errors import WavewardenError
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.requests import Reply
-from wavewarden.storage.files import load, save
+from wavewarden.runtime.state_publisher import StatePublisher
+from wavewarden.storage.files import load
+from wavewarden.storage.json_store import JsonStore
 from wavewarden.trajectory_identifier.babysitter.separation import AWAY, Separation
 from wavewarden.trajectory_identifier.babysitter.situations import (
-    POINTS,
-    Example,
+    SITUATION_POINTS,
     Pair,
+    SituationExample,
     Situations,
     TrackPosition,
 )
 from wavewarden.trajectory_identifier.household import spelt_as
 from wavewarden.trajectory_identifier.sensor_map import SensorMap
 from wavewarden.trajectory_identifier.trace import strengths
-from wavewarden_schemas.config.walks import Supervision
+from wavewarden_schemas.messages import walks as messages
 from wavewarden_schemas.messages.tags import TagState
-from wavewarden_schemas.messages.walks import (
-    DrawnTrace,
-    IdentifyDrawing,
-    Position,
-    SituationState,
-    Spot,
-    SupervisionEvent,
-    TeachSituation,
-    TracePoint,
-)
-from wavewarden_schemas.topics.walks import DRAWN_TRACE, SITUATION, SUPERVISION_EVENT
+from wavewarden_schemas.names import WALKER
+from wavewarden_schemas.topics.walks import SITUATION, SUPERVISION_EVENT
 
-MAX_EXAMPLES = 200
-_STALE_SECONDS = 330.0
+MAX_SITUATION_EXAMPLES = 200  # a limit that keeps training to seconds
+_POSITION_EXPIRY_SECONDS = 330.0  # trackers must send every five minutes, and may be a little late
 
 
 class BabysitterMonitor:
-    """Build it in `start`. Without settings it still serves drawn situations."""
+    """Follows the carer and the child, and learns situations. Drawn ones need no `walks.supervision`."""
 
-    def __init__(
-        self,
-        actor: Actor,
-        settings: Supervision | None,
-        layout: SensorMap,
-        arming: ArmedState,
-        on_change: Callable[[], object],
-    ) -> None:
-        self._actor, self._layout, self._arming, self._on_change = actor, layout, arming, on_change
-        self._file = actor.config.data_dir / "walks/situations.json"
-        self.situations = Situations()
-        try:
-            if self._file.exists():
-                self.situations = load(self._file, Situations, "a file of situations")
-        except WavewardenError as error:
-            actor.health.set_problem("situations", f"{error}; teach them again")
-        self._examples = self.situations.examples
-        self._training: asyncio.Future[Situations] | None = None
+    def __init__(self, actor: Actor, sensor_map: SensorMap, on_change: Callable[[], object]) -> None:
+        self._actor, self._sensor_map, self._on_change = actor, sensor_map, on_change
+        path = actor.config.data_dir / "walks/situations.json"
+        read = partial(load, kind=Situations, what="a file of situations")
+        self.situations = JsonStore(
+            actor.health, path, read, default=Situations(), subject=WALKER, fix="teach them again"
+        )
+        self._examples = self.situations.value.examples
+        self._job, self._states = TrainingJob[Situations](actor), StatePublisher(actor)
         self._waiting: list[tuple[Reply, str]] = []
-        self._heard: dict[str, tuple[float, TrackPosition]] = {}
-        self._pairs: deque[Pair] = deque(maxlen=POINTS)
+        self._positions: dict[str, tuple[float, TrackPosition]] = {}
+        self._pairs: deque[Pair] = deque(maxlen=SITUATION_POINTS)
         self._guess: tuple[str | None, float | None] = None, None
-        self._shown: SituationState | None = None
-        self._tracks = (settings.carer, settings.child) if settings else ("", "")
+        settings = actor.config.walks.supervision if actor.config.walks else None
+        self.tracks = [settings.carer, settings.child] if settings else []
         self._separation = Separation(settings) if settings else None
         if settings:
             actor.every(settings.step_seconds, self._step)
 
     def on_tag(self, state: TagState) -> None:
         room = AWAY if state.present is False else state.room if state.present else None
-        self._hear(state.tag, state.time, TrackPosition(room))
+        self._update(state.tag, state.time, TrackPosition(room))
 
-    def on_position(self, track: str, position: Position) -> None:
+    def on_position(self, track: str, position: messages.Position) -> None:
         point = None if position.x is None or position.y is None else (position.x, position.y)
-        room = position.room or (self._layout.room_at(point) if point else None)
-        self._hear(track, time.time(), TrackPosition(room, point))
+        room = position.room or (self._sensor_map.room_at(point) if point else None)
+        self._update(track, self._actor.clock.wall(), TrackPosition(room, point))
 
     def report(self) -> None:
-        """Say whatever has changed."""
+        """Publish the situation and any event, if they have changed."""
         if not self._separation:
             return
         carer, child = pair = self._pair()
-        if event_type := self._separation.update(time.monotonic(), pair):
-            places = (
-                f"{track}: {place.name or 'not seen'}"
-                for track, place in zip(self._tracks, pair, strict=True)
-            )
-            event = SupervisionEvent(event_type=event_type, detail=", ".join(places), time=time.time())
+        if event_type := self._separation.update(self._actor.clock.now(), pair):
+            places = (f"{who}: {it.name or 'not seen'}" for who, it in zip(self.tracks, pair, strict=True))
+            detail, now = ", ".join(places), self._actor.clock.wall()
+            event = messages.SupervisionEvent(event_type=event_type, detail=detail, time=now)
             self._actor.publish(SUPERVISION_EVENT, event)
         situation, confidence = self._guess if carer.name and child.name else (None, None)
         apart = self._separation.apart
-        state = SituationState(
+        state = messages.SituationState(
             situation=situation, confidence=confidence, apart=apart, carer=carer.name, child=child.name
         )
-        if state != self._shown:
-            self._shown = state
-            self._actor.publish(SITUATION, state)
+        self._states.publish(SITUATION, state)
 
-    def on_drawing(self, request: IdentifyDrawing, reply: Reply) -> None:
-        guesses = self.situations.guesses(self._drawn(request.points, request.child))
+    def identify_drawing(self, request: messages.IdentifyDrawing) -> list[messages.TracePoint]:
+        guesses = self.situations.value.guesses(self._drawn(request.points, request.child))
         spots = _padded(request.points, len(guesses))
-        points = [
-            TracePoint(x=spot.x, y=spot.y, strength=strength, guess=guess, confidence=confidence)
+        return [
+            messages.TracePoint(x=spot.x, y=spot.y, strength=strength, guess=guess, confidence=confidence)
             for spot, strength, (guess, confidence) in zip(spots, strengths(spots), guesses, strict=True)
         ]
-        self._actor.publish(DRAWN_TRACE, DrawnTrace(id=request.id, points=points))
-        reply.done(points[-1].guess or "unknown")
 
-    def on_teach(self, request: TeachSituation, reply: Reply) -> None:
+    def on_teach(self, request: messages.TeachSituation, reply: Reply) -> None:
         name = spelt_as(request.situation, (example.situation for example in self._examples))
         if request.forget:
-            self._examples, detail = self._without(name), f"forgot the situation {name}"
+            kept = [example for example in self._examples if example.situation != name]
+            if len(kept) == len(self._examples):
+                raise WavewardenError(f"no situation is named {name}")
+            self._examples, detail = kept, f"forgot the situation {name}"
         else:
             pairs = self._drawn(request.points, request.child) if request.points else list(self._pairs)
             if not pairs:
-                raise WavewardenError("the two are not both being followed; check walks.supervision")
-            if len(self._examples) >= MAX_EXAMPLES:
-                raise WavewardenError(f"there are {MAX_EXAMPLES} examples already; forget a situation first")
-            self._examples = [*self._examples, Example(situation=name, pairs=pairs)]
+                raise WavewardenError("the two are not both being followed", "check walks.supervision")
+            if len(self._examples) >= MAX_SITUATION_EXAMPLES:
+                fix = "forget a situation first"
+                raise WavewardenError(f"there are {MAX_SITUATION_EXAMPLES} examples already", fix)
+            self._examples = [*self._examples, SituationExample(situation=name, pairs=pairs)]
             detail = f"saved {len(pairs)} points as an example of {name}"
         reply.working("learning")
         self._waiting.append((reply, detail))
-        if self._training:
-            self._training.cancel()
-        self._training = self._actor.offload(in_subprocess(Situations.learn, self._examples), self._trained)
+        train = partial(Situations.learn, self._examples)
+        self._job.start(lambda: in_subprocess(train), self._on_trained, self._on_failed)
 
-    def _without(self, name: str) -> list[Example]:
-        if refusal := self._arming.refusal:
-            raise WavewardenError(refusal)
-        kept = [example for example in self._examples if example.situation != name]
-        if len(kept) == len(self._examples):
-            raise WavewardenError(f"no situation is named {name}")
-        return kept
-
-    def _trained(self, training: asyncio.Future[Situations]) -> None:
-        if training is not self._training:  # overtaken by a newer example
-            return
-        waiting, self._waiting, self._training = self._waiting, [], None
-        try:
-            save(self._file, training.result())
-        except WavewardenError as error:
-            self._examples = self.situations.examples
-            for reply, _ in waiting:
-                reply.refused(str(error))
-            return
-        self.situations = training.result()
-        self._actor.health.set_problem("situations", None)
+    def _on_trained(self, situations: Situations) -> None:
+        self.situations.save(situations)
         self._classify()
         self._on_change()
-        for reply, detail in waiting:
-            self._actor.notice("situation_taught", "walker", detail)
+        for reply, detail in self._waiting:
+            self._actor.notice("situation_taught", WALKER.name, detail)
             reply.done(detail)
+        self._waiting.clear()
 
-    def _hear(self, track: str, when: float, place: TrackPosition) -> None:
-        if track in self._tracks:
-            self._heard[track] = when, place
+    def _on_failed(self, error: WavewardenError) -> None:
+        self._examples = self.situations.value.examples
+        for reply, _ in self._waiting:
+            reply.refused(str(error))
+        self._waiting.clear()
+
+    def _update(self, track: str, when: float, place: TrackPosition) -> None:
+        if track in self.tracks:
+            self._positions[track] = when, place
             self.report()
 
     def _pair(self) -> Pair:
-        fresh = {
-            track: place
-            for track, (when, place) in self._heard.items()
-            if time.time() - when < _STALE_SECONDS
-        }
-        return fresh.get(self._tracks[0], TrackPosition()), fresh.get(self._tracks[1], TrackPosition())
+        oldest = self._actor.clock.wall() - _POSITION_EXPIRY_SECONDS
+        fresh = {track: place for track, (when, place) in self._positions.items() if when > oldest}
+        return fresh.get(self.tracks[0], TrackPosition()), fresh.get(self.tracks[1], TrackPosition())
 
     def _step(self) -> None:
         pair = self._pair()
@@ -178,20 +142,15 @@ class BabysitterMonitor:
         self._classify()
 
     def _classify(self) -> None:
-        self._guess = self.situations.guesses(self._pairs)[-1] if self._pairs else (None, None)
+        self._guess = self.situations.value.guesses(self._pairs)[-1] if self._pairs else (None, None)
         self.report()
 
-    def _drawn(self, *tracks: Sequence[Spot]) -> list[Pair]:
+    def _drawn(self, *tracks: Sequence[messages.Spot]) -> list[Pair]:
         length = max(map(len, tracks))
-        carer, child = (
-            [
-                TrackPosition(self._layout.room_at((spot.x, spot.y)), (spot.x, spot.y))
-                for spot in _padded(track, length)
-            ]
-            for track in tracks
-        )
+        points = ([(spot.x, spot.y) for spot in _padded(track, length)] for track in tracks)
+        carer, child = ([TrackPosition(self._sensor_map.room_at(at), at) for at in track] for track in points)
         return list(zip(carer, child, strict=True))
 
 
-def _padded(track: Sequence[Spot], length: int) -> list[Spot]:
+def _padded(track: Sequence[messages.Spot], length: int) -> list[messages.Spot]:
     return [*track, *[track[-1]] * (length - len(track))]

@@ -5,22 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import model_validator
 
 from wavewarden.storage.files import StoredModel
 from wavewarden.trajectory_identifier.som import LabelledMap
-from wavewarden.trajectory_identifier.trace import FadingTrace
+from wavewarden.trajectory_identifier.trace import FadingTrace, Floats
 
-POINTS = 10
-"""A live situation is judged, and taught, on this many points."""
-
-_CELL_METRES = 1.5
-_LEAST_LIKENESS = 0.5
+SITUATION_POINTS = 10  # a live situation is judged and taught on this many points, as in the paper
+_CELL_METRES = 1.5  # by judgement, the side of a grid cell
+_LEAST_LIKENESS = 0.5  # by judgement, the cosine below which tracks are unlike every example
 _LAYERS = 4  # the room and the cell of each of two people
 
 
 class TrackPosition(NamedTuple):
+    """Where one person is: a room, a point on the floor plan, both or neither."""
+
     room: str | None = None
     point: tuple[float, float] | None = None
 
@@ -37,15 +36,19 @@ Pair = tuple[TrackPosition, TrackPosition]
 """The carer and the child at one moment."""
 
 
-class Example(StoredModel):
+class SituationExample(StoredModel):
+    """Two tracks that a user has named."""
+
     situation: str
     pairs: list[Pair]
 
 
 class Situations(StoredModel):
+    """The stored examples, and the map that was learnt from them."""
+
     format: Literal["wavewarden-situations"] = "wavewarden-situations"
     version: Literal[1] = 1
-    examples: list[Example] = []
+    examples: list[SituationExample] = []
     places: list[str] = []
     map: LabelledMap | None = None
 
@@ -56,12 +59,10 @@ class Situations(StoredModel):
         return self
 
     @classmethod
-    def learn(cls, examples: Sequence[Example]) -> Self:
+    def learn(cls, examples: Sequence[SituationExample]) -> Self:
         if not examples:
             return cls()
-        places = sorted(
-            {mark for example in examples for pair in example.pairs for mark in _marks(pair) if mark}
-        )
+        places = sorted({mark for it in examples for pair in it.pairs for mark in _marks(pair) if mark})
         traces = [trace for example in examples for trace in _traces(example.pairs, places)]
         labels = [example.situation for example in examples for _ in example.pairs]
         return cls(examples=list(examples), places=places, map=LabelledMap.learn(np.array(traces), labels))
@@ -72,21 +73,19 @@ class Situations(StoredModel):
 
     def guesses(self, pairs: Sequence[Pair]) -> list[tuple[str | None, float | None]]:
         """The situation and its confidence at each point. There is none for tracks unlike all examples."""
-        labelled = self.map
+        som = self.map
         return [
-            labelled.guess(trace)
-            if labelled and labelled.likeness(trace) >= _LEAST_LIKENESS
-            else (None, None)
+            som.guess(trace) if som and som.likeness(trace) >= _LEAST_LIKENESS else (None, None)
             for trace in _traces(pairs, self.places)
         ]
 
 
 def _marks(pair: Pair) -> list[str | None]:
-    """Tags give rooms and trackers give points. Marking both lets an example of one kind serve the other."""
+    """Each one's room and cell. Tags give rooms and trackers points, and an example must serve both."""
     return [mark for place in pair for mark in (place.room, place.cell)]
 
 
-def _traces(pairs: Sequence[Pair], places: Sequence[str]) -> Iterator[NDArray[np.float64]]:
+def _traces(pairs: Sequence[Pair], places: Sequence[str]) -> Iterator[Floats]:
     cells: dict[str | None, int] = {name: cell for cell, name in enumerate(places)}
     layers = [FadingTrace(len(places)) for _ in range(_LAYERS)]
     for pair in pairs:

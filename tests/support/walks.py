@@ -44,17 +44,22 @@ def days(count=14, people=("ann", "bob"), until=NOON, routes=ROUTES):
     return events
 
 
-def learn(events, method="default", zone=UTC):
-    return Learner(method, zone).learn([WalkRecording(events)])
+def learn(events, method="default", tz=UTC):
+    return Learner(method, tz).learn([WalkRecording(events)])
+
+
+def model(people=("ann", "bob"), method="default", until=NOON):
+    """Learnt once for all tests, however the arguments are given."""
+    return _model(people, method, until)
 
 
 @cache
-def model(people=("ann", "bob"), method="default", until=NOON):
+def _model(people, method, until):
     return learn(days(people=people, until=until), method)
 
 
-def verdicts(learnt, events, zone=UTC):
-    return [verdict for _, verdict in detect(sorted(events, key=lambda event: event.time), learnt, zone)]
+def verdicts(learnt, events, tz=UTC):
+    return [verdict for _, verdict in detect(sorted(events, key=lambda event: event.time), learnt, tz)]
 
 
 def write(path, events):
