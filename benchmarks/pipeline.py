@@ -13,11 +13,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.processes import cpu_seconds
-from tests.faults.radio import Radio
-from tests.faults.rig import sections
+from tests.support.full_house import sections
 from tests.support.house import House
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
+from tests.support.radio import Radio
 from wavewarden.simulation.broker import free_port
 
 STAGES = ("csi-collector", "feature-service", "svm-detector")

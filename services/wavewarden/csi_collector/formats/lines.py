@@ -11,7 +11,7 @@ from wavewarden.csi_collector.formats import esp32
 from wavewarden.csi_collector.formats.integers import read_lists
 from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Origin, Packet
 
-MARK = b"CSI_DATA"
+LINE_MARK = b"CSI_DATA"
 MAX_LINE_BYTES = 16_384  # over twice the longest line, of 1,024 values
 
 _MAC = re.compile(rb"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
@@ -87,7 +87,7 @@ def _parse(text: bytes, rejected: Counter[str]) -> list[Packet]:
 
 def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes]]:
     """Cut at the marks, not at line ends, so that a line survives the loss of the line end before it."""
-    before, *lines = text.split(MARK)
+    before, *lines = text.split(LINE_MARK)
     _count_headless(before, rejected)
     heads: list[_Head] = []
     lists = []

@@ -60,7 +60,7 @@ FORMATS = (  # a file is of the first format that knows it
     FileFormat("pcap", lambda head: head.startswith(pcap.MAGICS), _read_capture),
     FileFormat("micro-espectre npz", lambda head: head.startswith(b"PK\3\4"), espectre.read_npz),
     StreamFormat(Format.INTEL, "Intel 5300 .dat", intel.holds_record, intel.RecordReader),
-    StreamFormat(Format.ESP_CSI, "ESP32 CSI_DATA lines", lambda head: lines.MARK in head, lines.LineReader),
+    StreamFormat(Format.ESP_CSI, "ESP32 CSI_DATA lines", lambda it: lines.LINE_MARK in it, lines.LineReader),
     FileFormat("RuView JSON", lambda head: b'"iq_hex"' in head, ruview.read_json_lines),
     FileFormat("amplitude CSV", amplitudes.is_text, amplitudes.read_amplitudes),
 )

@@ -11,7 +11,7 @@ from wavewarden.csi_collector.transports.table import SOURCE_IN_USE, read_source
 from wavewarden.feature_service.features import MIN_RATE, TOO_SLOW
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
-from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
+from wavewarden.setup.doctor.results import CheckResult, fail, note, ok
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.csi import LinkHealth
 from wavewarden_schemas.names import Service
@@ -47,7 +47,7 @@ class LinksCheck:
                 await asyncio.sleep(_MEASURE_SECONDS)
                 self._measured = {name: it.check(time.monotonic()) for name, it in monitors.items()}
 
-    def findings(self) -> Iterator[CheckResult]:
+    def results(self) -> Iterator[CheckResult]:
         collected, judged = map(self._services.claims, (Service.CSI_COLLECTOR, Service.SVM_DETECTOR))
         for name in self._links:
             if name in self._out_of_reach:
@@ -57,8 +57,10 @@ class LinksCheck:
             result = _judge(f"link {name}", health, collected=name in collected)
             motion = self._motion.get(link=name) if name in collected & judged else None
             if result.verdict != "fail" and motion and motion.problem:
-                result = reported(result.subject, motion.problem, "see the log of svm-detector")
+                result = fail(result.subject, motion.problem, "see the log of svm-detector")
             yield result
+
+    findings = results
 
 
 def _judge(subject: str, health: LinkHealth | None, *, collected: bool) -> CheckResult:
