@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from paho.mqtt.client import topic_matches_sub
 
 from tests.tags.flat import ADDRESS
-from wavewarden.rssi_collector.alignment import Aligner
+from wavewarden.rssi_collector.alignment import Aligner, Readings
 from wavewarden.rssi_collector.scanners import ScannerReport, subscriptions
 from wavewarden.rssi_collector.sources import advertised_ids
-from wavewarden.rssi_collector.tracker import Tracker
+from wavewarden.rssi_collector.tracker import TagTracker
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.tags import identity
 
@@ -28,21 +28,21 @@ class Home:
 
     def __init__(self, tag_id=ADDRESS, **scanners):
         self.config = Config(tags={"keys": {"id": tag_id}}, scanners=scanners)
-        self.tracker, self.now = Tracker(self.config.tags, self.config.scanners), 1000
+        self.tracker, self.now = TagTracker(self.config.tags, self.config.scanners), 1000
 
     def send(self, topic, payload):
         (decode,) = [
             it for pattern, it in subscriptions(self.config).items() if topic_matches_sub(pattern, topic)
         ]
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-        return self.tracker.take(decode(topic, data), self.now)
+        return self.tracker.update(decode(topic, data), self.now)
 
     def second(self, *beating, **levels):
         self.now += 1
         for name in beating:
-            self.tracker.take(ScannerReport(name, health="heartbeat"), self.now)
+            self.tracker.update(ScannerReport(name, health="heartbeat"), self.now)
         for name, rssi in levels.items():
-            self.tracker.take(ScannerReport(name, (MAC,), rssi), self.now)
+            self.tracker.update(ScannerReport(name, (MAC,), rssi), self.now)
         (sample,) = self.tracker.tuples(self.now, self.now)
         return sample
 
@@ -141,7 +141,7 @@ def test_other_addresses_leave_no_trace():
     def flood(numbers):
         for number in numbers:
             payload = b'{"mac": "%012x", "id": "%012x", "rssi": -80}' % (number, number)
-            home.tracker.take(decode(f"espresense/devices/{number:012x}/hall", payload), home.now)
+            home.tracker.update(decode(f"espresense/devices/{number:012x}/hall", payload), home.now)
 
     flood(range(80_000))
     tracemalloc.start()
@@ -190,15 +190,12 @@ def test_slow_and_fast_receivers_make_whole_tuples(gap):
 
 @given(st.lists(st.tuples(st.integers(1, 400), st.integers(0, 2), st.integers(-100, -30)), min_size=1))
 def test_a_recording_aligns_as_it_would_have_live(readings):
-    seconds, receivers, rssi = np.array(readings).T
-    live = Aligner()
-    rows = [
-        live.advance(at, at, 3, *(it[seconds == at] for it in (seconds, receivers, rssi))).levels
-        for at in range(1, 401)
-    ]
+    readings, live = Readings(*np.array(readings).T), Aligner()
+    seconds = readings.seconds
+    rows = [live.advance(at, at, 3, readings.select(seconds == at)).levels for at in range(1, 401)]
     replayed, aligner = np.full((400, 3), np.nan), Aligner()
     for last, part in ((200, seconds <= 200), (400, seconds > 200)):
-        for start, levels in aligner.replay(last, 3, seconds[part], receivers[part], rssi[part]):
+        for start, levels in aligner.replay(last, 3, readings.select(part)):
             replayed[start - 1 : start - 1 + len(levels)] = levels
     np.testing.assert_array_equal(replayed, np.concatenate(rows))
 

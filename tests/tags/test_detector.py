@@ -115,7 +115,7 @@ def test_an_added_receiver_is_reported_and_changes_nothing(model):
 
 @pytest.mark.parametrize("unplugged", [True, False])
 def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
-    levels, judge = (
+    levels, scorer = (
         walk([("kitchen", 400), ("lounge", 200), ("kitchen", 100), ("attic", 70)]),
         methods.scorer_for(model),
     )
@@ -126,22 +126,22 @@ def test_a_moved_receiver_is_reported_and_is_no_intruder(model, unplugged):
         track(levels[180:200, between], MIDNIGHT + 181, [ROOMS[column] for column in between]),
         track(levels[200:], MIDNIGHT + 201),
     )
-    verdicts = [verdict for part in parts for verdict in judge.feed(part)]
-    assert judge.moved == "study"
+    verdicts = [verdict for part in parts for verdict in scorer.feed(part)]
+    assert scorer.moved == "study"
     assert flagged(verdicts)[0].time - MIDNIGHT > 700  # and a real intruder is still seen
 
 
 def test_a_receiver_is_no_longer_taken_as_moved_once_all_fits_where_it_misfit(model):
-    levels, judge = walk([("kitchen", 500)], still=True), methods.scorer_for(model)
+    levels, scorer = walk([("kitchen", 500)], still=True), methods.scorer_for(model)
     levels[100:300, 3] = levels[100:300, 1] + 3
-    list(judge.feed(track(levels[:300])))
-    assert judge.moved == "study"
-    list(judge.feed(track(levels[300:], MIDNIGHT + 301)))
-    assert judge.moved is None
+    list(scorer.feed(track(levels[:300])))
+    assert scorer.moved == "study"
+    list(scorer.feed(track(levels[300:], MIDNIGHT + 301)))
+    assert scorer.moved is None
 
 
 def test_a_network_outage_excuses_no_receiver(model):
-    levels, judge = walk([("lounge", 200), ("study", 200)]), methods.scorer_for(model)
+    levels, scorer = walk([("lounge", 200), ("study", 200)]), methods.scorer_for(model)
     parts = (
         track(levels[:60]),
         track(levels[60:70, :1], MIDNIGHT + 61, ROOMS[:1]),
@@ -149,8 +149,8 @@ def test_a_network_outage_excuses_no_receiver(model):
         track(levels[80:90, [0, 1, 2, 4]], MIDNIGHT + 81, [*ROOMS[:3], "attic"]),
         track(levels[90:], MIDNIGHT + 91),
     )
-    verdicts = [verdict for part in parts for verdict in judge.feed(part)]
-    assert (verdicts[60].intruder, judge.moved) == (True, None)
+    verdicts = [verdict for part in parts for verdict in scorer.feed(part)]
+    assert (verdicts[60].intruder, scorer.moved) == (True, None)
 
 
 def test_an_outage_during_enrolment_is_not_learnt():
@@ -217,9 +217,9 @@ def test_the_mold_stays_bounded_and_loses_no_sample():
 @given(cuts=st.sets(st.integers(1, 199), max_size=8))
 def test_verdicts_do_not_depend_on_how_the_seconds_arrive(method, cuts):
     model, levels = enrolled(method=method), walk([("hall", 100), ("attic", 100)])
-    judge, starts = methods.scorer_for(model), [0, *sorted(cuts)]
+    scorer, starts = methods.scorer_for(model), [0, *sorted(cuts)]
     parts = zip(starts, np.split(levels, starts[1:]), strict=True)
-    pieced = [verdict for start, part in parts for verdict in judge.feed(track(part, MIDNIGHT + 1 + start))]
+    pieced = [verdict for start, part in parts for verdict in scorer.feed(track(part, MIDNIGHT + 1 + start))]
     assert pieced == judged(model, levels)
 
 

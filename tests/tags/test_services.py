@@ -81,7 +81,7 @@ async def test_a_local_adapter_that_fails_is_reported_and_tried_again(house, pro
             pass
 
     monkeypatch.setattr(bleak, "BleakScanner", Scanner)
-    monkeypatch.setattr("wavewarden.rssi_collector.sources._RETRY_SECONDS", 0.5)
+    monkeypatch.setattr("wavewarden.rssi_collector.sources._SCAN_RETRY_SECONDS", 0.5)
     config = house.configure(tags={"keys": KEYS}, scanners={"adapters": {"study": "hci1"}})
     async with running(RssiCollector(config)) as collector:
         await until(lambda: any("adapter is off" in it for it in collector.health.problems))
@@ -107,7 +107,7 @@ async def test_enrol_by_command_survive_a_restart_and_catch_a_thief(house, probe
         await probe.wait_for("wavewarden/tag/keys/mold", lambda mold: len(mold["cells"]) > 2)
         await feed.live([("lounge", 60), ("attic", 60)])
         evidence = await probe.wait_for(EVIDENCE, {"active": True})
-        assert (evidence["origins"], evidence["zone"]) == (["tag:keys"], "attic")
+        assert (evidence["origins"], evidence["tz"]) == (["tag:keys"], "attic")
         await probe.wait_for(STATE, {"intruder": True, "learning": "learnt"})
     mark = probe.mark()
     async with running(MoldDetector(config)) as feed.detector:

@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
 
 from wavewarden_schemas.config.base import LocalPath, Section, TopicName
+from wavewarden_schemas.method import Method
 from wavewarden_schemas.names import Name
 
-Method = Literal["default", "paper"]
 ReceiverName = Annotated[str, StringConstraints(max_length=60, pattern=r"[^\W_]")]
 
 _ADDRESS = re.compile(r"[0-9a-f]{12}")
@@ -81,7 +81,7 @@ class Tag(Section):
     """How long live enrolment lasts, unless it is ended sooner."""
     model: LocalPath | None = None
     """A model from `tag learn` to start from, in place of live enrolment."""
-    method: Method = "default"
+    method: Method = Method.DEFAULT
     """What live enrolment learns: `default`, or `paper` for the method as published."""
     paper: Paper = Field(default_factory=Paper)
     """The parameters of `method: paper`."""

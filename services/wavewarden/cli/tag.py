@@ -62,16 +62,16 @@ def learn(
         raise UsageError("--set is for a new model by the paper's method; give --method paper and no --base")
     if model.exists() and any(model.resolve() == Path(file).resolve() for file in files):
         raise UsageError(f"--model would write over the recording {model}; name another file")
-    zone, parameters = time_zone(timezone), _parameters(settings or [])
-    start = offline.load_models(base, zone) if base else {}
-    models, faults = offline.learn(_recordings(files, zone, tags), start, method.value, parameters, zone)
+    tz, parameters = time_zone(timezone), _parameters(settings or [])
+    start = offline.load_models(base, tz) if base else {}
+    models, faults = offline.learn(_recordings(files, tz, tags), start, method.value, parameters, tz)
     offline.save_models(model, models)
     for fault in faults:
         typer.echo(f"Left out: {fault}", err=True)
     for tag, learnt in models.items():
         typer.echo(offline.summary(tag, learnt))
     if report:
-        _report(report, models, [], zone)
+        _report(report, models, [], tz)
 
 
 @commands.command()
@@ -90,10 +90,10 @@ def detect(
 
     if report and not model:
         raise UsageError("--report draws a model; give one with --model")
-    zone = time_zone(timezone)
-    models = load_models(model, zone) if model else {}
+    tz = time_zone(timezone)
+    models = load_models(model, tz) if model else {}
     judged: Models = {}
-    for file, recording in zip(files, _recordings(files, zone, tags or models), strict=True):
+    for file, recording in zip(files, _recordings(files, tz, tags or models), strict=True):
         ours = {tag: models[tag] for tag in recording.names if tag in models}
         if not ours:
             fix = f"the model knows {', '.join(models)}" if models else "give a --model from `tag learn`"
@@ -101,12 +101,12 @@ def detect(
         lines = (
             offline.json_lines(file, recording, ours)
             if as_json
-            else offline.summary(file, recording, ours, zone)
+            else offline.summary(file, recording, ours, tz)
         )
         sys.stdout.writelines(f"{line}\n" for line in lines)
         judged |= ours
     if report:
-        _report(report, judged, files, zone)
+        _report(report, judged, files, tz)
 
 
 @commands.command()
@@ -133,13 +133,13 @@ def evaluate(
     from wavewarden.tables.cells import time_zone
     from wavewarden_schemas.config.tags import identity
 
-    zone = time_zone(timezone)
-    models = load_models(model, zone)
+    tz = time_zone(timezone)
+    models = load_models(model, tz)
     chosen = identity(tag) if tag else next(iter(models))
     if chosen not in models or (not tag and len(models) > 1):
         raise UsageError(f"choose a --tag from {', '.join(models)}")
     outcomes = {
-        name: offline.observe(_recordings(files, zone, [chosen]), chosen, models[chosen])
+        name: offline.observe(_recordings(files, tz, [chosen]), chosen, models[chosen])
         for name, files in (("the owner", owner), ("others", other))
     }
     figures = offline.figures(*outcomes.values())
@@ -156,13 +156,13 @@ def evaluate(
 
 
 def _recordings(
-    files: Iterable[str], zone: tzinfo | None, tags: Collection[str] | None
+    files: Iterable[str], tz: tzinfo | None, tags: Collection[str] | None
 ) -> "Iterator[RssiFile]":
     from wavewarden.rssi_collector.rssi_file import RssiFile
     from wavewarden_schemas.config.tags import identity
 
     for file in files:
-        recording = RssiFile(Path(file), zone, set(map(identity, tags)) if tags else None)
+        recording = RssiFile(Path(file), tz, set(map(identity, tags)) if tags else None)
         for note in recording.notes:
             typer.echo(note, err=True)
         yield recording
@@ -179,13 +179,13 @@ def _parameters(settings: list[str]) -> "Paper":
         raise UsageError(f"--set: {describe_invalid(error)}") from None
 
 
-def _report(path: Path, models: "Models", files: list[str], zone: tzinfo | None) -> None:
+def _report(path: Path, models: "Models", files: list[str], tz: tzinfo | None) -> None:
     from wavewarden.offline.report import HtmlReport
     from wavewarden.offline.tags.evaluate import observe
     from wavewarden.offline.tags.report import draw
 
     page = HtmlReport("Tags")
     for tag, model in models.items():
-        recordings = (recording for recording in _recordings(files, zone, [tag]) if recording.names)
+        recordings = (recording for recording in _recordings(files, tz, [tag]) if recording.names)
         draw(page, tag, model, {"the recordings": observe(recordings, tag, model)} if files else {})
     page.save(path)

@@ -1,6 +1,5 @@
 """The `wavewarden tag` commands that talk to a running mold-detector."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,28 +15,24 @@ commands = typer.Typer()
 LiveTag = Annotated[str, typer.Argument(help="A tag of the running system.")]
 
 
-@commands.command()
-def start(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Start a live enrolment, on top of what is already learnt."""
-    _ask(tag, "start", config_file)
+def _add_request(action: "Action", summary: str) -> None:
+    @commands.command(action.replace("_", "-"), help=summary)
+    def request(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+        from wavewarden.cli.requests import send_request
+        from wavewarden.config.loader import load_config
+        from wavewarden_schemas.messages.tags import Learn
+        from wavewarden_schemas.topics.tags import LEARN_TAG
+
+        config = load_config(config_file)
+        if tag not in config.tags:
+            raise UsageError(f"no tag is named {tag}; {config_file} has {', '.join(config.tags) or 'none'}")
+        send_request(config.mqtt, LEARN_TAG, Learn(tag=tag, action=action))
 
 
-@commands.command()
-def stop(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """End a live enrolment early, and start judging."""
-    _ask(tag, "stop", config_file)
-
-
-@commands.command()
-def that_was_me(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Add a tag's last unusual spell to what is usual."""
-    _ask(tag, "that_was_me", config_file)
-
-
-@commands.command()
-def forget(tag: LiveTag, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Forget all that is learnt of a tag, and enrol it anew."""
-    _ask(tag, "forget", config_file)
+_add_request("start", "Start a live enrolment, on top of what is already learnt.")
+_add_request("stop", "End a live enrolment early, and start judging.")
+_add_request("that_was_me", "Add a tag's last unusual spell to what is usual.")
+_add_request("forget", "Forget all that is learnt of a tag, and enrol it anew.")
 
 
 @commands.command()
@@ -45,20 +40,8 @@ def status(config_file: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) ->
     """Show each live tag's place, verdict and learning."""
     import asyncio
 
-    from wavewarden.cli.tag_status import describe, fetch_states
     from wavewarden.config.loader import load_config
+    from wavewarden.mold_detector.live_states import describe, fetch_states
 
     for state in asyncio.run(fetch_states(load_config(config_file))):
         typer.echo(state.model_dump_json() if as_json else describe(state))
-
-
-def _ask(tag: str, action: "Action", config_file: Path) -> None:
-    from wavewarden.cli.requests import send_request
-    from wavewarden.config.loader import load_config
-    from wavewarden_schemas.messages.tags import Learn
-    from wavewarden_schemas.topics.tags import LEARN_TAG
-
-    config = load_config(config_file)
-    if tag not in config.tags:
-        raise UsageError(f"no tag is named {tag}; {config_file} has {', '.join(config.tags) or 'none'}")
-    send_request(config.mqtt, LEARN_TAG, Learn(tag=tag, action=action))

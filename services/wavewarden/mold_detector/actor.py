@@ -51,7 +51,7 @@ class MoldDetector(Actor):
 
     def stop(self) -> None:
         for watch in self._watches.values():
-            watch.lose_sight()  # what is retained must not go on saying that all is well
+            watch.mark_silent()  # what is retained must not go on saying that all is well
             self._tell(watch)
             if watch.accumulating:
                 self._save(watch)
@@ -72,7 +72,7 @@ class MoldDetector(Actor):
             raise ValueError("it names another tag than its topic")
         self._heard[watch.name] = time.monotonic()
         enrolling, moved, learnt = bool(watch.enrolment), watch.moved, watch.model.seconds
-        watch.take(sample, may_learn=self._arming.may_learn)
+        watch.update(sample, may_learn=self._arming.may_learn)
         if enrolling and not watch.enrolment:
             self.notice("tag_learnt", watch.name, "the enrolment is over; the tag is now judged")
         changed = (enrolling, moved) != (bool(watch.enrolment), watch.moved)
@@ -110,7 +110,7 @@ class MoldDetector(Actor):
     def _notice_silence(self) -> None:
         for name, watch in self._watches.items():
             if time.monotonic() - self._heard.get(name, -SILENCE_SECONDS) > SILENCE_SECONDS:
-                watch.lose_sight()
+                watch.mark_silent()
                 self._tell(watch)
 
     def _tell_all(self) -> None:
@@ -154,4 +154,4 @@ class MoldDetector(Actor):
         return problem
 
     def _draw(self, watch: TagDetector) -> None:
-        self.publish(TAG_MOLD, methods.picture(watch.name, watch.model), tag=watch.name)
+        self.publish(TAG_MOLD, methods.mold_view(watch.name, watch.model), tag=watch.name)

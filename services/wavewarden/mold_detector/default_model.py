@@ -1,4 +1,4 @@
-"""Learning the default model: a mold, and the habits that go with it."""
+"""Learning the default model: a mold, and the owner's routes and hours."""
 
 from collections.abc import Iterable
 from datetime import tzinfo
@@ -9,25 +9,21 @@ from wavewarden.mold_detector.mold import Mold
 from wavewarden.mold_detector.profiles import SMOOTHING_SECONDS, smooth
 from wavewarden.mold_detector.route_statistics import RouteStatistics, utc_offset
 from wavewarden.mold_detector.stored import StoredDefault
-from wavewarden.mold_detector.tracks import STEP_SECONDS, Floats, LevelBuffer, Track
+from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Floats, LevelBuffer, Track
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS
 
 
 class DefaultModel:
-    """Learns in one pass and bounded memory, and can always learn more."""
+    """What the default method has learnt of a tag, in one pass and bounded memory. It can learn more."""
 
-    def __init__(self, zone: tzinfo | None, stored: StoredDefault | None = None) -> None:
-        self.zone = zone
+    def __init__(self, tz: tzinfo | None, stored: StoredDefault | None = None) -> None:
+        self.tz = tz
         self.receivers = list(stored.receivers) if stored else []
         self.seconds = stored.seconds if stored else 0
         self._joined = dict(stored.joined) if stored else {}
-        self.mold = Mold.restore(stored) if stored else Mold.empty()
-        self.habits = RouteStatistics()
-        if stored and stored.receivers:
-            self.habits = RouteStatistics(
-                np.array(stored.transitions), np.array(stored.visits), np.array(stored.days)
-            )
-        self._history = LevelBuffer(SMOOTHING_SECONDS)
+        self.mold = Mold(stored)
+        self.routes = RouteStatistics(stored)
+        self._levels = LevelBuffer(SMOOTHING_SECONDS)
 
     @property
     def usable(self) -> bool:
@@ -44,32 +40,31 @@ class DefaultModel:
             self.receivers = (self.receivers + new)[:MAX_RECEIVERS]
             self._joined = dict.fromkeys(self.receivers, self.seconds) | self._joined
             self.mold.widen(len(self.receivers))
-            self.habits.widen(len(self.receivers))
+            self.routes.widen(len(self.receivers))
 
-    def learn(self, track: Track, *, vouched: bool = False) -> None:
-        """What the owner has `vouched` for counts as usual, however brief it was."""
-        rows = self._history.extend(track, self.receivers)
+    def learn(self, track: Track, *, confirmed: bool = False) -> None:
+        """Add a track. One that the owner has `confirmed` counts as usual, however brief it was."""
+        rows = self._levels.extend(track, self.receivers)
         self.seconds += track.heard_seconds
         if not (moments := track.moments()):
             return
-        levels, enough = smooth(
-            rows[moments[0] - track.start + 1 : moments[-1] - track.start + 1 + SMOOTHING_SECONDS]
-        )
+        first, last = moments[0] - track.start + 1, moments[-1] - track.start + 1
+        levels, enough = smooth(rows[first : last + SMOOTHING_SECONDS])
         if not enough.any():
             return
         levels = self.mold.complete(levels[enough], track.covers(self.receivers))
-        if not vouched:
+        if not confirmed:
             self.mold.note_shifts(levels, track.start)
-        times = np.arange(moments.start, moments.stop, STEP_SECONDS)[enough]
-        self.mold.absorb(levels, times.astype(np.float64), self.mold.usual_count if vouched else 1)
-        self.habits.absorb(times + utc_offset(track.start, self.zone), levels)
+        times = np.arange(moments.start, moments.stop, VERDICT_SECONDS)[enough]
+        self.mold.absorb(levels, times.astype(np.float64), self.mold.usual_count if confirmed else 1)
+        self.routes.absorb(times + utc_offset(track.start, self.tz), levels)
 
     def transitions(self) -> Floats:
-        return self.habits.transitions.astype(np.float64)
+        return self.routes.transitions.astype(np.float64)
 
     def transitions_of(self, tracks: Iterable[Track]) -> Floats:
         """The same counts for other tracks."""
-        other = DefaultModel(self.zone)
+        other = DefaultModel(self.tz)
         other.admit(self.receivers)
         for track in tracks:
             other.learn(track)
@@ -83,7 +78,7 @@ class DefaultModel:
             radius=self.mold.radius,
             cells=self.mold.cells(),
             shifts=self.mold.shifts.astype(int).tolist(),
-            transitions=self.habits.transitions.tolist(),
-            visits=self.habits.visits.tolist(),
-            days=self.habits.days.tolist(),
+            transitions=self.routes.transitions.tolist(),
+            visits=self.routes.visits.tolist(),
+            days=self.routes.days.tolist(),
         )

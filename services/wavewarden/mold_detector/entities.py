@@ -2,25 +2,21 @@
 
 from typing import get_args
 
-from wavewarden.home_assistant.discovery import (
-    Device,
-    binary_state_options,
-    command_options,
-    entity,
-    state_options,
-)
-from wavewarden_schemas.config.root import Config
+from wavewarden.home_assistant import discovery
+from wavewarden.home_assistant.discovery import Device, binary_state_options, entity, state_options
 from wavewarden_schemas.messages.tags import Learning
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_STATE
 
-_EXPLANATION = "{{ {'reason': value_json.reason, 'owner': value_json.owner} | to_json }}"
+_CARRIER_ATTRIBUTES = "{{ {'reason': value_json.reason, 'owner': value_json.owner} | to_json }}"
+_BUTTONS = (
+    ("start_learning", "Start learning", "start"),
+    ("stop_learning", "Stop learning", "stop"),
+    ("that_was_me", "That was me", "that_was_me"),
+    ("forget", "Forget and relearn", "forget"),
+)
 
 
-def devices(config: Config) -> list[Device]:
-    return [_device(config.mqtt.prefix, name) for name in config.tags]
-
-
-def _device(prefix: str, name: str) -> Device:
+def tag_device(prefix: str, name: str) -> Device:
     state, requests = TAG_STATE.path(prefix, tag=name), LEARN_TAG.request.path(prefix)
     entities = {
         "present": entity(
@@ -40,7 +36,7 @@ def _device(prefix: str, name: str) -> Device:
             "Unusual carrier",
             device_class="problem",
             json_attributes_topic=state,
-            json_attributes_template=_EXPLANATION,
+            json_attributes_template=_CARRIER_ATTRIBUTES,
             **binary_state_options(state, "intruder"),
         ),
         "reason": entity(
@@ -63,17 +59,8 @@ def _device(prefix: str, name: str) -> Device:
             value_template="{{ (100 * value_json.progress) | int }}",
         ),
     }
-    for action, label in (
-        ("start", "Start learning"),
-        ("stop", "Stop learning"),
-        ("that_was_me", "That was me"),
-    ):
-        key = label.lower().replace(" ", "_")
-        entities[key] = entity("button", label, **command_options(requests, tag=name, action=action))
-    entities["forget"] = entity(
-        "button",
-        "Forget and relearn",
-        entity_category="config",
-        **command_options(requests, tag=name, action="forget"),
-    )
+    for key, label, action in _BUTTONS:
+        press = discovery.command_options(requests, tag=name, action=action)
+        entities[key] = entity("button", label, **press)
+    entities["forget"]["entity_category"] = "config"
     return Device("tag", name, "BLE tag", entities)

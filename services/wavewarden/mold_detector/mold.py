@@ -4,62 +4,40 @@ The paper lays its cells on a grid, of which many receivers leave nearly all emp
 in or out. These grow around the samples, and say how far out.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from wavewarden.mold_detector.profiles import (
-    FLOOR,
-    SMOOTHING_SECONDS,
-    SMOOTHING_STEPS,
-    profiles,
-    squared_distances,
-)
+from wavewarden.mold_detector.profiles import FLOOR_DBM, SMOOTHING_SECONDS, profiles, squared_distances
 from wavewarden.mold_detector.stored import MAX_CELLS, SHIFT_BINS, StoredCell, StoredDefault
-from wavewarden.mold_detector.tracks import STEP_SECONDS, Flags, Floats
+from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats
 
-_FIRST_RADIUS = 0.06
-_NEIGHBOURHOOD = 0.15
+# Distances are between profiles (see profiles.py), and were chosen on the data of docs/accuracy/tags.md.
+_FIRST_RADIUS = 0.06  # the distance within which a sample joins a cell, until there are too many cells
+_NEIGHBOURHOOD = 0.15  # the distance within which cells count together against rarity
 _RARITY = 0.025  # the squared distance added for each factor of e by which a cell is too rare
 
 # The threshold where places differ as much as in a flat with a receiver to a room. It was fitted to
 # owners returning on another day, which an enrolment of minutes cannot show.
 _USUAL_THRESHOLD, _USUAL_SPREAD = 0.41, 0.9
-_SPREAD_POWER = 0.35
+_SPREAD_POWER = 0.35  # the exponent by which the threshold follows the spread
 _LEEWAY = (0.8, 1.25)  # how far the enrolment's own spread, or its own days, may move it
 _SCATTERS = 2.0  # the threshold is never under this many times the enrolment's own scatter
-_EARLIER_DAY = 18 * 3600
-_ENOUGH_MINUTES = 600
-_STEPS_PER_MINUTE = 60 // STEP_SECONDS
+_EARLIER_DAY = 18 * 3600  # seconds after which a cell counts as an earlier day's; chosen in simulation
+_ENOUGH_MINUTES = 600  # compared with earlier days, before they move the threshold; chosen in simulation
+_STEPS_PER_MINUTE = 60 // VERDICT_SECONDS
 
 
-@dataclass
 class Mold:
-    centres: Floats
-    lows: Floats
-    highs: Floats
-    counts: Floats
-    born: Floats
-    radius: float
-    shifts: Floats
+    """The cells of signal strength in which the owner has been. Each array has one row for each cell."""
 
-    @classmethod
-    def empty(cls) -> "Mold":
-        sides, none = np.empty((0, 0)), np.empty(0)
-        return cls(sides, sides, sides, none, none, _FIRST_RADIUS, np.zeros(SHIFT_BINS))
-
-    @classmethod
-    def restore(cls, stored: StoredDefault) -> "Mold":
-        cells, shape = stored.cells, (len(stored.cells), len(stored.receivers))
-        return cls(
-            np.array([cell.centre for cell in cells]).reshape(shape),
-            np.array([cell.low for cell in cells]).reshape(shape),
-            np.array([cell.high for cell in cells]).reshape(shape),
-            np.array([cell.count for cell in cells]),
-            np.array([cell.born for cell in cells]),
-            stored.radius,
-            np.array(stored.shifts, float),
-        )
+    def __init__(self, stored: StoredDefault | None) -> None:
+        cells, width = (stored.cells, len(stored.receivers)) if stored else ([], 0)
+        self.centres: Floats = np.array([cell.centre for cell in cells]).reshape(len(cells), width)
+        self.lows: Floats = np.array([cell.low for cell in cells]).reshape(len(cells), width)
+        self.highs: Floats = np.array([cell.high for cell in cells]).reshape(len(cells), width)
+        self.counts: Floats = np.array([cell.count for cell in cells])
+        self.born: Floats = np.array([cell.born for cell in cells])
+        self.radius = stored.radius if stored else _FIRST_RADIUS
+        self.shifts = np.array(stored.shifts, float) if stored else np.zeros(SHIFT_BINS)
 
     def cells(self) -> list[StoredCell]:
         sides = (side.round(1).tolist() for side in (self.centres, self.lows, self.highs))
@@ -72,7 +50,7 @@ class Mold:
         """Make room for new receivers, as if they had heard nothing so far."""
         more = ((0, 0), (0, width - self.centres.shape[1]))
         self.centres, self.lows, self.highs = (
-            np.pad(side, more, constant_values=FLOOR) for side in (self.centres, self.lows, self.highs)
+            np.pad(side, more, constant_values=FLOOR_DBM) for side in (self.centres, self.lows, self.highs)
         )
 
     def complete(self, levels: Floats, working: Flags) -> Floats:
@@ -87,9 +65,8 @@ class Mold:
         earlier = self.born <= time - _EARLIER_DAY
         if earlier.any() and (minutes := len(levels) // _STEPS_PER_MINUTE):
             table = squared_distances(profiles(levels), profiles(self.centres[earlier]))
-            means = (
-                np.sqrt(table.min(axis=1))[: minutes * _STEPS_PER_MINUTE].reshape(minutes, -1).mean(axis=1)
-            )
+            gaps = np.sqrt(table.min(axis=1))[: minutes * _STEPS_PER_MINUTE]
+            means = gaps.reshape(minutes, -1).mean(axis=1)
             self.shifts += np.histogram(np.minimum(means, 1), SHIFT_BINS, (0, 1))[0]
 
     def absorb(self, levels: Floats, times: Floats, weight: float = 1) -> None:
@@ -128,7 +105,7 @@ class Mold:
         """How far the usual step lay from the rest of the enrolment. It grows with receivers and noise."""
         later = self.born[:, None] >= self.born + SMOOTHING_SECONDS  # closer steps share their readings
         to_others = np.sqrt(table.min(axis=1, where=later | later.T, initial=_USUAL_THRESHOLD**2))
-        distances = np.where(self.counts > SMOOTHING_STEPS, self.radius, to_others)
+        distances = np.where(self.counts * VERDICT_SECONDS > SMOOTHING_SECONDS, self.radius, to_others)
         return float(np.quantile(distances, 0.5, weights=self.counts, method="inverted_cdf"))
 
     def _merge(self, centres: Floats, lows: Floats, highs: Floats, counts: Floats, born: Floats) -> None:
@@ -147,15 +124,10 @@ class Mold:
             gaps = np.minimum(gaps, to_founder)
             founders.append(founder)
 
-        self.centres, self.lows, self.highs, self.born = (
-            np.concatenate([ours, theirs[founders]])
-            for ours, theirs in (
-                (self.centres, centres),
-                (self.lows, lows),
-                (self.highs, highs),
-                (self.born, born),
-            )
-        )
+        self.centres = np.concatenate([self.centres, centres[founders]])
+        self.lows = np.concatenate([self.lows, lows[founders]])
+        self.highs = np.concatenate([self.highs, highs[founders]])
+        self.born = np.concatenate([self.born, born[founders]])
         before = np.pad(self.counts, (0, len(founders)))
         self.counts = before + np.bincount(homes, counts, len(before))
         sums = self.centres * before[:, None]

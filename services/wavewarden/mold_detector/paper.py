@@ -3,33 +3,31 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from wavewarden.mold_detector.profiles import FLOOR_DBM
 from wavewarden.mold_detector.stored import MAX_KINDS, StoredBox, StoredPaper
-from wavewarden.mold_detector.tracks import UNHEARD, Floats, LevelBuffer, TagVerdict, Track, heard, row_shares
+from wavewarden.mold_detector.tracks import Floats, LevelBuffer, Track, heard, row_shares
+from wavewarden.mold_detector.verdict import TOO_LITTLE_HEARD, TagVerdict
 from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS
-
-NOT_HEARD = -100.0
-"""The paper's receivers always hear the tag. Ours may not."""
 
 Key = tuple[int, ...]
 Kind = bytes
 """A sample's rounded tuple and its cell, packed: learning looks up millions of them."""
 
 
-@dataclass(slots=True)
-class Box:
+class Box(NamedTuple):
+    """The bounds of some samples in dBm, and how many they are. `|` joins two boxes."""
+
     low: Floats
     high: Floats
-    count: float
+    size: float
 
     def __or__(self, other: "Box") -> "Box":
-        return Box(
-            np.minimum(self.low, other.low), np.maximum(self.high, other.high), self.count + other.count
-        )
+        return Box(np.minimum(self.low, other.low), np.maximum(self.high, other.high), self.size + other.size)
 
 
 def table_difference(learnt: Floats, observed: Floats) -> float:
@@ -47,7 +45,7 @@ def _unpack(kind: Kind) -> tuple[Key, Key]:
 
 
 def _samples(rows: Floats) -> Floats:
-    return np.nan_to_num(rows[heard(rows)], nan=NOT_HEARD)
+    return np.nan_to_num(rows[heard(rows)], nan=FLOOR_DBM)
 
 
 def _count_moves(tuples: list[Key], states: Mapping[Key, int]) -> Floats:
@@ -59,7 +57,7 @@ def _count_moves(tuples: list[Key], states: Mapping[Key, int]) -> Floats:
 
 
 class PaperModel:
-    """Keeps counts and bounds in place of the samples, so it can always learn more."""
+    """What the paper's method has learnt of a tag: counts and bounds, so that it can always learn more."""
 
     def __init__(self, parameters: Paper, stored: StoredPaper | None = None) -> None:
         self.parameters = parameters
@@ -67,7 +65,7 @@ class PaperModel:
         self.seconds = stored.seconds if stored else 0
         self._boxes: dict[Kind, Box] = {}
         self._moves: Counter[tuple[Kind, Kind]] = Counter()
-        self._history = LevelBuffer(1)
+        self._levels = LevelBuffer(1)
         if stored:
             boxes = [Box(np.array(box.low), np.array(box.high), box.count) for box in stored.boxes]
             self._index(boxes, stored.moves)
@@ -81,27 +79,24 @@ class PaperModel:
         unknown = [name for name in receivers if name not in self.receivers]
         if new := unknown[: MAX_RECEIVERS - len(self.receivers)]:
             self.receivers += new
-            more = np.full(len(new), NOT_HEARD)
-            boxes = [
-                Box(np.append(it.low, more), np.append(it.high, more), it.count)
-                for it in self._boxes.values()
-            ]
+            more = np.full(len(new), FLOOR_DBM)
+            boxes = [Box(np.r_[low, more], np.r_[high, more], n) for low, high, n in self._boxes.values()]
             self._index(boxes, self._numbered_moves())
 
-    def learn(self, track: Track, *, vouched: bool = False) -> None:
-        """What the owner has `vouched` for passes the filter, however brief it was."""
-        rows = self._history.extend(track, self.receivers)
+    def learn(self, track: Track, *, confirmed: bool = False) -> None:
+        """Add a track. One that the owner has `confirmed` passes the filter, however brief it was."""
+        rows = self._levels.extend(track, self.receivers)
         self.seconds += track.heard_seconds
-        audible, samples = heard(rows), np.nan_to_num(rows, nan=NOT_HEARD).round(1)
+        audible, samples = heard(rows), np.nan_to_num(rows, nan=FLOOR_DBM).round(1)
         kinds = self._kinds(samples)
         for row in np.flatnonzero(audible[1:]).tolist():
             kind, sample = kinds[row + 1], samples[row + 1].copy()
-            box = Box(sample, sample, self.parameters.epsilon if vouched else 1)
+            box = Box(sample, sample, self.parameters.epsilon if confirmed else 1)
             self._boxes[kind] = self._boxes[kind] | box if kind in self._boxes else box
             if audible[row] and kinds[row] in self._boxes:
                 self._moves[kinds[row], kind] += 1
         if len(self._boxes) > MAX_KINDS:  # the rarest go first, as they would in the filter
-            self._boxes = dict(sorted(self._boxes.items(), key=lambda it: -it[1].count)[: MAX_KINDS * 3 // 4])
+            self._boxes = dict(sorted(self._boxes.items(), key=lambda it: -it[1].size)[: MAX_KINDS * 3 // 4])
             for before, after in list(self._moves):
                 if before not in self._boxes or after not in self._boxes:
                     self._moves.pop((before, after))
@@ -112,7 +107,7 @@ class PaperModel:
         """The rounded tuples that pass the filter, commonest first."""
         counts: Counter[Key] = Counter()
         for kind, box in self._boxes.items():
-            counts[_unpack(kind)[0]] += int(box.count)
+            counts[_unpack(kind)[0]] += int(box.size)
         passed = (rounded for rounded, count in counts.items() if count >= self.parameters.epsilon)
         return sorted(passed, key=lambda rounded: (-counts[rounded], rounded))
 
@@ -124,7 +119,7 @@ class PaperModel:
             rounded, cell = _unpack(kind)
             if rounded in common:
                 cells[cell] = cells[cell] | box if cell in cells else box
-        return [Box(box.low - zeta, box.high + zeta, box.count) for box in cells.values()]
+        return [Box(box.low - zeta, box.high + zeta, box.size) for box in cells.values()]
 
     def states(self) -> dict[Key, int]:
         """The tuples of the table, with their rows."""
@@ -146,10 +141,7 @@ class PaperModel:
         return sum((_count_moves(run, states) for run in runs), _count_moves([], states))
 
     def stored(self) -> StoredPaper:
-        boxes = [
-            StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.count)
-            for it in self._boxes.values()
-        ]
+        boxes = [StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.size) for it in self._boxes.values()]
         return StoredPaper(
             receivers=self.receivers,
             seconds=self.seconds,
@@ -173,6 +165,8 @@ class PaperModel:
 
 
 class PaperScorer:
+    """Turns a tag's tracks into verdicts by the paper's two tests: the mold and the transition table."""
+
     moved = None
     """The published method does not look for moved receivers."""
 
@@ -181,15 +175,15 @@ class PaperScorer:
         self._common, self._states, self._learnt = set(model.common()), model.states(), model.transitions()
         mold = model.mold()
         self._lows, self._highs = np.array([box.low for box in mold]), np.array([box.high for box in mold])
-        self._history = LevelBuffer(model.parameters.window)
+        self._levels = LevelBuffer(model.parameters.window)
 
     def feed(self, track: Track) -> Iterator[TagVerdict]:
         complete = track.covers(self._receivers).all()
-        for time, rows in self._history.windows(track, self._receivers):
+        for time, rows in self._levels.windows(track, self._receivers):
             if not complete:
-                yield TagVerdict(time, None, None, "the paper's method needs every enrolled receiver")
+                yield TagVerdict(time, "the paper's method needs every enrolled receiver")
             elif np.count_nonzero(heard(rows)) < len(rows) / 2:
-                yield TagVerdict(time, None, None, UNHEARD)
+                yield TagVerdict(time, TOO_LITTLE_HEARD)
             else:
                 yield self._verdict(time, _samples(rows))
 
@@ -202,7 +196,7 @@ class PaperScorer:
         difference = table_difference(self._learnt, _count_moves(tuples, self._states))
         anomaly = round(max((100 - percentage) / (100 - mu), difference / tau), 3)
         if percentage < mu:
-            return TagVerdict(time, anomaly, True, f"under {mu:g} % of its readings lie in the mold")
+            return TagVerdict(time, f"under {mu:g} % of its readings lie in the mold", anomaly, True)
         if difference > tau:
-            return TagVerdict(time, anomaly, True, f"its transition table differs by more than {tau:g}")
-        return TagVerdict(time, anomaly, False, "it fits the mold and the transition table")
+            return TagVerdict(time, f"its transition table differs by more than {tau:g}", anomaly, True)
+        return TagVerdict(time, "it fits the mold and the transition table", anomaly, False)

@@ -6,33 +6,34 @@ Something never seen weighs more the less often the owner did something new duri
 
 import itertools
 import math
-from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wavewarden.mold_detector.profiles import FLOOR
+from wavewarden.mold_detector.profiles import FLOOR_DBM
+from wavewarden.mold_detector.stored import StoredDefault
 from wavewarden.mold_detector.tracks import Floats
 
 Counts = NDArray[np.int64]
 
+# Chosen on simulated readings, since no recording lasts for days.
 _CLEAR_LEAD = 4.0  # dB over the runner-up; with less, the tag is between places
-_ENOUGH_DAYS = 3
+_ENOUGH_DAYS = 3  # days on which an hour was seen, before a place can be unusual at that hour
 # The odds against, in powers of ten, at which one new move or one new hour alone reaches the threshold.
 _ROUTE_DECADES, _HOUR_DECADES = 3.5, 2.2
 
 
 def places(levels: Floats) -> tuple[Counts, Counts]:
     """The steps at which the tag is clearly at one place, and those places."""
-    ranked = np.sort(np.column_stack([levels, np.full(len(levels), FLOOR)]), axis=1)
+    ranked = np.sort(np.column_stack([levels, np.full(len(levels), FLOOR_DBM)]), axis=1)
     clear = np.flatnonzero(ranked[:, -1] - ranked[:, -2] >= _CLEAR_LEAD)
     return clear, levels[clear].argmax(axis=1)
 
 
-def utc_offset(time: int, zone: tzinfo | None) -> int:
+def utc_offset(time: int, tz: tzinfo | None) -> int:
     """What to add to Unix seconds for the home's clock."""
-    offset = datetime.fromtimestamp(max(time, 86_400), UTC).astimezone(zone).utcoffset()
+    offset = datetime.fromtimestamp(max(time, 86_400), UTC).astimezone(tz).utcoffset()
     return int(offset.total_seconds()) if offset else 0
 
 
@@ -40,13 +41,16 @@ def _weight(singles: float, total: float, decades: float) -> float:
     return -math.log10((singles + 1) / (total + 2)) / decades
 
 
-@dataclass
 class RouteStatistics:
-    transitions: Counts = field(default_factory=lambda: np.zeros((0, 0), np.int64))
-    visits: Counts = field(default_factory=lambda: np.zeros((24, 0), np.int64))
-    days: Counts = field(default_factory=lambda: np.zeros(24, np.int64))
-    _counted: dict[int, set[int]] = field(default_factory=dict)
-    _last: tuple[int, int] | None = None
+    """Counts the owner's moves between places, and the hours spent at each. See `StoredDefault`."""
+
+    def __init__(self, stored: StoredDefault | None) -> None:
+        width = len(stored.receivers) if stored else 0
+        self.transitions = np.array(stored.transitions if stored else [], np.int64).reshape(width, width)
+        self.visits = np.array(stored.visits if stored else [], np.int64).reshape(24, width)
+        self.days = np.array(stored.days if stored else [0] * 24, np.int64)
+        self._counted: dict[int, set[int]] = {}
+        self._last_time, self._last_place = np.empty((2, 0), np.int64)
 
     def widen(self, width: int) -> None:
         more = width - len(self.transitions)
@@ -64,23 +68,22 @@ class RouteStatistics:
             self.days[hour % 24] += not counted
             self.visits[hour % 24, place] += place not in counted
             counted.add(place)
-        if self._last:
-            times, path = np.append(self._last[0], times), np.append(self._last[1], path)
-        self._last = int(times[-1]), int(path[-1])
+        times, path = np.append(self._last_time, times), np.append(self._last_place, path)
+        self._last_time, self._last_place = times[-1:], path[-1:]
         joined = np.abs(np.diff(times)) <= 60  # a verdict never sees two steps further apart
         np.add.at(self.transitions, (path[:-1][joined], path[1:][joined]), 1)
 
 
-class Surprises:
-    """What finished habits make of a minute's path. Each weight is on the anomaly's scale."""
+class RouteScorer:
+    """Weighs a minute's path against the learnt routes and hours, on the anomaly's scale."""
 
-    def __init__(self, habits: RouteStatistics) -> None:
-        moves = habits.transitions * ~np.eye(len(habits.transitions), dtype=bool)
+    def __init__(self, routes: RouteStatistics) -> None:
+        moves = routes.transitions * ~np.eye(len(routes.transitions), dtype=bool)
         self._new_move = moves == 0
         self._move_weight = _weight((moves == 1).sum(), moves.sum(), _ROUTE_DECADES)
-        around = np.max([np.roll(habits.visits, shift, axis=0) for shift in (-1, 0, 1)], axis=0)
-        self._new_hour = (around == 0) & (habits.days >= _ENOUGH_DAYS)[:, None]
-        self._hour_weight = _weight(habits.visits[around == 1].sum(), habits.visits.sum(), _HOUR_DECADES)
+        around = np.max([np.roll(routes.visits, shift, axis=0) for shift in (-1, 0, 1)], axis=0)
+        self._new_hour = (around == 0) & (routes.days >= _ENOUGH_DAYS)[:, None]
+        self._hour_weight = _weight(routes.visits[around == 1].sum(), routes.visits.sum(), _HOUR_DECADES)
 
     def route(self, path: list[int]) -> tuple[float, list[tuple[int, int]]]:
         """The weight of the moves never seen, and those moves."""

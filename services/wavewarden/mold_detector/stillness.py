@@ -9,22 +9,26 @@ from collections import deque
 
 import numpy as np
 
-from wavewarden.mold_detector.profiles import FLOOR
-from wavewarden.mold_detector.tracks import STEP_SECONDS, Flags, Floats, heard
+from wavewarden.mold_detector.profiles import FLOOR_DBM
+from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats, heard
 
+# Chosen on the recordings of docs/accuracy/tags.md for a carried tag, and in simulation for a still one.
 _CARRIED_SECONDS = 180  # a tag counts as carried for this long after it last changed place
-_LOUDEST = 4
-_SHIFT_DB = 4.0
+_LOUDEST = 4  # receivers that have a say
+_SHIFT_DB = 4.0  # the least change within a minute that counts
 _NOISE_MARGINS = (3.7, 1.4)  # standard errors, for the two receivers that change most
 _NOISE_READINGS = 40  # a minute of a slow scanner has too few to tell its noise by
 _FIRST_NOISE_DB, _FIRST_READINGS = 4.0, 4.0  # what is assumed until it is measured
 _REGULAR_READINGS = 4  # with fewer at one end of a minute, silence at the other may be chance
 _SWAY_DB = 3.7  # under half of a still tag's jumps reach this, even at 5 dB of noise
-_SWAY_JUMPS = 90
-_FLUTTER_DB, _SLOW_FLUTTER_DB, _SLOW_RATIO = 4.2, 2.5, 1.25
+_SWAY_JUMPS = 90  # the latest jumps, over which sway is counted
+_FLUTTER_DB, _SLOW_FLUTTER_DB = 4.2, 2.5  # standard deviations of a carried tag's loudest level
+_SLOW_RATIO = 1.25  # times the noise, from which the lower of those two is enough
 
 
-class Stillness:
+class CarryDetector:
+    """Tells whether a tag is being carried, from how its levels shift and sway."""
+
     def __init__(self, width: int, *, starts_still: bool) -> None:
         """Unless it `starts_still`, a tag that flutters when first heard is taken to be carried."""
         self._starts_still = starts_still
@@ -32,18 +36,19 @@ class Stillness:
         self._squares = self._readings * _FIRST_NOISE_DB**2
         self._sway = _Sway(width)
         self._first_seen: int | None = None
-        self._last: tuple[int, Floats] | None = None
+        self._last_time: int | None = None
+        self._last_levels = np.empty((0, width))
         self._last_moved = -math.inf
 
     def carried(self, time: int, rows: Floats) -> bool:
         """Call it at every step at which the tag is heard, with the last minute or so."""
-        levels = span = np.maximum(rows[heard(rows)], FLOOR)
-        if self._last and time - self._last[0] != STEP_SECONDS:  # is it where it was before the silence?
-            span = np.concatenate([self._last[1][-len(levels) :], levels])
+        levels = span = np.maximum(rows[heard(rows)], FLOOR_DBM)
+        if self._last_time not in (None, time - VERDICT_SECONDS):  # is it where it was before the silence?
+            span = np.concatenate([self._last_levels[-len(levels) :], levels])
             self._sway = _Sway(rows.shape[1])
-        self._note_noise(levels[-STEP_SECONDS - 1 :] if self._last else levels)
+        self._note_noise(levels[-VERDICT_SECONDS - 1 :] if self._last_time is not None else levels)
         self._sway.note(rows, _loudest(_means(levels)))
-        self._last = time, levels
+        self._last_time, self._last_levels = time, levels
         if self._first_seen is None:
             self._first_seen = time
         just_met = not self._starts_still and 0 <= time - self._first_seen < _CARRIED_SECONDS
@@ -71,7 +76,7 @@ class Stillness:
         shifts = np.abs(after - before) * (telling & _loudest(np.maximum(before, after)))
         *_, second, first = np.sort(np.append((shifts > _SHIFT_DB) * shifts / np.maximum(error, 0.1), 0))
         # One receiver alone changes when a door shuts or it is moved itself.
-        alone = np.count_nonzero((levels > FLOOR).any(axis=0)) == 1
+        alone = np.count_nonzero((levels > FLOOR_DBM).any(axis=0)) == 1
         return bool(first > _NOISE_MARGINS[0] and (second > _NOISE_MARGINS[1] or alone))
 
 
@@ -83,9 +88,9 @@ class _Sway:
         self._large: deque[bool] = deque(maxlen=_SWAY_JUMPS)
 
     def note(self, rows: Floats, loudest: Flags) -> None:
-        fresh = _fresh(rows[-STEP_SECONDS - 1 :])[1:]
+        fresh = _fresh(rows[-VERDICT_SECONDS - 1 :])[1:]
         readings = fresh.sum(axis=0)
-        levels = np.where(fresh, rows[-STEP_SECONDS:], 0).sum(axis=0) / np.maximum(readings, 1)
+        levels = np.where(fresh, rows[-VERDICT_SECONDS:], 0).sum(axis=0) / np.maximum(readings, 1)
         both = loudest & (readings > 0) & (self._readings > 0)
         # Averaging shrinks noise but not sway, so each jump is scaled to the noise of a single reading.
         jumps = np.abs(levels - self._levels)[both] / np.sqrt(1 / readings[both] + 1 / self._readings[both])
@@ -106,7 +111,7 @@ def _fresh(levels: Floats) -> Flags:
 def _means(levels: Floats) -> Floats:
     """Over the seconds in which each receiver hears the tag, so that a lost reading is no change."""
     seconds = np.count_nonzero(~np.isnan(levels), axis=0)
-    return np.asarray(FLOOR + np.nansum(levels - FLOOR, axis=0) / np.maximum(seconds, 1))
+    return np.asarray(FLOOR_DBM + np.nansum(levels - FLOOR_DBM, axis=0) / np.maximum(seconds, 1))
 
 
 def _loudest(levels: Floats) -> Flags:
@@ -115,7 +120,7 @@ def _loudest(levels: Floats) -> Flags:
 
 def _flutters(levels: Floats) -> bool:
     """Whether the loudest receiver varies much, or less but too slowly for noise."""
-    loudest = levels[:, np.fmax(levels, FLOOR).mean(axis=0).argmax()]
+    loudest = levels[:, np.fmax(levels, FLOOR_DBM).mean(axis=0).argmax()]
     readings = loudest[_fresh(loudest)]
     if len(readings) < _NOISE_READINGS:
         return len(readings) > 1 and bool(readings.std() > _FLUTTER_DB)

@@ -1,39 +1,45 @@
 """The files: a model from `tag learn`, and what mold-detector keeps of each tag."""
 
+from collections.abc import Iterable, Sized
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from wavewarden.storage.files import StoredModel
 from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS, Rssi
 
-MAX_CELLS = 500
-MAX_KINDS = 20_000
-SHIFT_BINS = 100
+MAX_CELLS, MAX_KINDS = 500, 20_000  # the default's cells and the paper's boxes; they bound time and memory
+SHIFT_BINS = 100  # over distances from 0 to 1
 
-Receivers = Annotated[list[str], Field(max_length=MAX_RECEIVERS)]
+ReceiverNames = Annotated[list[str], Field(max_length=MAX_RECEIVERS)]
 
 
-def _require_shape(rows: list[list[int]], height: int, width: int) -> None:
-    if len(rows) != height or any(len(row) != width for row in rows):
-        raise ValueError("a table does not fit the receivers")
+def _require_width(what: str, rows: Iterable[Sized], receivers: Sized) -> None:
+    if any(len(row) != len(receivers) for row in rows):
+        raise ValueError(f"{what} does not fit the receivers")
 
 
 class StoredBox(StoredModel):
+    """The bounds of some samples in dBm, by receiver, and how many they are."""
+
     low: list[Rssi]
     high: list[Rssi]
     count: PositiveFloat
 
 
 class StoredCell(StoredBox):
+    """A cell of the default mold, with the Unix time at which it was founded."""
+
     centre: list[Rssi]
     born: float
 
 
 class StoredDefault(StoredModel):
+    """A `DefaultModel`, as it is saved."""
+
     method: Literal["default"] = "default"
-    receivers: Receivers
+    receivers: ReceiverNames
     seconds: NonNegativeInt
     joined: dict[str, NonNegativeInt]
     """How many seconds had been learnt when each receiver was first seen."""
@@ -43,24 +49,24 @@ class StoredDefault(StoredModel):
     """A histogram of how far each minute lay from the cells of earlier days."""
     transitions: list[list[NonNegativeInt]]
     """Moves from each receiver's place to each other's."""
-    visits: list[list[NonNegativeInt]]
+    visits: Annotated[list[list[NonNegativeInt]], Field(min_length=24, max_length=24)]
     """By hour, on how many days the tag was at each place."""
     days: Annotated[list[NonNegativeInt], Field(min_length=24, max_length=24)]
     """By hour, on how many days the tag was at any place."""
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        width = len(self.receivers)
-        _require_shape(self.transitions, width, width)
-        _require_shape(self.visits, 24, width)
-        if any(len(side) != width for cell in self.cells for side in (cell.low, cell.high, cell.centre)):
-            raise ValueError("a cell does not fit the receivers")
+        _require_width("a table", [self.transitions, *self.transitions, *self.visits], self.receivers)
+        sides = (side for cell in self.cells for side in (cell.low, cell.high, cell.centre))
+        _require_width("a cell", sides, self.receivers)
         return self
 
 
 class StoredPaper(StoredModel):
+    """A `PaperModel`, as it is saved."""
+
     method: Literal["paper"] = "paper"
-    receivers: Receivers
+    receivers: ReceiverNames
     seconds: NonNegativeInt
     parameters: Paper
     boxes: Annotated[list[StoredBox], Field(max_length=MAX_KINDS)]
@@ -70,8 +76,7 @@ class StoredPaper(StoredModel):
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if any(len(side) != len(self.receivers) for box in self.boxes for side in (box.low, box.high)):
-            raise ValueError("a box does not fit the receivers")
+        _require_width("a box", (side for box in self.boxes for side in (box.low, box.high)), self.receivers)
         if any(max(move[:2]) >= len(self.boxes) for move in self.moves):
             raise ValueError("a move names no box")
         return self
@@ -81,12 +86,16 @@ StoredTagModel = Annotated[StoredDefault | StoredPaper, Field(discriminator="met
 
 
 class ModelFile(StoredModel):
+    """The file that `tag learn` writes: a model for each tag."""
+
     format: Literal["wavewarden-tag-model"]
     version: Literal[1]
     tags: Annotated[dict[str, StoredTagModel], Field(min_length=1)]
 
 
 class Enrolment(StoredModel):
+    """How far a live enrolment has come."""
+
     began: float | None = None
     """Unix seconds. None until the tag is first heard."""
     seconds: NonNegativeFloat = 0
@@ -94,19 +103,23 @@ class Enrolment(StoredModel):
 
 
 class StoredTrack(StoredModel):
+    """A `Track`, as it is saved: dBm by second and receiver."""
+
     start: int
-    receivers: Receivers
+    receivers: ReceiverNames
     levels: list[list[Rssi | None]]
-    """By second and receiver."""
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if any(len(row) != len(self.receivers) for row in self.levels):
-            raise ValueError("a second does not fit the receivers")
+        _require_width("a second", self.levels, self.receivers)
         return self
 
 
 class TagFile(StoredModel):
+    """The file in which mold-detector keeps one tag's learning."""
+
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
     format: Literal["wavewarden-tag"]
     version: Literal[1]
     model: StoredTagModel
@@ -115,5 +128,5 @@ class TagFile(StoredModel):
     """The receiver that seems to have been moved."""
     origin: str | None
     """A digest of the configured model that this grew from."""
-    spell: list[StoredTrack] = []
-    """The last unusual spell, for "that was me"."""
+    anomalies: list[StoredTrack] = Field(default=[], validation_alias="spell", serialization_alias="spell")
+    """The last unusual period, for "that was me"."""

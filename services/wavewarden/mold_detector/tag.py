@@ -1,5 +1,6 @@
-"""The live core for one tag: enrolling, judging, and taking the owner's word."""
+"""The live core for one tag: its enrolment, its verdicts and the owner's requests."""
 
+import copy
 import math
 from datetime import tzinfo
 
@@ -9,39 +10,42 @@ from wavewarden.errors import WavewardenError
 from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.anomaly_buffer import AnomalyBuffer
 from wavewarden.mold_detector.stored import Enrolment, TagFile
-from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, TagVerdict, Track, joined
+from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT_SECONDS, Track, joined
+from wavewarden.mold_detector.verdict import TagVerdict
 from wavewarden_schemas.config.tags import Tag
 from wavewarden_schemas.messages.tags import Learning, TagState, TagTuple
 
-_LESSON_SECONDS = 60
+_BATCH_SECONDS = 60  # readings are learnt a minute at a time, which is cheaper
 _HEARD_SHARE = 0.05  # of the enrolment's length; a week's holiday must not pass for one
 
 
 class TagDetector:
-    def __init__(self, name: str, tag: Tag, zone: tzinfo | None, saved: TagFile | None) -> None:
-        self.name, self._tag, self._zone = name, tag, zone
-        self.model = methods.restore(saved.model, zone) if saved else self._blank()
+    """Learns one tag's tuples during an enrolment, and scores them after it. It does no I/O."""
+
+    def __init__(self, name: str, tag: Tag, tz: tzinfo | None, saved: TagFile | None) -> None:
+        self.name, self._tag, self._tz = name, tag, tz
+        self.model = methods.restore(saved.model, tz) if saved else methods.blank(tag.method, tag.paper, tz)
         self.enrolment = saved.enrolment if saved else Enrolment()
         self.origin = saved.origin if saved else None
         self.verdict: TagVerdict | None = None
-        self._judge: methods.Judge | None = None
+        self._scorer: methods.Scorer | None = None
         if saved and not self.enrolment:  # the tag may have lain where it is for days
-            self._judge = self._new_judge(saved.moved, starts_still=True)
+            self._scorer = self._new_scorer(saved.moved, starts_still=True)
         self._latest: TagTuple | None = None
-        self._lesson: list[Track] = []
-        self._spell = AnomalyBuffer(saved.spell if saved else [])
+        self._enrolment_batch: list[Track] = []
+        self._anomalies = AnomalyBuffer(saved.anomalies if saved else [])
 
     @property
     def moved(self) -> str | None:
-        return self._judge.moved if self._judge else None
+        return self._scorer.moved if self._scorer else None
 
     @property
     def accumulating(self) -> bool:
         """Whether it gathers readings that a restart should not lose."""
-        return bool(self._spell.seconds or (self.enrolment and self.enrolment.began is not None))
+        return bool(self._anomalies.seconds or (self.enrolment and self.enrolment.began is not None))
 
     def saved(self) -> TagFile:
-        self._learn_lesson()
+        self._learn_batch()
         return TagFile(
             format="wavewarden-tag",
             version=1,
@@ -49,59 +53,64 @@ class TagDetector:
             enrolment=self.enrolment,
             moved=self.moved,
             origin=self.origin,
-            spell=self._spell.stored(),
+            anomalies=self._anomalies.stored(),
         )
 
-    def take(self, sample: TagTuple, *, may_learn: bool) -> None:
+    def draft(self) -> "TagDetector":
+        """A copy to try a request on. It shares only the scorer, which each request replaces."""
+        return copy.deepcopy(self, {id(self._scorer): self._scorer})
+
+    def update(self, sample: TagTuple, *, may_learn: bool) -> None:
         if self._latest and sample.time == self._latest.time:
             return
         self._latest = sample
         track = Track(sample.time, list(sample.levels), np.array([list(sample.levels.values())], float))
         if self.enrolment:
             self._enrol(self.enrolment, track, may_learn)
-        elif self._judge:
-            self._spell.recent.append(track)
+        elif self._scorer:
+            self._anomalies.recent.append(track)
             if any(verdict.intruder for verdict in self._verdicts(track)):
-                self._spell.extend()
+                self._anomalies.extend()
 
-    def lose_sight(self) -> None:
-        """The tuples have stopped."""
+    def mark_silent(self) -> None:
+        """Drop the verdict, because the tuples have stopped."""
         self._latest = self.verdict = None
 
     def start(self) -> str:
         if self.enrolment:
             raise WavewardenError("it is learning already")
-        self.enrolment, self._judge, self.verdict = Enrolment(), None, None
-        self._spell = AnomalyBuffer([])
+        self.enrolment, self._scorer, self.verdict = Enrolment(), None, None
+        self._anomalies = AnomalyBuffer([])
         return f"learning for {self._tag.enrolment_days:g} days; no verdict until that ends or is stopped"
 
     def stop(self) -> str:
         if not self.enrolment:
             raise WavewardenError("it is not learning")
-        self._learn_lesson()
-        self.enrolment, self._judge = None, self._new_judge()
-        if not self._judge:
+        self._learn_batch()
+        self.enrolment, self._scorer = None, self._new_scorer()
+        if not self._scorer:
             return "learning stopped with no model, which takes three minutes of readings; start it again"
         return f"learnt from {self.model.seconds / 3600:.1f} hours of readings; the tag is now judged"
 
     def forget(self) -> str:
-        self.model, self.enrolment, self._lesson = self._blank(), None, []
+        self.model = methods.blank(self._tag.method, self._tag.paper, self._tz)
+        self.enrolment, self._enrolment_batch = None, []
         return f"forgot everything; {self.start()}"
 
     def that_was_me(self) -> str:
-        if not self._judge or not self._spell.seconds:
+        if not self._scorer or not self._anomalies.seconds:
             raise WavewardenError("there is no unusual spell to add")
-        for track in joined(self._spell.seconds):
-            self.model.learn(track, vouched=True)
-        minutes = math.ceil(len(self._spell.seconds) / 60)
-        self._spell.seconds.clear()
-        self._judge, self.verdict = self._new_judge(self.moved), None
-        for track in joined(self._spell.recent):
+        for track in joined(self._anomalies.seconds):
+            self.model.learn(track, confirmed=True)
+        minutes = math.ceil(len(self._anomalies.seconds) / 60)
+        self._anomalies.seconds.clear()
+        self._scorer, self.verdict = self._new_scorer(self.moved), None
+        for track in joined(self._anomalies.recent):
             self._verdicts(track)
         return f"added the last unusual spell, of about {minutes} min, to what is usual"
 
     def state(self, now: float, *, may_learn: bool) -> TagState:
-        learning: Learning = "learnt" if self._judge else "stopped"
+        learning: Learning = "learnt" if self._scorer else "stopped"
         if self.enrolment:
             learning = "learning" if may_learn else "paused"
         latest = self._latest
@@ -116,11 +125,11 @@ class TagDetector:
             room=latest.room if latest else None,
             owner=self._tag.owner,
             learning=learning,
-            progress=round(self._progress(self.enrolment, now), 3) if self.enrolment else bool(self._judge),
+            progress=round(self._progress(self.enrolment, now), 3) if self.enrolment else bool(self._scorer),
         )
 
     def _verdicts(self, track: Track) -> list[TagVerdict]:
-        if verdicts := list(self._judge.feed(track)) if self._judge else []:
+        if verdicts := list(self._scorer.feed(track)) if self._scorer else []:
             self.verdict = verdicts[-1]
         return verdicts
 
@@ -129,41 +138,38 @@ class TagDetector:
             return "nothing comes from rssi-collector"
         if self.enrolment:
             return "still learning where its owner goes"
-        if not self._judge:
+        if not self._scorer:
             return "nothing has been learnt; start learning"
         reasons = {True: "waiting for readings", False: "away", None: "no scanner can tell where it is"}
         return reasons[self._latest.present]
 
-    def _blank(self) -> methods.Model:
-        return methods.blank(self._tag.method, self._tag.paper, self._zone)
-
-    def _new_judge(self, moved: str | None = None, *, starts_still: bool = False) -> methods.Judge | None:
-        enough = self.model.seconds >= SHORTEST_ENROLMENT and self.model.usable
+    def _new_scorer(self, moved: str | None = None, *, starts_still: bool = False) -> methods.Scorer | None:
+        enough = self.model.seconds >= SHORTEST_ENROLMENT_SECONDS and self.model.usable
         return methods.scorer_for(self.model, moved, starts_still=starts_still) if enough else None
 
     def _progress(self, enrolment: Enrolment, now: float) -> float:
         if enrolment.began is None:
             return 0
         length = self._tag.enrolment_days * 86_400
-        heard = enrolment.seconds / max(SHORTEST_ENROLMENT, _HEARD_SHARE * length)
+        heard = enrolment.seconds / max(SHORTEST_ENROLMENT_SECONDS, _HEARD_SHARE * length)
         return max(0, min((now - enrolment.began) / length, heard, 1))
 
     def _enrol(self, enrolment: Enrolment, track: Track, may_learn: bool) -> None:
         if not may_learn:
-            self._lesson.clear()  # these seconds may be what set the alarm off
+            self._enrolment_batch.clear()  # these seconds may be what set the alarm off
             return
         if track.heard_seconds:
             enrolment.began = min(track.start, enrolment.began or math.inf)
-            self._lesson.append(track)
-        if len(self._lesson) >= _LESSON_SECONDS:
-            self._learn_lesson()
+            self._enrolment_batch.append(track)
+        if len(self._enrolment_batch) >= _BATCH_SECONDS:
+            self._learn_batch()
         if self._progress(enrolment, track.start) >= 1:
             self.stop()
 
-    def _learn_lesson(self) -> None:
-        for track in joined(self._lesson):
+    def _learn_batch(self) -> None:
+        for track in joined(self._enrolment_batch):
             self.model.admit(list(track.receivers))
             self.model.learn(track)
         if self.enrolment:
-            self.enrolment.seconds += len(self._lesson)
-        self._lesson = []
+            self.enrolment.seconds += len(self._enrolment_batch)
+        self._enrolment_batch = []

@@ -1,24 +1,20 @@
-"""What both methods take in and give out."""
+"""Runs of a tag's signal strengths, which both methods take in."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import MappingProxyType
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Change = Literal["added", "moved", "lost"]
 
-STEP_SECONDS = 5
-"""A verdict is given whenever the time is a multiple of this."""
+VERDICT_SECONDS = 5
+"""The length of a step. A verdict is given whenever the time is a multiple of it."""
 
-SHORTEST_ENROLMENT = 165
+SHORTEST_ENROLMENT_SECONDS = 165
 """Seconds in which the tag is heard: three minutes, less the first wait for a slow scanner."""
-
-UNHEARD = "the tag has not been heard enough in the last minute"
 
 
 class Track(NamedTuple):
@@ -39,7 +35,7 @@ class Track(NamedTuple):
 
     def moments(self) -> range:
         """The times within it at which a verdict is due."""
-        return range(self.start + -self.start % STEP_SECONDS, self.end + 1, STEP_SECONDS)
+        return range(self.start + -self.start % VERDICT_SECONDS, self.end + 1, VERDICT_SECONDS)
 
     def among(self, receivers: Sequence[str]) -> Floats:
         """The levels at `receivers`, in their order."""
@@ -52,16 +48,6 @@ class Track(NamedTuple):
     def covers(self, receivers: Sequence[str]) -> Flags:
         """Which of `receivers` were working. A track leaves out those that are offline."""
         return np.array([name in self.receivers for name in receivers], bool)
-
-
-class TagVerdict(NamedTuple):
-    time: int
-    anomaly: float | None
-    """The threshold is 1."""
-    intruder: bool | None
-    reason: str
-    changes: Mapping[str, Change] = MappingProxyType({})
-    """The receivers that are not as they were at enrolment."""
 
 
 def heard(levels: Floats) -> Flags:

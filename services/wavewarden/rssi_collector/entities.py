@@ -1,15 +1,11 @@
 """What Home Assistant sees of rssi-collector."""
 
 from wavewarden.home_assistant.discovery import Device, entity, state_options
-from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.topics.tags import TAG_RECEIVERS
 
 
-def devices(config: Config) -> list[Device]:
-    return [_device(TAG_RECEIVERS.path(config.mqtt.prefix, tag=name), name) for name in config.tags]
-
-
-def _device(topic: str, name: str) -> Device:
+def tag_device(prefix: str, name: str) -> Device:
+    topic = TAG_RECEIVERS.path(prefix, tag=name)
     receivers = entity(
         "sensor",
         "Working receivers",

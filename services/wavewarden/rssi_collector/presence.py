@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 from wavewarden.rssi_collector.receivers import Receiver
 
-_UNHEARD = -100.0
-_LAST_HEARERS_SECONDS = 30
+_SILENT_LEVEL_DBM = -100.0  # stands for a receiver that does not hear the tag; about the faintest they report
+_LAST_HEARERS_SECONDS = 30  # before the last reading; the longest that alignment.py holds a level
 
 
 class TagPresence:
-    """Away needs proof: a receiver that last heard the tag has worked since, and not heard it again."""
+    """Whether a tag is at home. It is away once a receiver that last heard it works on without it."""
 
     def __init__(self, away_after: float) -> None:
         self._away_after = away_after
@@ -21,17 +21,17 @@ class TagPresence:
 
     def at(self, now: float, receivers: Mapping[str, Receiver]) -> bool | None:
         last = max(self._heard.values(), default=-math.inf)
-        witnesses = [
+        hearers = [
             receiver
             for name, receiver in receivers.items()
             if receiver.listening(now) and self._heard.get(name, -math.inf) >= last - _LAST_HEARERS_SECONDS
         ]
-        if any(it.last_sign - max(last, it.listening_since) >= self._away_after for it in witnesses):
+        if any(it.last_sign - max(last, it.listening_since) >= self._away_after for it in hearers):
             return False
-        return True if any(it.listening_since <= last for it in witnesses) else None
+        return True if any(it.listening_since <= last for it in hearers) else None
 
 
-class Nearest:
+class NearestReceiver:
     """The receiver that hears the tag best, changed only on evidence that stands out from the noise."""
 
     def __init__(self) -> None:
@@ -50,7 +50,7 @@ class Nearest:
         if self.receiver is None:
             self.receiver = max(levels, key=levels.__getitem__, default=None)
             return
-        held, wobble = levels.get(self.receiver, _UNHEARD), self._wobble.get(self.receiver, 0.0)
+        held, wobble = levels.get(self.receiver, _SILENT_LEVEL_DBM), self._wobble.get(self.receiver, 0.0)
         self._leads = {name: lead for name, lead in self._leads.items() if name in levels}
         for name in sorted(fresh - {self.receiver}, key=levels.__getitem__, reverse=True):
             # A cumulative sum test, in which no single reading counts for more than a quarter.

@@ -12,11 +12,13 @@ RECEIVER_TIMEOUT_SECONDS = 90
 
 @dataclass(slots=True)
 class Receiver:
+    """What is known of one receiver's health. Times are on the steady clock."""
+
     column: int
     last_sign: float = -math.inf
     listening_since: float = -math.inf
     said_offline: bool = False
-    talkative: bool = False
+    reports_others: bool = False
     """It sends more than our tags' readings, so its silence means more than that they are out of range."""
 
     def listening(self, now: float) -> bool:
@@ -25,10 +27,12 @@ class Receiver:
 
     def offline(self, now: float) -> bool:
         """Whether it is known not to."""
-        return self.said_offline or (self.talkative and not self.listening(now))
+        return self.said_offline or (self.reports_others and not self.listening(now))
 
 
 class ReceiverRegistry:
+    """Every receiver heard so far, each with its column in the tuples."""
+
     def __init__(self) -> None:
         self.receivers: dict[str, Receiver] = {}
 
@@ -44,5 +48,5 @@ class ReceiverRegistry:
             receiver.listening_since = now
         receiver.last_sign, receiver.said_offline = now, report.health == "offline"
         if report.health == "heartbeat" or not (report.health or of_our_tag):
-            receiver.talkative = True
+            receiver.reports_others = True
         return receiver

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import tzinfo
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wavewarden.rssi_collector.alignment import Aligner, Tuples
+from wavewarden.rssi_collector.alignment import AlignedLevels, Aligner, Readings
 from wavewarden.rssi_collector.scanners import receiver_name
 from wavewarden.tables.reader import TIME_ALIASES, Block, TableError, read_table
 from wavewarden_schemas.config.tags import identity
@@ -19,32 +18,29 @@ from wavewarden_schemas.messages.tags import MAX_RECEIVERS, STRONGEST_RSSI, WEAK
 MAX_TAGS = 1000
 MAX_READINGS = 300_000_000
 
-_COLUMNS = {
+_RSSI_COLUMNS = {
     "time": TIME_ALIASES,
     "tag": ("tag_id", "beacon", "device", "mac", "address", "id"),
     "receiver": ("scanner", "gateway", "node", "ap"),
     "rssi": ("rssi_dbm", "dbm", "signal"),
 }
 _PAGE_SECONDS = 3600
-_READING = np.dtype([("second", "u2"), ("receiver", "u1"), ("centi_dbm", "i2")])
-
-Readings = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
-"""The second, the receiver's column and the dBm of each."""
+_PACKED_READING = np.dtype([("second", "u2"), ("receiver", "u1"), ("centi_dbm", "i2")])
 
 
 class RssiFile:
-    """Tags go by their `identity`. Of those not `wanted`, nothing is kept."""
+    """The readings of a CSV file, by each tag's `identity`. Of tags not `wanted`, nothing is kept."""
 
-    def __init__(self, path: Path, zone: tzinfo | None, wanted: Collection[str] | None = None) -> None:
+    def __init__(self, path: Path, tz: tzinfo | None, wanted: Collection[str] | None = None) -> None:
         self.path = path
         self.names: dict[str, str] = {}
-        """Each tag as the file first spells it."""
+        """Each tag as the file first periods it."""
         self.first, self.last = math.inf, -math.inf
-        self._wanted, self._stranger = wanted, ""
+        self._wanted, self._other_tag = wanted, ""
         self._columns: dict[str, int] = {}
         self._pages: dict[str, dict[int, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
         self._rows = self._skipped = self._unsigned = self._first_skipped = 0
-        for block in read_table(path, _COLUMNS, zone=zone):
+        for block in read_table(path, _RSSI_COLUMNS, zone=tz):
             self._add(block)
         if not self._rows:
             raise TableError(f"{path} has no readings under its header")
@@ -60,8 +56,8 @@ class RssiFile:
     def notes(self) -> list[str]:
         """What was left out."""
         notes = [self._skipped_note] if self._skipped else []
-        if self._stranger:
-            notes.append(f"{self.path}: left out the rows of other tags, such as {self._stranger[:60]!r}")
+        if self._other_tag:
+            notes.append(f"{self.path}: left out the rows of other tags, such as {self._other_tag[:60]!r}")
         return notes
 
     @property
@@ -75,17 +71,16 @@ class RssiFile:
         """A tag's readings an hour at a time, in order, each with the hour's last second."""
         pages = self._pages[tag]
         for page in sorted({*pages, *(page + 1 for page in pages)}):  # levels fade in the hour after
-            rows, start = np.frombuffer(pages.get(page, b""), _READING), page * _PAGE_SECONDS
+            rows, start = np.frombuffer(pages.get(page, b""), _PACKED_READING), page * _PAGE_SECONDS
             seconds = rows["second"].astype(np.int64) + start
-            yield start + _PAGE_SECONDS - 1, (seconds, rows["receiver"], rows["centi_dbm"] / 100)
+            yield start + _PAGE_SECONDS - 1, Readings(seconds, rows["receiver"], rows["centi_dbm"] / 100)
 
-    def tuples(self, tag: str) -> Iterator[Tuples]:
+    def tuples(self, tag: str) -> Iterator[AlignedLevels]:
         """Up to the last whole second of the file."""
         aligner, last = Aligner(), math.floor(self.last)
-        for end, (seconds, receivers, rssi) in self.hours(tag):
-            whole = seconds <= last
-            readings = seconds[whole], receivers[whole], rssi[whole]
-            yield from aligner.replay(min(end, last), len(self._columns), *readings)
+        for end, readings in self.hours(tag):
+            whole = readings.select(readings.seconds <= last)
+            yield from aligner.replay(min(end, last), len(self._columns), whole)
 
     def _add(self, block: Block) -> None:
         times, rssi = block.times("time"), block.numbers("rssi", blank=True)
@@ -99,7 +94,7 @@ class RssiFile:
         if self._rows > MAX_READINGS:
             raise TableError(f"{self.path} has over {MAX_READINGS:,} rows; split it into several files")
 
-        rows = np.empty(len(block), _READING)
+        rows = np.empty(len(block), _PACKED_READING)
         pages, rows["second"] = np.divmod(np.ceil(times).astype(np.int64), _PAGE_SECONDS)
         rows["receiver"] = self._receivers(block)
         rows["centi_dbm"] = np.where(plausible, rssi * 100, 0).round()
@@ -115,7 +110,7 @@ class RssiFile:
     def _admit(self, spelling: str) -> str | None:
         tag = identity(spelling)
         if self._wanted is not None and tag not in self._wanted:
-            self._stranger = self._stranger or spelling
+            self._other_tag = self._other_tag or spelling
             return None
         self.names.setdefault(tag, spelling)
         if len(self.names) > MAX_TAGS:
@@ -129,9 +124,8 @@ class RssiFile:
             try:
                 columns.append(self._columns.setdefault(receiver_name(spelling), len(self._columns)))
             except ValueError as error:
-                raise block.error(
-                    int(np.argmax(codes == code)), "receiver", f"will not do: {error}"
-                ) from None
+                row = int(np.argmax(codes == code))
+                raise block.error(row, "receiver", f"will not do: {error}") from None
         if len(self._columns) > MAX_RECEIVERS:
             raise TableError(f"{self.path} has over {MAX_RECEIVERS} receivers; is that column the right one?")
         return np.array(columns)[codes]

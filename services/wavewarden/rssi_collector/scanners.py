@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 from pydantic import ConfigDict
@@ -48,18 +48,16 @@ def subscriptions(config: Config) -> dict[str, Decoder]:
     decoders: dict[str, Decoder] = {READING.filter(config.mqtt.prefix): _plain}
     for base in config.scanners.espresense:
         decoders |= {
-            f"{base}/devices/+/+": _espresense,
-            f"{base}/rooms/+": _espresense,
+            f"{base}/devices/+/+": partial(_sighting, -1),
+            f"{base}/rooms/+": partial(_sighting, -1),
             f"{base}/rooms/+/status": _will,
-            f"{base}/rooms/+/telemetry": _heartbeat,
+            f"{base}/rooms/+/telemetry": lambda topic, _: ScannerReport(_level(topic, -2), health="heartbeat"),
         }
     for base in config.scanners.gateways:
         decoders |= {
-            f"{base}/+/BTtoMQTT/+": _gateway,
+            f"{base}/+/BTtoMQTT/+": partial(_sighting, -3),
             f"{base}/+/LWT": lambda topic, payload: _will(topic, payload)._replace(scans=False),
-            f"{base}/+/SYStoMQTT": lambda topic, _: ScannerReport(
-                _level(topic, -2), health="online", scans=False
-            ),
+            f"{base}/+/SYStoMQTT": lambda topic, _: _will(topic, b"online")._replace(scans=False),
         }
     return decoders
 
@@ -77,30 +75,17 @@ def _level(topic: str, place: int) -> str:
     return receiver_name(topic.split("/")[place])
 
 
-def _sighting(receiver: str, payload: bytes) -> ScannerReport:
-    seen = _Sighting.model_validate_json(payload)
+def _sighting(place: int, topic: str, payload: bytes) -> ScannerReport:
+    """Decode a reading whose receiver is named at that `place` of the topic."""
+    receiver, seen = _level(topic, place), _Sighting.model_validate_json(payload)
     beacon = seen.uuid and f"{seen.uuid}-{seen.major}-{seen.minor}"
-    return ScannerReport(
-        receiver, tuple(identity(text) for text in (seen.id, seen.mac, beacon) if text), seen.rssi
-    )
-
-
-def _espresense(topic: str, payload: bytes) -> ScannerReport:
-    return _sighting(_level(topic, -1), payload)
-
-
-def _gateway(topic: str, payload: bytes) -> ScannerReport:
-    return _sighting(_level(topic, -3), payload)
+    ids = tuple(identity(text) for text in (seen.id, seen.mac, beacon) if text)
+    return ScannerReport(receiver, ids, seen.rssi)
 
 
 def _will(topic: str, payload: bytes) -> ScannerReport:
-    return ScannerReport(
-        _level(topic, -2), health="online" if payload.strip().lower() == b"online" else "offline"
-    )
-
-
-def _heartbeat(topic: str, _: bytes) -> ScannerReport:
-    return ScannerReport(_level(topic, -2), health="heartbeat")
+    online = payload.strip().lower() == b"online"
+    return ScannerReport(_level(topic, -2), health="online" if online else "offline")
 
 
 def _plain(topic: str, payload: bytes) -> ScannerReport:

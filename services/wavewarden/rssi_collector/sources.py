@@ -1,29 +1,25 @@
 """Readings that do not come over MQTT: a local Bluetooth adapter, and a file played in real time."""
 
-import asyncio
 import heapq
 import itertools
 import math
 import struct
-import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, NoReturn
+from typing import Any
 
 from wavewarden.rssi_collector.rssi_file import RssiFile
 from wavewarden.rssi_collector.scanners import ScannerReport
+from wavewarden.runtime.actor import Actor
+from wavewarden.timing import Clock
 from wavewarden_schemas.config.tags import identity
-
-if TYPE_CHECKING:
-    from bleak.backends.device import BLEDevice
-    from bleak.backends.scanner import AdvertisementData
+from wavewarden_schemas.messages.service import Problem
 
 Deliver = Callable[[ScannerReport], object]
-Complain = Callable[[str | None], object]
 
-_APPLE = 0x004C
+_APPLE = 0x004C  # the Bluetooth company id under which iBeacons advertise
 _IBEACON = struct.Struct(">2s16sHH")
-_RETRY_SECONDS = 10
-_RESTART_SECONDS = 300  # BlueZ ends a scan without a word when the adapter is reset
+_SCAN_RETRY_SECONDS = 10
+_SCAN_RESTART_SECONDS = 300  # BlueZ ends a scan without a word when the adapter is reset
 
 
 def advertised_ids(address: str, manufacturer_data: Mapping[int, bytes]) -> tuple[str, ...]:
@@ -34,37 +30,37 @@ def advertised_ids(address: str, manufacturer_data: Mapping[int, bytes]) -> tupl
     return identity(address), identity(f"{uuid.hex()}-{major}-{minor}")
 
 
-async def scan(receiver: str, adapter: str, deliver: Deliver, complain: Complain) -> None:
+async def scan(actor: Actor, receiver: str, adapter: str, deliver: Deliver) -> None:
     """Listen on a local adapter for as long as the service runs."""
-    try:
-        import bleak
-    except ImportError:
-        complain(f"adapter {adapter} needs the ble extra: pip install 'wavewarden[ble]'")
-        return
+    subject = f"adapter {receiver}"
 
-    def hear(device: "BLEDevice", advertisement: "AdvertisementData") -> None:
+    def report(code: str, cause: str, fix: str) -> None:
+        actor.health.set_problem(subject, Problem(subject=subject, code=code, cause=cause[:500], fix=fix))
+
+    def hear(device: Any, advertisement: Any) -> None:
         ids = advertised_ids(device.address, advertisement.manufacturer_data)
         deliver(ScannerReport(receiver, ids, advertisement.rssi))
 
-    async def keep_scanning() -> NoReturn:
-        while True:
-            async with bleak.BleakScanner(
-                hear, bluez={"adapter": adapter, "filters": {"DuplicateData": True}}
-            ):
-                complain(None)
-                deliver(ScannerReport(receiver, health="online"))
-                await asyncio.sleep(_RESTART_SECONDS)
-
+    try:
+        import bleak
+    except ImportError:
+        report("missing_extra", f"adapter {adapter} needs the ble extra", "pip install 'wavewarden[ble]'")
+        return
     while True:
         try:
-            await keep_scanning()
+            scanner = bleak.BleakScanner(hear, bluez={"adapter": adapter, "filters": {"DuplicateData": True}})
+            async with scanner:
+                actor.health.set_problem(subject, None)
+                deliver(ScannerReport(receiver, health="online"))
+                await actor.clock.sleep(_SCAN_RESTART_SECONDS)
         except (bleak.exc.BleakError, OSError, EOFError) as error:
-            complain(f"cannot scan on {adapter}: {error}; check that Bluetooth is on and allowed")
+            fix = "check that Bluetooth is on and allowed"
+            report("cannot_scan", f"cannot scan on {adapter}: {error}", fix)
             deliver(ScannerReport(receiver, health="offline"))
-            await asyncio.sleep(_RETRY_SECONDS)
+            await actor.clock.sleep(_SCAN_RETRY_SECONDS)
 
 
-async def play(recording: RssiFile, ids: Mapping[str, str], deliver: Deliver) -> None:
+async def play(recording: RssiFile, ids: Mapping[str, str], deliver: Deliver, clock: Clock) -> None:
     """Deliver the readings at their own pace, each tag under the identity that `ids` gives it."""
     receivers = recording.receivers
 
@@ -72,7 +68,7 @@ async def play(recording: RssiFile, ids: Mapping[str, str], deliver: Deliver) ->
         for _, (seconds, columns, rssi) in recording.hours(tag):
             yield from sorted(zip(seconds.tolist(), columns.tolist(), rssi.tolist(), itertools.repeat(tag)))
 
-    offset = time.monotonic() - math.ceil(recording.first)
+    offset = clock.now() - math.ceil(recording.first)
     for second, column, rssi, tag in heapq.merge(*map(readings, recording.names)):
-        await asyncio.sleep(second + offset - time.monotonic())
+        await clock.sleep(second + offset - clock.now())
         deliver(ScannerReport(receivers[column], (ids[tag],), rssi))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import NamedTuple
 
 from wavewarden.errors import describe_invalid
 from wavewarden.mqtt.client import Incoming
@@ -14,19 +15,27 @@ from wavewarden_schemas.messages.tags import MAX_RECEIVERS
 _MAX_DEVICES = 1000  # beside the tags; phones change their address all the time
 
 
+class Signal(NamedTuple):
+    """How strongly a receiver hears a device."""
+
+    rssi: float
+    receiver: str
+
+
 class Receivers:
-    def __init__(self, config: Config, overheard: BrokerSnapshot) -> None:
+    """Listens to the scanners' topics, and notes which work and which devices they hear."""
+
+    def __init__(self, config: Config, snapshot: BrokerSnapshot) -> None:
         self.online: Counter[str] = Counter()
         """The number of readings from each that works."""
         self.offline: set[str] = set()
-        self.strongest: dict[str, tuple[float, str]] = {}
-        """The best signal of each device, and its receiver."""
+        self.strongest: dict[str, Signal] = {}
         self.unreadable: dict[str, str] = {}
         """The latest fault on each topic filter."""
         self._ours = {identity(tag.id) for tag in config.tags.values()}
         self._ignored = set(map(receiver_name, config.scanners.ignore))
         for pattern, decode in subscriptions(config).items():
-            overheard.follow(pattern, partial(self._on_message, pattern, decode))
+            snapshot.follow(pattern, partial(self._on_message, pattern, decode))
 
     def nearest(self) -> list[str]:
         """The ids that a tag could be given, the strongest first."""
@@ -49,9 +58,9 @@ class Receivers:
             if name in self.online or len(self.online) < MAX_RECEIVERS:
                 self.online[name] += report.rssi is not None
             if report.ids and report.rssi is not None:
-                self._hear(report.ids, (report.rssi, name))
+                self._hear(report.ids, Signal(report.rssi, name))
 
-    def _hear(self, ids: tuple[str, ...], reading: tuple[float, str]) -> None:
+    def _hear(self, ids: tuple[str, ...], reading: Signal) -> None:
         # A beacon's address may change, and its id does not.
         device = max(ids, key=lambda it: (it in self._ours, it.startswith("ibeacon:")))
         if device in self._ours or device in self.strongest or len(self.strongest) < _MAX_DEVICES:

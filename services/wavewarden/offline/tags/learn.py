@@ -9,24 +9,25 @@ from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.default_model import DefaultModel
 from wavewarden.mold_detector.store import read_models
 from wavewarden.mold_detector.stored import ModelFile
-from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT, Track
+from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT_SECONDS, Track
 from wavewarden.rssi_collector.rssi_file import RssiFile
 from wavewarden.storage.files import save
-from wavewarden_schemas.config.tags import Method, Paper, identity
+from wavewarden_schemas.config.tags import Paper, identity
+from wavewarden_schemas.method import Method
 
 Models = dict[str, methods.Model]
 """By the tag's identity."""
 
 
 def tracks(recording: RssiFile, tag: str, enrolled: Iterable[str] = ()) -> Iterator[Track]:
-    """A file cannot say that a receiver is offline, so an enrolled one that it lacks does not hear."""
+    """A tag's tracks. An `enrolled` receiver that the file lacks counts as not hearing, not as offline."""
     receivers = sorted({*enrolled, *recording.receivers})
     for start, levels in recording.tuples(tag):
         yield Track(start, receivers, Track(start, recording.receivers, levels).among(receivers))
 
 
-def load_models(path: Path, zone: tzinfo | None) -> Models:
-    return {identity(tag): methods.restore(model, zone) for tag, model in read_models(path).tags.items()}
+def load_models(path: Path, tz: tzinfo | None) -> Models:
+    return {identity(tag): methods.restore(model, tz) for tag, model in read_models(path).tags.items()}
 
 
 def save_models(path: Path, models: Mapping[str, methods.Model]) -> None:
@@ -35,15 +36,15 @@ def save_models(path: Path, models: Mapping[str, methods.Model]) -> None:
 
 
 def learn(
-    recordings: Iterable[RssiFile], base: Models, method: Method, parameters: Paper, zone: tzinfo | None
+    recordings: Iterable[RssiFile], base: Models, method: Method, parameters: Paper, tz: tzinfo | None
 ) -> tuple[Models, list[str]]:
     """The models, grown from `base`, and why any tag has none."""
-    if method == "paper" and any(isinstance(model, DefaultModel) for model in base.values()):
+    if method == Method.PAPER and any(isinstance(model, DefaultModel) for model in base.values()):
         raise UsageError("the base model has the default method, and cannot go on by the paper's")
     models = dict(base)
     for recording in recordings:
         for tag in recording.names:
-            model = models.setdefault(tag, methods.blank(method, parameters, zone))
+            model = models.setdefault(tag, methods.blank(method, parameters, tz))
             model.admit(sorted(recording.receivers))
             for track in tracks(recording, tag, model.receivers):
                 model.learn(track)
@@ -58,7 +59,7 @@ def summary(tag: str, model: methods.Model) -> str:
 
 
 def _fault(tag: str, model: methods.Model) -> str | None:
-    if model.seconds < SHORTEST_ENROLMENT:
+    if model.seconds < SHORTEST_ENROLMENT_SECONDS:
         return f"{tag} is heard for {model.seconds} s, and learning needs three minutes"
     if not model.usable:
         return f"no reading of {tag} recurs often enough to make a mold; record for longer"

@@ -17,8 +17,8 @@ _MOST_DOTS = 1000
 
 
 def draw(report: HtmlReport, tag: str, model: methods.Model, outcomes: Mapping[str, TagResult]) -> None:
-    """`outcomes` are named for whose recordings they are."""
-    mold = methods.picture("tag", model)
+    """Plot a model. `outcomes` are named for whose recordings they are."""
+    mold = methods.mold_view("tag", model)
     report.heading(f"The mold of {tag}")
     report.text("Each box is a cell that the owner has been in, seen along two of the receivers.")
     if isinstance(model, DefaultModel):
@@ -37,12 +37,8 @@ def draw(report: HtmlReport, tag: str, model: methods.Model, outcomes: Mapping[s
     for name, outcome in outcomes.items():
         observed = row_shares(outcome.transitions)
         difference = np.abs(learnt - observed).sum()
-        _table(
-            report,
-            f"Observed for {name}; the differences from the learnt one sum to {difference:.2f}",
-            mold,
-            observed,
-        )
+        caption = f"Observed for {name}; the differences from the learnt one sum to {difference:.2f}"
+        _table(report, caption, mold, observed)
 
     if outcomes:
         report.heading("Anomalies")
@@ -55,17 +51,8 @@ def _view(report: HtmlReport, mold: TagMold, across: int, up: int, outcomes: Map
     x, y = mold.receivers[across], mold.receivers[up]
     with report.plot(f"The mold at {x} and {y}", f"{x}, dBm", f"{y}, dBm") as axes:
         low, high = np.array([cell.low for cell in mold.cells]), np.array([cell.high for cell in mold.cells])
-        size = np.maximum(high - low, 0.5)
-        axes.bar(
-            low[:, across],
-            size[:, up],
-            size[:, across],
-            low[:, up],
-            align="edge",
-            color="grey",
-            alpha=0.35,
-            label="mold",
-        )
+        (left, bottom), (width, height) = low.T[[across, up]], np.maximum(high - low, 0.5).T[[across, up]]
+        axes.bar(left, height, width, bottom, align="edge", color="grey", alpha=0.35, label="mold")
         axes.use_sticky_edges = False
         for name, outcome in outcomes.items():
             samples = np.concatenate(outcome.samples)

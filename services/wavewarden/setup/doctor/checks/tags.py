@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.services import ServicesCheck
-from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
+from wavewarden.setup.doctor.results import CheckResult, fail, note, ok
 from wavewarden.setup.receivers import Receivers
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.tags import identity
@@ -13,12 +13,12 @@ from wavewarden_schemas.topics.tags import TAG_RECEIVERS, TAG_STATE
 
 
 class TagsCheck:
-    """A running collector has listened for longer than we have, and to the local adapters too."""
+    """Checks receivers and tags. It also asks rssi-collector, which has listened for longer."""
 
-    def __init__(self, config: Config, overheard: BrokerSnapshot, services: ServicesCheck) -> None:
+    def __init__(self, config: Config, snapshot: BrokerSnapshot, services: ServicesCheck) -> None:
         self._config, self._services = config, services
-        self._receivers = Receivers(config, overheard) if config.tags else None
-        self._states, self._rosters = overheard.latest(TAG_STATE), overheard.latest(TAG_RECEIVERS)
+        self._receivers = Receivers(config, snapshot) if config.tags else None
+        self._states, self._counts = snapshot.latest(TAG_STATE), snapshot.latest(TAG_RECEIVERS)
 
     def findings(self) -> Iterator[CheckResult]:
         if self._receivers:
@@ -32,14 +32,13 @@ class TagsCheck:
             fix = "check its power and Wi-Fi; if it is gone for good, list it in scanners.ignore"
             yield fail(f"receiver {name}", "it is offline", fix)
         for pattern, fault in receivers.unreadable.items():
-            yield reported("receivers", f"a message on {pattern} cannot be read: {fault}", "check its sender")
+            yield fail("receivers", f"a message on {pattern} cannot be read: {fault}", "check its sender")
         collected = self._services.claims(Service.RSSI_COLLECTOR)
-        if receivers.online or any((it := self._rosters.get(tag=tag)) and it.working for tag in collected):
+        if receivers.online or any((it := self._counts.get(tag=tag)) and it.working for tag in collected):
             return
         if not collected and (self._config.scanners.adapters or self._config.scanners.file):
-            yield note(
-                "receivers", "local ones are not checked yet", "start `wavewarden run`, and look again"
-            )
+            fix = "start `wavewarden run`, and look again"
+            yield note("receivers", "local ones are not checked yet", fix)
         else:
             fix = "connect a scanner to this broker, and check `scanners`; a slow one needs --listen 70"
             yield fail("receivers", "none is heard", fix)
@@ -47,12 +46,11 @@ class TagsCheck:
     def _of_tag(self, name: str, receivers: Receivers) -> CheckResult:
         subject = f"tag {name}"
         if heard := receivers.strongest.get(identity(self._config.tags[name].id)):
-            return ok(subject, f"heard best by {heard[1]}, at {heard[0]:.0f} dBm")
+            return ok(subject, f"heard best by {heard.receiver}, at {heard.rssi:.0f} dBm")
         state = self._states.get(tag=name) if name in self._services.claims(Service.MOLD_DETECTOR) else None
         if state and state.present:
             return ok(subject, "at home")
         nearest = ", ".join(receivers.nearest()[:3])
         others = f"; the nearest devices are {nearest}" if nearest else ""
-        return note(
-            subject, "no receiver hears it", f"if it is at home, check its battery and its `id`{others}"
-        )
+        fix = f"if it is at home, check its battery and its `id`{others}"
+        return note(subject, "no receiver hears it", fix)

@@ -16,17 +16,17 @@ DAY = 86_400
 class Life:
     def __init__(self, **settings):
         self.tag, self.now = Tag(id=ADDRESS, **settings), MIDNIGHT
-        self.watch = TagDetector("keys", self.tag, UTC, None)
+        self.detector = TagDetector("keys", self.tag, UTC, None)
 
     def live(self, stays, may_learn=True):
         for sample in tuples(walk(stays, seed=self.now), self.now + 1):
-            self.watch.take(sample, may_learn=may_learn)
+            self.detector.update(sample, may_learn=may_learn)
         self.now = sample.time
-        return self.watch.state(self.now, may_learn=may_learn)
+        return self.detector.state(self.now, may_learn=may_learn)
 
     def restart(self):
-        self.watch = TagDetector(
-            "keys", self.tag, UTC, TagFile.model_validate_json(self.watch.saved().model_dump_json())
+        self.detector = TagDetector(
+            "keys", self.tag, UTC, TagFile.model_validate_json(self.detector.saved().model_dump_json())
         )
 
 
@@ -48,7 +48,7 @@ def test_enrolment_lasts_seven_days_across_restarts_and_gives_no_verdict_before(
 def test_a_noisy_tag_that_lies_in_an_unusual_place_raises_nothing_after_a_restart():
     life = Life()
     life.live(USUAL)
-    life.watch.stop()
+    life.detector.stop()
     life.restart()
     states = [life.live([("attic", 20)]) for _ in range(9)]
     assert not any(state.intruder for state in states)
@@ -66,11 +66,11 @@ def test_a_week_of_absence_is_no_enrolment():
 def test_it_can_be_ended_sooner_but_not_on_too_little(method):
     life = Life(method=method)
     life.live([("hall", 100)])
-    assert "no model" in life.watch.stop()
+    assert "no model" in life.detector.stop()
     assert life.live([("hall", 60)]).learning == "stopped"
-    life.watch.start()
+    life.detector.start()
     life.live(USUAL * 3)
-    life.watch.stop()
+    life.detector.stop()
     assert life.live([("attic", 70)]).intruder
 
 
@@ -78,20 +78,20 @@ def test_nothing_is_learnt_while_paused():
     life = Life()
     life.live(USUAL)
     assert life.live([("attic", 600)], may_learn=False).learning == "paused"
-    life.watch.stop()
+    life.detector.stop()
     assert life.live([("attic", 70)]).intruder
 
 
 def test_that_was_me_adds_the_unusual_spell_even_an_hour_and_a_restart_later():
     life = Life()
     life.live(USUAL * 5)
-    life.watch.stop()
+    life.detector.stop()
     with pytest.raises(WavewardenError, match="no unusual spell"):
-        life.watch.that_was_me()
+        life.detector.that_was_me()
     assert life.live([("lounge", 60), ("attic", 60)]).intruder
     life.live(USUAL * 10)
     life.restart()
-    life.watch.that_was_me()
+    life.detector.that_was_me()
     life.restart()
     assert life.live([("lounge", 60), ("attic", 90)]).intruder is False
 
@@ -99,10 +99,10 @@ def test_that_was_me_adds_the_unusual_spell_even_an_hour_and_a_restart_later():
 def test_forgetting_starts_anew():
     life = Life()
     life.live(USUAL)
-    life.watch.stop()
-    life.watch.forget()
+    life.detector.stop()
+    life.detector.forget()
     life.live([("attic", 200)])
-    life.watch.stop()
+    life.detector.stop()
     assert life.live([("hall", 70)]).intruder
 
 
@@ -111,10 +111,10 @@ def test_a_receiver_added_late_in_the_enrolment_raises_nothing_in_the_places_tha
     life.live(USUAL * 3)
     for stays, learning in (([("hall", 70)], True), ([("lounge", 120)], False)):
         for sample in tuples(walk(stays), life.now + 1):
-            life.watch.take(
+            life.detector.update(
                 sample.model_copy(update={"levels": sample.levels | {"new": -50}}), may_learn=True
             )
         life.now = sample.time
         if learning:
-            life.watch.stop()
-    assert life.watch.verdict.intruder is False
+            life.detector.stop()
+    assert life.detector.verdict.intruder is False

@@ -11,22 +11,22 @@ from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.service import STATUS
 from wavewarden_schemas.topics.tags import TAG_STATE
 
-_PATIENCE_SECONDS = 5
+_STATES_TIMEOUT_SECONDS = 5  # longer than a heartbeat
 
 
 async def fetch_states(config: Config) -> list[TagState]:
-    """A retained state counts only while the service behind it is running."""
+    """Each tag's state. A retained one counts only while the service behind it is running."""
     if not config.tags:
         raise UsageError("the configuration has no tags")
     states: dict[str, TagState] = {}
     served: set[str] = set()
-    async with connect(config.mqtt) as caller:
-        await caller.subscribe(STATUS, service=Service.MOLD_DETECTOR)
-        await caller.subscribe(TAG_STATE)
+    async with connect(config.mqtt) as session:
+        await session.subscribe(STATUS, service=Service.MOLD_DETECTOR)
+        await session.subscribe(TAG_STATE)
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(_STATES_TIMEOUT_SECONDS):
                 while missing := [name for name in config.tags if name not in states or name not in served]:
-                    match await caller.receive():
+                    match await session.receive():
                         case TagState() as state:
                             states[state.tag] = state
                         case Status(state="online", claims=claims):

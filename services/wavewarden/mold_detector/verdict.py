@@ -1,0 +1,20 @@
+"""What both methods give out."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+ReceiverChange = Literal["added", "moved", "lost"]
+
+TOO_LITTLE_HEARD = "the tag has not been heard enough in the last minute"
+
+
+class TagVerdict(NamedTuple):
+    """How unusual the minute that ends at `time` was. Without enough readings it has only a reason."""
+
+    time: int
+    reason: str
+    anomaly: float | None = None
+    """The threshold is 1."""
+    intruder: bool | None = None
+    changes: Mapping[str, ReceiverChange] = {}
+    """The receivers that are not as they were at enrolment."""
