@@ -29,7 +29,9 @@ ROOMS = ["bedroom", "kitchen", "livingroom", "stairs"]
 TAG = "wrist"
 
 
-class Change(NamedTuple):
+class Degradation(NamedTuple):
+    """How a recording is made harder."""
+
     gap: float = 0
     """The least seconds between one receiver's readings."""
     receiver: str = ""
@@ -74,7 +76,7 @@ def answers(recordings, models):
     return outcome
 
 
-def score(folder, trials, method="default", before=Change(), after=None):  # noqa: B008
+def score(folder, trials, method="default", before=Degradation(), after=None):  # noqa: B008
     """The means over trials, with `before` applied to the enrolment and `after` to the rest."""
     results = []
     for trial in trials:
@@ -112,13 +114,13 @@ def conditions(folder):
         yield f"Owner {person} alone", *score(folder, theirs)
     yield "The six other people", *score(folder, single_visits(folder, trials))
     for gap in (1, 5, 10):
-        yield f"One reading in {gap} s", *score(folder, trials, before=Change(gap))
+        yield f"One reading in {gap} s", *score(folder, trials, before=Degradation(gap))
     for gain in (-12, 15):
-        yield f"Every level {gain:+} dB", *score(folder, trials, before=Change(gain=gain))
-    yield "Three receivers", *average(score(folder, trials, before=Change(0, it)) for it in RECEIVERS)
-    yield "A receiver lost", *average(score(folder, trials, after=Change(0, it)) for it in RECEIVERS)
+        yield f"Every level {gain:+} dB", *score(folder, trials, before=Degradation(gain=gain))
+    yield "Three receivers", *average(score(folder, trials, before=Degradation(0, it)) for it in RECEIVERS)
+    yield "A receiver lost", *average(score(folder, trials, after=Degradation(0, it)) for it in RECEIVERS)
     moves = itertools.product(RECEIVERS, (-15, 15))
-    yield "A receiver 15 dB off", *average(score(folder, trials, after=Change(0, *it)) for it in moves)
+    yield "A receiver 15 dB off", *average(score(folder, trials, after=Degradation(0, *it)) for it in moves)
 
 
 if __name__ == "__main__":

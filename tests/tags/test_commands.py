@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from tests.support.house import wavewarden
+from tests.support.house import wavewarden, wavewarden_process
 from tests.tags.flat import MIDNIGHT, USUAL, walk, write_csv
 
 THEFT = [("lounge", 90), ("attic", 90)]
@@ -29,6 +29,19 @@ def rows(folder, file, model="model.json"):
     done = tag(folder, f"detect {file} --model {model} --json")
     assert done.returncode == 0, done.stderr
     return [{**json.loads(line), "file": None} for line in done.stdout.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "learn enrol.csv --model process.json",
+        "detect theft.csv --model model.json",
+        "evaluate --model model.json --owner owner.csv --other theft.csv",
+    ],
+)
+def test_each_command_runs_as_a_process(folder, words):
+    done = wavewarden_process("tag", *words.split(), cwd=folder)
+    assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
 
 
 def test_detect_gives_rows_or_a_summary(folder):

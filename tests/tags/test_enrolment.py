@@ -82,7 +82,7 @@ def test_nothing_is_learnt_while_paused():
     assert life.live([("attic", 70)]).intruder
 
 
-def test_that_was_me_adds_the_unusual_spell_even_an_hour_and_a_restart_later():
+def test_that_was_me_adds_the_unusual_period_even_an_hour_and_a_restart_later():
     life = Life()
     life.live(USUAL * 5)
     life.detector.stop()

@@ -1,29 +1,26 @@
 """mold-detector's subscriptions and wiring."""
 
-import time
-
 from wavewarden.detection.arming import ArmedState
 from wavewarden.detection.evidence import EvidencePublisher
-from wavewarden.errors import WavewardenError
+from wavewarden.detection.requests import DetectorRequests
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
-from wavewarden.mold_detector import methods, store
-from wavewarden.mold_detector.entities import devices
+from wavewarden.mold_detector.entities import tag_device
+from wavewarden.mold_detector.methods import mold_view
+from wavewarden.mold_detector.store import open_store
 from wavewarden.mold_detector.tag import TagDetector
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.requests import Reply, serve
-from wavewarden.storage import files
-from wavewarden.timing import Throttle
+from wavewarden.runtime.requests import Reply
+from wavewarden.runtime.state_publisher import StatePublisher
+from wavewarden.timing import RECORDER_SECONDS, Throttle
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.messages.tags import Learn, TagTuple
-from wavewarden_schemas.names import Service
+from wavewarden_schemas.names import Service, SourceId
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_MOLD, TAG_STATE, TAG_TUPLE
 
-_SAVE_SECONDS = 600
-"""What a power cut can take from an enrolment. Saving more often would wear out an SD card."""
+_ENROLMENT_SAVE_SECONDS = 600  # what a power cut can take; saving more often would wear out an SD card
+_EAGER_MINUTES = 15  # at first each minute is saved and drawn, so that users see the mold grow
 
-_EAGER_MINUTES = 15  # at first, each minute is saved and drawn
-
-_CHANGES = {
+_RECEIVER_NOTICES = {
     "added": "the receiver is not in the mold, so it is left out; start learning to take it in",
     "moved": "the receiver seems to have been moved; start learning to relearn it",
     "lost": "the receiver no longer hears a tag where it used to; check that it works",
@@ -31,127 +28,97 @@ _CHANGES = {
 
 
 class MoldDetector(Actor):
+    """Feeds each tag's tuples to its `TagDetector`, saves what is learnt, and publishes the verdicts."""
+
     service = Service.MOLD_DETECTOR
 
-    _watches: dict[str, TagDetector] = {}
+    _detectors: dict[str, TagDetector] = {}
 
     def start(self) -> None:
-        self._witness = EvidencePublisher(self, "tag")
-        self._arming = ArmedState(self, self._tell_all)
-        self._states, self._notices, self._saves = Throttle(), Throttle(86_400), Throttle(_SAVE_SECONDS)
+        self._evidence = EvidencePublisher(self, "tag")
+        self._armed = ArmedState(self, self._publish_all)
+        self._states = StatePublisher(self, repeat_seconds=RECORDER_SECONDS)
+        self._notices, self._saves = Throttle(86_400), Throttle(_ENROLMENT_SAVE_SECONDS)
         self._heard: dict[str, float] = {}
-        self._watches = {name: self._load(name) for name in self.assigned(self.config.tags)}
-        DiscoveryPublisher(self, devices(self.config))
-        for name, watch in self._watches.items():
+        self._stores = {name: open_store(self, name) for name in self.assigned(self.config.tags)}
+        self._detectors = {name: self._load(name) for name in self._stores}
+        DiscoveryPublisher(self, [tag_device(self.prefix, name) for name in self.config.tags])
+        for name, detector in self._detectors.items():
             self.subscribe(TAG_TUPLE, self._on_tuple, tag=name)
-            self._draw(watch)
-        serve(self, LEARN_TAG, self._on_request)
-        self._tell_all()
-        self.every(1, self._notice_silence)
+            self._publish_mold(detector)
+        DetectorRequests(self, self._armed, "tag_request_refused").serve_named(
+            LEARN_TAG,
+            self._on_request,
+            field="tag",
+            assigned=self._detectors,
+            refused_when_armed=lambda request: request.action != "stop",
+        )
+        self._publish_all()
+        self.every(1, self._check_silence)
 
     def stop(self) -> None:
-        for watch in self._watches.values():
-            watch.mark_silent()  # what is retained must not go on saying that all is well
-            self._tell(watch)
-            if watch.accumulating:
-                self._save(watch)
+        for detector in self._detectors.values():
+            detector.mark_silent()  # what is retained must not go on saying that all is well
+            self._publish_state(detector)
+            if detector.accumulating:
+                self._save(detector)
 
     def _load(self, name: str) -> TagDetector:
-        tag, zone = self.config.tags[name], self.config.zone_info
-        try:
-            return TagDetector(name, tag, zone, store.load_tag(self.config, name))
-        except WavewardenError as error:
-            self.health.set_problem(name, f"tag {name}: {error}; fix the file and restart, or start learning")
-            # No enrolment, which would hide the fault for a week and write over the file.
-            watch = TagDetector(name, tag, zone, None)
-            watch.stop()
-            return watch
+        detector = TagDetector(name, self.config.tags[name], self.config.zone_info, self._stores[name].value)
+        if self._stores[name].problem:
+            detector.stop()  # an enrolment would hide the fault for a week, and write over the file
+        return detector
 
     def _on_tuple(self, sample: TagTuple) -> None:
-        if not (watch := self._watches.get(sample.tag)):
+        if not (detector := self._detectors.get(sample.tag)):
             raise ValueError("it names another tag than its topic")
-        self._heard[watch.name] = time.monotonic()
-        enrolling, moved, learnt = bool(watch.enrolment), watch.moved, watch.model.seconds
-        watch.update(sample, may_learn=self._arming.may_learn)
-        if enrolling and not watch.enrolment:
-            self.notice("tag_learnt", watch.name, "the enrolment is over; the tag is now judged")
-        changed = (enrolling, moved) != (bool(watch.enrolment), watch.moved)
-        if changed or (watch.model.seconds > learnt and self._save_due(watch)):
-            self._save(watch)
-        for receiver, change in watch.verdict.changes.items() if watch.verdict else ():
-            if self._notices.due((receiver, change), time.monotonic()):
-                self.notice(f"receiver_{change}", receiver, _CHANGES[change])
-        self._tell(watch)
+        now = self._heard[sample.tag] = self.clock.now()
+        enrolling, moved, learnt = bool(detector.enrolment), detector.moved, detector.model.seconds
+        detector.update(sample, may_learn=self._armed.may_learn)
+        if enrolling and not detector.enrolment:
+            self.notice("tag_learnt", sample.tag, "the enrolment is over; the tag is now judged")
+        changed = (enrolling, moved) != (bool(detector.enrolment), detector.moved)
+        minutes = min(detector.model.seconds // 60, _EAGER_MINUTES)
+        if changed or (detector.model.seconds > learnt and self._saves.due(sample.tag, now, minutes)):
+            self._save(detector)
+        for receiver, change in detector.verdict.changes.items() if detector.verdict else ():
+            if self._notices.due((receiver, change), now):
+                self.notice(f"receiver_{change}", receiver, _RECEIVER_NOTICES[change])
+        self._publish_state(detector)
 
-    def _on_request(self, request: Learn, reply: Reply) -> None:
-        if request.tag not in self.config.tags:
-            raise WavewardenError(f"no tag is named {request.tag}; there are {', '.join(self.config.tags)}")
-        if not (watch := self._watches.get(request.tag)):
-            return  # another instance has it
-        actions = {
-            "start": watch.start,
-            "stop": watch.stop,
-            "that_was_me": watch.that_was_me,
-            "forget": watch.forget,
-        }
-        try:
-            if request.action != "stop" and (refusal := self._arming.refusal):
-                raise WavewardenError(refusal)
-            outcome = actions[request.action]()
-        except WavewardenError as error:
-            # A button in Home Assistant reads no response.
-            self.notice("tag_request_refused", watch.name, f"{request.action} was refused: {error}")
-            raise
-        self.notice("tag_learning_changed", watch.name, outcome)
-        unsaved = self._save(watch)
-        self._tell(watch)
-        reply.done(f"{outcome}; but {unsaved}" if unsaved else outcome)
+    def _on_request(self, detector: TagDetector, request: Learn, reply: Reply) -> None:
+        draft = detector.draft()
+        outcome = getattr(draft, request.action)()
+        self._stores[request.tag].save(draft.saved())  # a failure refuses the request, and changes nothing
+        self._detectors[request.tag] = draft
+        self.notice("tag_learning_changed", request.tag, outcome)
+        self._publish_mold(draft)
+        self._publish_state(draft)
+        reply.done(outcome)
 
-    def _notice_silence(self) -> None:
-        for name, watch in self._watches.items():
-            if time.monotonic() - self._heard.get(name, -SILENCE_SECONDS) > SILENCE_SECONDS:
-                watch.mark_silent()
-                self._tell(watch)
+    def _check_silence(self) -> None:
+        for name, detector in self._detectors.items():
+            if self.clock.now() - self._heard.get(name, -SILENCE_SECONDS) > SILENCE_SECONDS:
+                detector.mark_silent()
+                self._publish_state(detector)
 
-    def _tell_all(self) -> None:
-        for watch in self._watches.values():
-            self._tell(watch)
+    def _save(self, detector: TagDetector) -> None:
+        consequence = f"the learning of tag {detector.name} will not survive a restart"
+        self._stores[detector.name].save_or_report(detector.saved(), consequence)
+        self._publish_mold(detector)
 
-    def _tell(self, watch: TagDetector) -> None:
-        state = watch.state(round(time.time(), 3), may_learn=self._arming.may_learn)
-        self._witness.report(
-            watch.name,
-            state.intruder,
-            origins=[f"tag:{watch.name}"],
-            score=state.anomaly,
-            zone=state.room,
-            detail=state.reason,
+    def _publish_all(self) -> None:
+        for detector in self._detectors.values():
+            self._publish_state(detector)
+
+    def _publish_state(self, detector: TagDetector) -> None:
+        state = detector.state(round(self.clock.wall(), 3), may_learn=self._armed.may_learn)
+        name, origins = detector.name, [SourceId.of("tag", detector.name)]
+        self._evidence.report(
+            name, state.intruder, origins=origins, score=state.anomaly, zone=state.room, detail=state.reason
         )
-        fingerprint = (
-            state.present,
-            state.room,
-            state.intruder,
-            state.reason,
-            state.learning,
-            state.progress == 0,
-        )
-        if self._states.due(watch.name, time.monotonic(), fingerprint):
-            self.publish(TAG_STATE, state, tag=watch.name)
+        steady = state.present, state.room, state.intruder, state.reason, state.learning, state.progress == 0
+        self._states.publish(TAG_STATE, state, fingerprint=steady, tag=name)
 
-    def _save_due(self, watch: TagDetector) -> bool:
-        minutes = min(watch.model.seconds // 60, _EAGER_MINUTES)
-        return self._saves.due(watch.name, time.monotonic(), minutes)
-
-    def _save(self, watch: TagDetector) -> str | None:
-        """What went wrong, if anything. Judging goes on either way."""
-        problem = None
-        try:
-            files.save(store.path_of(self.config, watch.name), watch.saved())
-        except WavewardenError as error:
-            problem = f"the learning of tag {watch.name} will not survive a restart: {error}"
-        self.health.set_problem(watch.name, problem)
-        self._draw(watch)
-        return problem
-
-    def _draw(self, watch: TagDetector) -> None:
-        self.publish(TAG_MOLD, methods.mold_view(watch.name, watch.model), tag=watch.name)
+    def _publish_mold(self, detector: TagDetector) -> None:
+        self.publish(TAG_MOLD, mold_view(detector.name, detector.model), tag=detector.name)

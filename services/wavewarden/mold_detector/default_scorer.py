@@ -55,7 +55,9 @@ class DefaultScorer:
     def _reportable(self, time: int, changes: Mapping[str, ReceiverChange]) -> dict[str, ReceiverChange]:
         self._lost = {name: self._lost.get(name, time) for name in changes if changes[name] == "lost"}
         brief = [name for name, since in self._lost.items() if time - since < _REPORT_LOST_SECONDS]
-        added: dict[str, ReceiverChange] = {name: "added" for name, since in self._added.items() if since <= time}
+        added: dict[str, ReceiverChange] = {
+            name: "added" for name, since in self._added.items() if since <= time
+        }
         return added | {name: change for name, change in changes.items() if name not in brief}
 
     def _note_added(self, track: Track) -> None:

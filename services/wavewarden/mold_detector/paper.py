@@ -141,7 +141,10 @@ class PaperModel:
         return sum((_count_moves(run, states) for run in runs), _count_moves([], states))
 
     def stored(self) -> StoredPaper:
-        boxes = [StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.size) for it in self._boxes.values()]
+        boxes = [
+            StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.size)
+            for it in self._boxes.values()
+        ]
         return StoredPaper(
             receivers=self.receivers,
             seconds=self.seconds,

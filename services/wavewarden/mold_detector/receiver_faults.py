@@ -106,7 +106,9 @@ class ReceiverFaultFinder:
         others, there = self._moved_place
         return bool(np.linalg.norm(_path(minute, others) - there, axis=1).max() < _ANOTHER_PLACE)
 
-    def _fault_of(self, minute: Minute, receiver: int, others: Flags, misfits: Misfits) -> ReceiverFault | None:
+    def _fault_of(
+        self, minute: Minute, receiver: int, others: Flags, misfits: Misfits
+    ) -> ReceiverFault | None:
         without = misfits(minute.levels, others)
         if _quiet_end(minute.rows, receiver):
             anomaly = _if_lost(minute, receiver, without, misfits)

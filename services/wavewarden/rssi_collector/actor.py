@@ -94,7 +94,9 @@ class RssiCollector(Actor):
 
     def _report_receivers(self, offline: list[str]) -> None:
         receivers = self._tracker.registry.receivers
-        if (summary := TagReceivers(working=len(receivers) - len(offline), offline=offline)) == self._published:
+        if (
+            summary := TagReceivers(working=len(receivers) - len(offline), offline=offline)
+        ) == self._published:
             return
         self._published = summary
         for tag in self._tags:

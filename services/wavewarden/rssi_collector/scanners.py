@@ -51,7 +51,9 @@ def subscriptions(config: Config) -> dict[str, Decoder]:
             f"{base}/devices/+/+": partial(_sighting, -1),
             f"{base}/rooms/+": partial(_sighting, -1),
             f"{base}/rooms/+/status": _will,
-            f"{base}/rooms/+/telemetry": lambda topic, _: ScannerReport(_level(topic, -2), health="heartbeat"),
+            f"{base}/rooms/+/telemetry": lambda topic, _: ScannerReport(
+                _level(topic, -2), health="heartbeat"
+            ),
         }
     for base in config.scanners.gateways:
         decoders |= {

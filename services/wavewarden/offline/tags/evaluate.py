@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wavewarden.errors import WavewardenError
+from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.tracks import Floats
 from wavewarden.offline.tags.detect import verdicts
-from wavewarden.offline.tags.learn import tracks
+from wavewarden.offline.tags.learn import Models, tracks
 from wavewarden.rssi_collector.rssi_file import RssiFile
+from wavewarden_schemas.config.tags import identity
 
 
 @dataclass
@@ -26,6 +27,13 @@ class TagResult:
     @property
     def flagged_percent(self) -> float:
         return 100 * self.flagged / len(self.anomalies)
+
+
+def choose_tag(models: Models, tag: str | None) -> str:
+    chosen = identity(tag) if tag else next(iter(models))
+    if chosen not in models or (not tag and len(models) > 1):
+        raise UsageError(f"choose a --tag from {', '.join(models)}")
+    return chosen
 
 
 def observe(recordings: Iterable[RssiFile], tag: str, model: methods.Model) -> TagResult:

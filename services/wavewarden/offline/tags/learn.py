@@ -1,22 +1,40 @@
 """`tag learn`: a model for each tag in some recordings."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import tzinfo
 from pathlib import Path
 
-from wavewarden.errors import DeclinedError, UsageError
+from wavewarden.errors import DeclinedError, UsageError, describe_invalid
 from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.default_model import DefaultModel
-from wavewarden.mold_detector.store import read_models
 from wavewarden.mold_detector.stored import ModelFile
 from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT_SECONDS, Track
 from wavewarden.rssi_collector.rssi_file import RssiFile
-from wavewarden.storage.files import save
+from wavewarden.storage.files import load, save
 from wavewarden_schemas.config.tags import Paper, identity
 from wavewarden_schemas.method import Method
 
 Models = dict[str, methods.Model]
 """By the tag's identity."""
+
+
+def read_recordings(
+    files: Iterable[str], tz: tzinfo | None, tags: Collection[str] | None, on_note: Callable[[str], object]
+) -> Iterator[RssiFile]:
+    """Read one file at a time, keeping only `tags` if any are given. `on_note` is told what is left out."""
+    for file in files:
+        recording = RssiFile(Path(file), tz, set(map(identity, tags)) if tags else None)
+        for note in recording.notes:
+            on_note(note)
+        yield recording
+
+
+def parse_parameters(settings: Iterable[str]) -> Paper:
+    pairs = (setting.partition("=") for setting in settings)
+    try:
+        return Paper.model_validate({name.strip().lower(): value for name, _, value in pairs})
+    except ValueError as error:
+        raise UsageError(f"--set: {describe_invalid(error)}") from None
 
 
 def tracks(recording: RssiFile, tag: str, enrolled: Iterable[str] = ()) -> Iterator[Track]:
@@ -27,7 +45,8 @@ def tracks(recording: RssiFile, tag: str, enrolled: Iterable[str] = ()) -> Itera
 
 
 def load_models(path: Path, tz: tzinfo | None) -> Models:
-    return {identity(tag): methods.restore(model, tz) for tag, model in read_models(path).tags.items()}
+    stored = load(path, ModelFile, "a tag model").tags
+    return {identity(tag): methods.restore(model, tz) for tag, model in stored.items()}
 
 
 def save_models(path: Path, models: Mapping[str, methods.Model]) -> None:

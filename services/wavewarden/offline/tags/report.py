@@ -1,7 +1,8 @@
 """The plots of a tag's report: its mold, and the learnt table beside the observed ones."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -9,11 +10,21 @@ from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.default_model import DefaultModel
 from wavewarden.mold_detector.tracks import Floats, heard, row_shares
 from wavewarden.offline.report import HtmlReport
-from wavewarden.offline.tags.evaluate import TagResult
+from wavewarden.offline.tags.evaluate import TagResult, observe
+from wavewarden.offline.tags.learn import Models
+from wavewarden.rssi_collector.rssi_file import RssiFile
 from wavewarden_schemas.messages.tags import TagMold
 
-_MOST_VIEWS = 6
-_MOST_DOTS = 1000
+_MOST_VIEWS, _MOST_DOTS = 6, 1000  # plots of the mold, and samples in each; they keep the page small
+
+
+def write(path: Path, models: Models, read: Callable[[str], Iterable[RssiFile]] | None = None) -> None:
+    """Save a report of every model, beside the recordings that `read` gives for its tag."""
+    page = HtmlReport("Tags")
+    for tag, model in models.items():
+        observed = observe((it for it in read(tag) if it.names), tag, model) if read else None
+        draw(page, tag, model, {"the recordings": observed} if observed else {})
+    page.save(path)
 
 
 def draw(report: HtmlReport, tag: str, model: methods.Model, outcomes: Mapping[str, TagResult]) -> None:

@@ -20,7 +20,7 @@ class TagsCheck:
         self._receivers = Receivers(config, snapshot) if config.tags else None
         self._states, self._counts = snapshot.latest(TAG_STATE), snapshot.latest(TAG_RECEIVERS)
 
-    def findings(self) -> Iterator[CheckResult]:
+    def results(self) -> Iterator[CheckResult]:
         if self._receivers:
             yield from self._of_receivers(self._receivers)
             yield from (self._of_tag(name, self._receivers) for name in self._config.tags)
