@@ -114,7 +114,7 @@ async def test_enrol_by_command_survive_a_restart_and_catch_a_thief(house, probe
         await probe.wait_for("wavewarden/tag/keys/mold", lambda mold: len(mold["cells"]) > 2)
         await feed.live([("lounge", 60), ("attic", 60)])
         evidence = await probe.wait_for(EVIDENCE, {"active": True})
-        assert (evidence["origins"], evidence["tz"]) == (["tag:keys"], "attic")
+        assert (evidence["origins"], evidence["zone"]) == (["tag:keys"], "attic")
         await probe.wait_for(STATE, {"intruder": True, "learning": "learnt"})
     mark = probe.mark()
     async with running(MoldDetector(config, clock=clock)) as feed.detector:
