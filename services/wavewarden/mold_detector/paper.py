@@ -141,15 +141,12 @@ class PaperModel:
         return sum((_count_moves(run, states) for run in runs), _count_moves([], states))
 
     def stored(self) -> StoredPaper:
-        boxes = [
-            StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.size)
-            for it in self._boxes.values()
-        ]
+        kept = self._boxes.values()
         return StoredPaper(
             receivers=self.receivers,
             seconds=self.seconds,
             parameters=self.parameters,
-            boxes=boxes,
+            boxes=[StoredBox(low=it.low.tolist(), high=it.high.tolist(), count=it.size) for it in kept],
             moves=self._numbered_moves(),
         )
 

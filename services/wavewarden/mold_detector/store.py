@@ -13,6 +13,10 @@ from wavewarden_schemas.config.tags import identity
 from wavewarden_schemas.names import SourceId
 
 
+def read_models(path: Path) -> ModelFile:
+    return files.load(path, ModelFile, "a tag model")
+
+
 def open_store(actor: Actor, name: str) -> JsonStore[TagFile | None]:
     """A tag's file. Its value is what was kept, unless the configured model is new or has changed since."""
     tag, path = actor.config.tags[name], actor.config.data_dir / "tags" / f"{name}.json"
@@ -29,7 +33,7 @@ def open_store(actor: Actor, name: str) -> JsonStore[TagFile | None]:
 
 
 def _start_from(path: Path, name: str, tag_id: str, kept: TagFile | None) -> TagFile:
-    models = files.load(path, ModelFile, "a tag model").tags
+    models = read_models(path).tags
     ours = [model for known, model in models.items() if identity(known) in (identity(name), identity(tag_id))]
     if not ours and len(models) > 1:
         raise WavewardenError(f"{path} has no tag {name} or {tag_id}; it has {', '.join(models)}")

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from wavewarden.rssi_collector.scanners import ScannerReport
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS
 
-RECEIVER_TIMEOUT_SECONDS = 90
-"""Longer than OpenMQTTGateway's pause between scans."""
+RECEIVER_TIMEOUT_SECONDS = 90  # longer than OpenMQTTGateway's pause between scans
 
 
 @dataclass(slots=True)

@@ -7,10 +7,11 @@ from pathlib import Path
 from wavewarden.errors import DeclinedError, UsageError, describe_invalid
 from wavewarden.mold_detector import methods
 from wavewarden.mold_detector.default_model import DefaultModel
+from wavewarden.mold_detector.store import read_models
 from wavewarden.mold_detector.stored import ModelFile
 from wavewarden.mold_detector.tracks import SHORTEST_ENROLMENT_SECONDS, Track
 from wavewarden.rssi_collector.rssi_file import RssiFile
-from wavewarden.storage.files import load, save
+from wavewarden.storage.files import save
 from wavewarden_schemas.config.tags import Paper, identity
 from wavewarden_schemas.method import Method
 
@@ -45,8 +46,7 @@ def tracks(recording: RssiFile, tag: str, enrolled: Iterable[str] = ()) -> Itera
 
 
 def load_models(path: Path, tz: tzinfo | None) -> Models:
-    stored = load(path, ModelFile, "a tag model").tags
-    return {identity(tag): methods.restore(model, tz) for tag, model in stored.items()}
+    return {identity(tag): methods.restore(model, tz) for tag, model in read_models(path).tags.items()}
 
 
 def save_models(path: Path, models: Mapping[str, methods.Model]) -> None:
