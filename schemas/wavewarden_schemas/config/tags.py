@@ -14,8 +14,8 @@ from wavewarden_schemas.names import Name
 ReceiverName = Annotated[str, StringConstraints(max_length=60, pattern=r"[^\W_]")]
 
 _ADDRESS = re.compile(r"[0-9a-f]{12}")
-_SEPARATORS = re.compile(r"[-:._ ]")
-_IBEACON = re.compile(r"(?:ibeacon:)?((?:[0-9a-f]-?){31}[0-9a-f])[-_:/ ](\d{1,5})[-_:/ ](\d{1,5})")
+_ADDRESS_MARKS = re.compile(r"[-:._ ]")
+_IBEACON_ID = re.compile(r"(?:ibeacon:)?((?:[0-9a-f]-?){31}[0-9a-f])[-_:/ ](\d{1,5})[-_:/ ](\d{1,5})")
 # ESPresense makes these up from the kind of advertisement, so every device of a model shares one.
 _FINGERPRINT = re.compile(r"(apple|md|ad|sd|msft|exp):")
 
@@ -23,9 +23,9 @@ _FINGERPRINT = re.compile(r"(apple|md|ad|sd|msft|exp):")
 def identity(spelling: str) -> str:
     """One spelling for every way of writing an address, an iBeacon id or an ESPresense id."""
     text = unicodedata.normalize("NFKC", spelling).strip().lower()
-    if _ADDRESS.fullmatch(address := _SEPARATORS.sub("", text)):
+    if _ADDRESS.fullmatch(address := _ADDRESS_MARKS.sub("", text)):
         return address
-    if beacon := _IBEACON.fullmatch(text):
+    if beacon := _IBEACON_ID.fullmatch(text):
         return f"ibeacon:{beacon[1].replace('-', '')}-{int(beacon[2])}-{int(beacon[3])}"
     return text
 

@@ -18,11 +18,13 @@ commands = typer.Typer(
 )
 commands.add_typer(tag_live.commands)
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV files of time,tag,receiver,rssi.")]
+RssiFiles = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="CSV files of time,tag,receiver,rssi.")
+]
 Tags = Annotated[
     list[str] | None, typer.Option("--tag", metavar="TAG", help="Use only this tag of the files.")
 ]
-ReportFile = Annotated[
+MoldReport = Annotated[
     Path | None, typer.Option(metavar="OUT", help="Write an HTML report with the mold and the tables.")
 ]
 
@@ -32,7 +34,7 @@ _warn = partial(typer.echo, err=True)
 
 @commands.command()
 def learn(
-    files: Files,
+    files: RssiFiles,
     model: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the model.")],
     method: Annotated[
         Method, typer.Option(case_sensitive=False, help="`paper` is the method as published.")
@@ -41,7 +43,7 @@ def learn(
     base: Annotated[Path | None, typer.Option(metavar="FILE", help="A model to add the files to.")] = None,
     tags: Tags = None,
     timezone: TimeZone = None,
-    report: ReportFile = None,
+    report: MoldReport = None,
 ) -> None:
     """Learn where each tag's owner goes.
 
@@ -71,11 +73,11 @@ def learn(
 
 @commands.command()
 def detect(
-    files: Files,
+    files: RssiFiles,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="A model from `tag learn`.")] = None,
     tags: Tags = None,
     timezone: TimeZone = None,
-    report: ReportFile = None,
+    report: MoldReport = None,
     as_json: AsJson = False,
 ) -> None:
     """Find unusual carriers in recordings."""

@@ -6,7 +6,7 @@ from datetime import tzinfo
 import numpy as np
 
 from wavewarden.mold_detector.mold import Mold
-from wavewarden.mold_detector.profiles import SMOOTHING_SECONDS, smooth
+from wavewarden.mold_detector.profiles import AVERAGING_SECONDS, smooth
 from wavewarden.mold_detector.route_statistics import RouteStatistics, utc_offset
 from wavewarden.mold_detector.stored import StoredDefault
 from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Floats, LevelBuffer, Track
@@ -23,7 +23,7 @@ class DefaultModel:
         self._joined = dict(stored.joined) if stored else {}
         self.mold = Mold(stored)
         self.routes = RouteStatistics(stored)
-        self._levels = LevelBuffer(SMOOTHING_SECONDS)
+        self._levels = LevelBuffer(AVERAGING_SECONDS)
 
     @property
     def usable(self) -> bool:
@@ -49,7 +49,7 @@ class DefaultModel:
         if not (moments := track.moments()):
             return
         first, last = moments[0] - track.start + 1, moments[-1] - track.start + 1
-        levels, enough = smooth(rows[first : last + SMOOTHING_SECONDS])
+        levels, enough = smooth(rows[first : last + AVERAGING_SECONDS])
         if not enough.any():
             return
         levels = self.mold.complete(levels[enough], track.covers(self.receivers))

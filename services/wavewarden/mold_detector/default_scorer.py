@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from wavewarden.mold_detector.default_model import DefaultModel
-from wavewarden.mold_detector.profiles import SMOOTHING_SECONDS, profiles, smooth, squared_distances
+from wavewarden.mold_detector.profiles import AVERAGING_SECONDS, profiles, smooth, squared_distances
 from wavewarden.mold_detector.receiver_faults import SURE_FIT, Minute, ReceiverFaultFinder
 from wavewarden.mold_detector.route_statistics import RouteScorer, places, utc_offset
 from wavewarden.mold_detector.stillness import CarryDetector
@@ -15,7 +15,7 @@ from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats, Leve
 from wavewarden.mold_detector.verdict import TOO_LITTLE_HEARD, ReceiverChange, TagVerdict
 
 # Chosen on the recordings of docs/accuracy/tags.md.
-_SPAN_SECONDS = 60 + SMOOTHING_SECONDS - VERDICT_SECONDS  # a minute, and what its first step is smoothed with
+_SPAN_SECONDS = 60 + AVERAGING_SECONDS - VERDICT_SECONDS  # a minute, and what its first step is smoothed with
 _FEWEST_STEPS = 6  # steps of a minute's twelve in which the tag must be heard
 _RELEASE_ANOMALY = 0.9  # an unusual verdict lasts until the anomaly falls under this
 _REPORT_LOST_SECONDS = 60  # a receiver that is silent for less is left out too, but not reported

@@ -8,7 +8,7 @@ from wavewarden_schemas.messages.tags import Learning
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_STATE
 
 _CARRIER_ATTRIBUTES = "{{ {'reason': value_json.reason, 'owner': value_json.owner} | to_json }}"
-_BUTTONS = (
+_TAG_BUTTONS = (
     ("start_learning", "Start learning", "start"),
     ("stop_learning", "Stop learning", "stop"),
     ("that_was_me", "That was me", "that_was_me"),
@@ -59,7 +59,7 @@ def tag_device(prefix: str, name: str) -> Device:
             value_template="{{ (100 * value_json.progress) | int }}",
         ),
     }
-    for key, label, action in _BUTTONS:
+    for key, label, action in _TAG_BUTTONS:
         press = discovery.command_options(requests, tag=name, action=action)
         entities[key] = entity("button", label, **press)
     entities["forget"]["entity_category"] = "config"

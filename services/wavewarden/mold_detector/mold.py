@@ -6,7 +6,7 @@ in or out. These grow around the samples, and say how far out.
 
 import numpy as np
 
-from wavewarden.mold_detector.profiles import FLOOR_DBM, SMOOTHING_SECONDS, profiles, squared_distances
+from wavewarden.mold_detector.profiles import AVERAGING_SECONDS, FLOOR_DBM, profiles, squared_distances
 from wavewarden.mold_detector.stored import MAX_CELLS, SHIFT_BINS, StoredCell, StoredDefault
 from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats
 
@@ -17,7 +17,7 @@ _RARITY = 0.025  # the squared distance added for each factor of e by which a ce
 
 # The threshold where places differ as much as in a flat with a receiver to a room. It was fitted to
 # owners returning on another day, which an enrolment of minutes cannot show.
-_USUAL_THRESHOLD, _USUAL_SPREAD = 0.41, 0.9
+_FLAT_THRESHOLD, _FLAT_SPREAD = 0.41, 0.9
 _SPREAD_POWER = 0.35  # the exponent by which the threshold follows the spread
 _LEEWAY = (0.8, 1.25)  # how far the enrolment's own spread, or its own days, may move it
 _SCATTERS = 2.0  # the threshold is never under this many times the enrolment's own scatter
@@ -94,7 +94,7 @@ class Mold:
         points, weights = profiles(self.centres), np.minimum(self.counts, self.usual_count)
         table = squared_distances(points, points)
         spread = np.sqrt(weights @ table @ weights) / weights.sum()
-        level = _USUAL_THRESHOLD * float(np.clip((spread / _USUAL_SPREAD) ** _SPREAD_POWER, *_LEEWAY))
+        level = _FLAT_THRESHOLD * float(np.clip((spread / _FLAT_SPREAD) ** _SPREAD_POWER, *_LEEWAY))
         level = max(level, _SCATTERS * self._scatter(table))
         if self.shifts.sum() < _ENOUGH_MINUTES:
             return level
@@ -103,9 +103,9 @@ class Mold:
 
     def _scatter(self, table: Floats) -> float:
         """How far the usual step lay from the rest of the enrolment. It grows with receivers and noise."""
-        later = self.born[:, None] >= self.born + SMOOTHING_SECONDS  # closer steps share their readings
-        to_others = np.sqrt(table.min(axis=1, where=later | later.T, initial=_USUAL_THRESHOLD**2))
-        distances = np.where(self.counts * VERDICT_SECONDS > SMOOTHING_SECONDS, self.radius, to_others)
+        later = self.born[:, None] >= self.born + AVERAGING_SECONDS  # closer steps share their readings
+        to_others = np.sqrt(table.min(axis=1, where=later | later.T, initial=_FLAT_THRESHOLD**2))
+        distances = np.where(self.counts * VERDICT_SECONDS > AVERAGING_SECONDS, self.radius, to_others)
         return float(np.quantile(distances, 0.5, weights=self.counts, method="inverted_cdf"))
 
     def _merge(self, centres: Floats, lows: Floats, highs: Floats, counts: Floats, born: Floats) -> None:

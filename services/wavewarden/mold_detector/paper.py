@@ -15,7 +15,7 @@ from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS
 
 Key = tuple[int, ...]
-Kind = bytes
+SampleKind = bytes
 """A sample's rounded tuple and its cell, packed: learning looks up millions of them."""
 
 
@@ -39,7 +39,7 @@ def _keys(samples: Floats, size: float) -> list[Key]:
     return list(map(tuple, np.floor(samples / size).astype(int).tolist()))
 
 
-def _unpack(kind: Kind) -> tuple[Key, Key]:
+def _unpack(kind: SampleKind) -> tuple[Key, Key]:
     steps = np.frombuffer(kind, np.int16).tolist()
     return tuple(steps[: len(steps) // 2]), tuple(steps[len(steps) // 2 :])
 
@@ -63,8 +63,8 @@ class PaperModel:
         self.parameters = parameters
         self.receivers = list(stored.receivers) if stored else []
         self.seconds = stored.seconds if stored else 0
-        self._boxes: dict[Kind, Box] = {}
-        self._moves: Counter[tuple[Kind, Kind]] = Counter()
+        self._boxes: dict[SampleKind, Box] = {}
+        self._moves: Counter[tuple[SampleKind, SampleKind]] = Counter()
         self._levels = LevelBuffer(1)
         if stored:
             boxes = [Box(np.array(box.low), np.array(box.high), box.count) for box in stored.boxes]
@@ -150,7 +150,7 @@ class PaperModel:
             moves=self._numbered_moves(),
         )
 
-    def _kinds(self, samples: Floats) -> list[Kind]:
+    def _kinds(self, samples: Floats) -> list[SampleKind]:
         steps = np.floor(np.hstack([samples / self.parameters.psi, samples / self.parameters.delta]))
         return [row.tobytes() for row in steps.astype(np.int16)]
 

@@ -12,10 +12,10 @@ FLOOR_DBM = -100.0
 """Below this many dBm, hearing a tag is chance, so fainter and unheard count alike."""
 
 # Chosen on the recordings of docs/accuracy/tags.md.
-SMOOTHING_STEPS = 4  # steps in a running mean
-SMOOTHING_SECONDS = SMOOTHING_STEPS * VERDICT_SECONDS
+_AVERAGING_STEPS = 4  # steps in a running mean
+AVERAGING_SECONDS = _AVERAGING_STEPS * VERDICT_SECONDS
 _DB_PER_FOLD = 14.0  # a receiver this much stronger than another has e times its share
-_NOWHERE = 1.0  # a constant share, which takes over as the tag fades from all receivers
+_FADED_SHARE = 1.0  # a constant share, which takes over as the tag fades from all receivers
 _LOUDNESS = 0.14  # the weight with which the overall level still counts
 
 
@@ -24,18 +24,18 @@ def smooth(rows: Floats) -> tuple[Floats, Flags]:
     audible = heard(rows)
     values = np.column_stack([np.fmax(rows, FLOOR_DBM) - FLOOR_DBM, audible])
     steps = values.reshape(-1, VERDICT_SECONDS, values.shape[1]).sum(axis=1)
-    count = len(steps) - SMOOTHING_STEPS + 1
-    sums = np.sum([steps[lag : lag + count] for lag in range(SMOOTHING_STEPS)], axis=0)
+    count = len(steps) - _AVERAGING_STEPS + 1
+    sums = np.sum([steps[lag : lag + count] for lag in range(_AVERAGING_STEPS)], axis=0)
     seconds = sums[:, -1]
-    enough = (seconds >= SMOOTHING_SECONDS / 2) & (steps[-count:, -1] > 0)
+    enough = (seconds >= AVERAGING_SECONDS / 2) & (steps[-count:, -1] > 0)
     return sums[:, :-1] / np.maximum(seconds, 1)[:, None] + FLOOR_DBM, enough
 
 
 def profiles(levels: Floats) -> Floats:
     """Points about 1.4 apart for places by different receivers, however many receivers there are."""
     shares = np.expm1((levels - FLOOR_DBM) / _DB_PER_FOLD)
-    size = np.sqrt(np.square(shares).sum(axis=1, keepdims=True) + _NOWHERE**2)
-    return np.concatenate([shares / size, _NOWHERE / size, _LOUDNESS * np.log(size)], axis=1)
+    size = np.sqrt(np.square(shares).sum(axis=1, keepdims=True) + _FADED_SHARE**2)
+    return np.concatenate([shares / size, _FADED_SHARE / size, _LOUDNESS * np.log(size)], axis=1)
 
 
 def squared_distances(these: Floats, those: Floats) -> Floats:

@@ -11,7 +11,7 @@ PACE_SECONDS = 60  # how far back a receiver's pace is measured
 # A level stands until the receiver has missed this many of its usual turns, within these bounds,
 # which cover scanners from several readings a second to one in ten seconds.
 _MISSED_TURNS = 3
-_HOLD_SECONDS = (6, 30)
+_LEVEL_HOLD = (6, 30)  # seconds
 
 
 class Readings(NamedTuple):
@@ -78,5 +78,5 @@ def _held(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     newest = np.maximum.accumulate(np.where(heard, index, 0))[PACE_SECONDS:]
     totals = heard.cumsum(axis=0)
     turns = np.maximum(totals[PACE_SECONDS:] - totals[:-PACE_SECONDS], 1)
-    hold = np.minimum(np.maximum(_MISSED_TURNS * PACE_SECONDS / turns, _HOLD_SECONDS[0]), _HOLD_SECONDS[1])
+    hold = np.minimum(np.maximum(_MISSED_TURNS * PACE_SECONDS / turns, _LEVEL_HOLD[0]), _LEVEL_HOLD[1])
     return np.where(index[PACE_SECONDS:] - newest <= hold, rows[newest, np.arange(rows.shape[1])], np.nan)
