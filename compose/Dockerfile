@@ -7,11 +7,11 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY schemas/wavewarden_schemas schemas/wavewarden_schemas
 COPY services services
 COPY home-assistant/blueprints home-assistant/blueprints
-# Services draw no plots and embed no broker, which saves a quarter of the packages.
+# Only the demo embeds a broker, and nothing is installed later.
 RUN python3 -m venv /opt/wavewarden \
  && . /opt/wavewarden/bin/activate \
  && pip install --quiet --no-cache-dir --no-compile --constraint constraints.txt '.[ble]' \
- && pip uninstall --quiet --yes matplotlib contourpy fonttools kiwisolver pillow iotcore pip setuptools \
+ && pip uninstall --quiet --yes iotcore pip setuptools \
  && find /opt/wavewarden -type d -name tests -prune -exec rm -r {} + \
  && python -m compileall -q -j 0 /opt/wavewarden/lib
 

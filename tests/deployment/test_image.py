@@ -8,6 +8,7 @@ import ssl
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
 MEMORY = "/dev/shm"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wavewarden/image"
+PACKAGES = ("python3", "python3-venv")
 pytestmark = pytest.mark.timeout(1200)
 
 
@@ -26,13 +29,33 @@ def output(*command):
     return done.stdout.strip()
 
 
-def bootstrap(root):
-    """A Debian with Python, which takes its packages from where this machine takes its own."""
+def debian_archive():
+    """A Debian with Python, from where this machine takes its own packages. It is kept for a month."""
     sources = output("apt-get", "indextargets", "--format", "$(RELEASE) $(REPO_URI)", "Label: Debian")
     suite, mirror = min(line.split() for line in sources.splitlines())
-    output("debootstrap", "--variant=minbase", "--include=python3,python3-venv", suite, root, mirror)
-    for unused in ("var/cache/apt", "var/lib/apt/lists", "usr/share/doc", "usr/share/locale"):
-        shutil.rmtree(root / unused)
+    archive = CACHE / f"{suite}-{'-'.join(PACKAGES)}.tar"
+    if not archive.exists() or time.time() - archive.stat().st_mtime > 30 * 86400:
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with scratch_folder() as root, tempfile.TemporaryDirectory(dir=CACHE) as unfinished:
+            Path(root).chmod(0o755)
+            output("debootstrap", "--variant=minbase", f"--include={','.join(PACKAGES)}", suite, root, mirror)
+            for unused in ("var/cache/apt", "var/lib/apt/lists", "usr/share/doc", "usr/share/locale"):
+                shutil.rmtree(Path(root, unused))
+            output("tar", "--create", "--file", partial := Path(unfinished, "base.tar"), "-C", root, ".")
+            partial.replace(archive)
+    return archive
+
+
+def scratch_folder():
+    """In memory if there is room: buildah copies the whole image at each step, which is slow on a disk."""
+    unfit = os.statvfs(MEMORY).f_flag & (os.ST_NOEXEC | os.ST_NODEV)
+    roomy = shutil.disk_usage(MEMORY).free > 6e9
+    return tempfile.TemporaryDirectory(dir=MEMORY if roomy and not unfit else None)
+
+
+def bootstrap(root):
+    """The base image's files, with this machine's certificates and package index."""
+    output("tar", "--extract", "--file", debian_archive(), "-C", root)
     shutil.copy(ssl.get_default_verify_paths().cafile, root / "etc/authorities.pem")
     settings = output(sys.executable, "-m", "pip", "config", "list").splitlines()
     indexes = [line.partition(".index-url=")[2].strip("'") for line in settings if ".index-url=" in line]
@@ -86,11 +109,7 @@ def family(pid):
 def image():
     if not all(map(shutil.which, ("buildah", "debootstrap"))) or os.geteuid():
         pytest.skip("building the image needs buildah, debootstrap and root")
-    # buildah copies the whole image at each step, which takes minutes on a busy disk.
-    roomy = shutil.disk_usage(MEMORY).free > 6e9 and not os.statvfs(MEMORY).f_flag & (
-        os.ST_NOEXEC | os.ST_NODEV
-    )
-    with tempfile.TemporaryDirectory(dir=MEMORY if roomy else None) as folder:
+    with scratch_folder() as folder:
         image = Image(Path(folder))
         image.build()
         yield image
@@ -135,6 +154,7 @@ async def test_the_health_check_tells_a_frozen_service_from_a_live_one(image, ho
         await until(healthy, "a healthy service")
         service = family(buildah.pid)[-1]
         os.kill(service, signal.SIGSTOP)
+        os.utime(scratch / "heartbeat", (past := time.time() - 11, past))  # in place of waiting that long
         await until(lambda: not healthy(), "an unhealthy service")
         os.kill(service, signal.SIGCONT)
         await until(healthy, "its recovery")

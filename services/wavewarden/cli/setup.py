@@ -1,6 +1,8 @@
 """`wavewarden init`, `doctor`, `dashboard`, `blueprints` and `schema`."""
 
+import json
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +13,9 @@ from wavewarden.cli.users import CodeFromStdin, read_code
 from wavewarden.errors import UsageError
 
 commands = typer.Typer()
+
+_RESULT_KEYS = ("subject", "verdict", "detail", "mend")  # users' scripts read these
+_VERDICT_MARKS = {"ok": ("ok  ", "green"), "note": ("note", "yellow"), "fail": ("FAIL", "red")}
 
 
 @commands.command()
@@ -40,19 +45,19 @@ def init(
     ] = False,
 ) -> None:
     """Write a first configuration, and add a first user. No file is ever replaced."""
+    from wavewarden.cli.init import by_options, by_prompts
     from wavewarden.setup.files import require_new
-    from wavewarden.setup.init import wizard
-    from wavewarden.setup.init.questions import address
+    from wavewarden.setup.init.first_setup import parse_address
 
     require_new(config)
     given = {"host": host, "port": port, "username": username, "tls": tls, "ca_file": ca_file}
-    mqtt = {key: value for key, value in given.items() if value} | address(host)
+    mqtt = {key: value for key, value in given.items() if value} | parse_address(host)
     if sys.stdin.isatty() and not (no_input or code_stdin):
-        wizard.by_prompts(config, mqtt, listen, user)
+        by_prompts(config, mqtt, listen, user)
     elif bool(user) != code_stdin:
         raise UsageError("without prompts, give --user and --code-stdin together, or neither")
     else:
-        wizard.by_options(config, mqtt, listen, (user, read_code(code_stdin)) if user else None)
+        by_options(config, mqtt, listen, (user, read_code(code_stdin)) if user else None)
 
 
 @commands.command()
@@ -67,15 +72,26 @@ def doctor(
     import asyncio
 
     from wavewarden.config.loader import load_config
+    from wavewarden.setup.broker_snapshot import printable
     from wavewarden.setup.doctor.doctor import Doctor
-    from wavewarden.setup.doctor.results import ok, show
+    from wavewarden.setup.doctor.results import ok
 
-    examination = Doctor(load_config(config))
+    checks = Doctor(load_config(config))
     if not as_json:
         typer.echo(f"Listening for up to {listen:g} s ...", err=True)
-    findings = [ok("file", f"{config} is valid"), *asyncio.run(examination.run(listen))]
-    show(findings, as_json=as_json)
-    raise typer.Exit(any(finding.verdict == "fail" for finding in findings))
+    results = [ok("file", f"{config} is valid"), *asyncio.run(checks.run(listen))]
+    counts = Counter[str](result.verdict for result in results)
+    if as_json:
+        typer.echo("\n".join(json.dumps(dict(zip(_RESULT_KEYS, it, strict=True))) for it in results))
+    else:
+        width = max(len(result.subject) for result in results)
+        for subject, verdict, detail, fix in results:
+            typer.echo(f"{typer.style(*_VERDICT_MARKS[verdict])}  {subject:{width}}  {printable(detail)}")
+            if fix:
+                typer.echo(f"{'':{width + 8}}-> {printable(fix)}")
+        left = [f"{counts[it]} to {do}" for it, do in (("fail", "fix"), ("note", "look into")) if counts[it]]
+        typer.echo(f"\n{', '.join(left) or 'All is well'}.")
+    raise typer.Exit(bool(counts["fail"]))
 
 
 @commands.command()

@@ -19,8 +19,8 @@ _SENSOR_READERS = (Service.ALARM_ROUTER, Service.TRAJECTORY_IDENTIFIER)
 
 
 @dataclass
-class Rights:
-    """Topic filters. A denial outweighs a grant."""
+class AccessRights:
+    """The topic filters that one account may read and write. A denial outweighs a grant."""
 
     read: set[str] = field(default_factory=set)
     write: set[str] = field(default_factory=set)
@@ -31,7 +31,7 @@ class Rights:
         self.write.update(patterns)
 
 
-def rights_by_account(config: Config) -> dict[str, Rights]:
+def rights_by_account(config: Config) -> dict[str, AccessRights]:
     """Services that the configuration does not need get an account too, since they connect and idle."""
     return {
         **{str(service): _service(service, config) for service in Service},
@@ -42,16 +42,18 @@ def rights_by_account(config: Config) -> dict[str, Rights]:
     }
 
 
-def _from_table(party: Participant, config: Config) -> Rights:
+def _from_table(participant: Participant, config: Config) -> AccessRights:
     prefix = config.mqtt.prefix
-    return Rights(
-        read={topic.filter(prefix) for topic in TOPICS if party in topic.subscribers},
+    return AccessRights(
+        read={topic.filter(prefix) for topic in TOPICS if participant in topic.subscribers},
         # In a topic that several services publish, each may speak only for itself.
-        write={topic.filter(prefix, service=party) for topic in TOPICS if party in topic.publishers},
+        write={
+            topic.filter(prefix, service=participant) for topic in TOPICS if participant in topic.publishers
+        },
     )
 
 
-def _service(service: Service, config: Config) -> Rights:
+def _service(service: Service, config: Config) -> AccessRights:
     rights = _from_table(service, config)
     if config.home_assistant.discovery:
         rights.own(discovery_topic(config, service))
@@ -67,7 +69,7 @@ def _service(service: Service, config: Config) -> Rights:
     return rights
 
 
-def _command_line(config: Config) -> Rights:
+def _command_line(config: Config) -> AccessRights:
     rights = _from_table(ExternalClient.USER, config)
     rights.read.update(_inputs(config), [config.home_assistant.status_topic])
     zigbee = (sensor for sensor in config.sensors.values() if sensor.format == "zigbee2mqtt")
@@ -75,7 +77,7 @@ def _command_line(config: Config) -> Rights:
     return rights
 
 
-def _home_assistant(config: Config) -> Rights:
+def _home_assistant(config: Config) -> AccessRights:
     """It also runs the other products that the configuration names, so it gets their whole trees."""
     rights, settings = _from_table(ExternalClient.USER, config), config.home_assistant
     rights.own(_foreign(f"{settings.discovery_prefix}/#", config))
@@ -85,8 +87,8 @@ def _home_assistant(config: Config) -> Rights:
     return rights
 
 
-def _devices(config: Config) -> dict[str, Rights]:
-    accounts: defaultdict[str, Rights] = defaultdict(Rights)
+def _devices(config: Config) -> dict[str, AccessRights]:
+    accounts: defaultdict[str, AccessRights] = defaultdict(AccessRights)
     for name, sensor in config.sensors.items():
         if sensor.format == "zigbee2mqtt":
             _let_announce(accounts["zigbee2mqtt"], config)
@@ -104,7 +106,7 @@ def _devices(config: Config) -> dict[str, Rights]:
     return accounts
 
 
-def _let_announce(rights: Rights, config: Config) -> None:
+def _let_announce(rights: AccessRights, config: Config) -> None:
     """A device may create entities, but no panel: Home Assistant would send that panel the codes."""
     discovery = config.home_assistant.discovery_prefix
     rights.own(f"{discovery}/+/+/config", f"{discovery}/+/+/+/config")

@@ -5,42 +5,43 @@ import hashlib
 import re
 import secrets
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from wavewarden.deployment.access import Rights
+from wavewarden.deployment.access import AccessRights
 from wavewarden.errors import UsageError
 from wavewarden.storage.files import write_atomically
 
 EXTRA_RULES = "extra.acl"
-_PASSWORD = "WAVEWARDEN_MQTT__PASSWORD"
-_ITERATIONS = 101  # Mosquitto's own; more would slow each login and add nothing to 192 random bits
+_PASSWORD_VARIABLE = "WAVEWARDEN_MQTT__PASSWORD"
+_HASH_ROUNDS = 101  # Mosquitto's own; more would slow each login and add nothing to 192 random bits
 
 
-@dataclass(frozen=True)
-class Written:
+class AccountChanges(NamedTuple):
+    """The accounts in the folder, by what became of their passwords."""
+
     new: list[str]
     kept: list[str]
     unused: list[str]
     """Logins in the folder that the broker no longer accepts."""
 
 
-def write_accounts(folder: Path, accounts: Mapping[str, Rights]) -> Written:
+def write_accounts(folder: Path, accounts: Mapping[str, AccessRights]) -> AccountChanges:
     """A password that exists is never changed. Nothing is written unless every file can be read."""
     extra = _read(folder / EXTRA_RULES) or ""
     names = list(dict.fromkeys([*accounts, *_extra_accounts(extra, folder / EXTRA_RULES)]))
     kept = {name: password for name in names if (password := _stored_password(folder / f"{name}.env"))}
     new = {name: secrets.token_hex(24) for name in names if name not in kept}
     for name, password in new.items():
-        login = f"WAVEWARDEN_MQTT__USERNAME={name}\n{_PASSWORD}={password}\n"
+        login = f"WAVEWARDEN_MQTT__USERNAME={name}\n{_PASSWORD_VARIABLE}={password}\n"
         write_atomically(folder / f"{name}.env", login.encode())
     hashes = [f"{name}:{_hash(password)}" for name, password in (kept | new).items()]
     _write_for_broker(folder / "broker/passwords", hashes)
     _write_for_broker(folder / "broker/acl", [*_access_list(accounts), "", extra])
-    return Written([*new], [*kept], sorted({file.stem for file in folder.glob("*.env")} - {*names}))
+    return AccountChanges([*new], [*kept], sorted({file.stem for file in folder.glob("*.env")} - {*names}))
 
 
-def _access_list(accounts: Mapping[str, Rights]) -> Iterator[str]:
+def _access_list(accounts: Mapping[str, AccessRights]) -> Iterator[str]:
     yield f"# Written by `wavewarden accounts`. Put rules of your own in ../{EXTRA_RULES}."
     for name, rights in accounts.items():
         yield f"\nuser {name}"
@@ -65,8 +66,8 @@ def _stored_password(file: Path) -> str | None:
     if (login := _read(file)) is None:
         return None
     # Docker Compose would expand or strip other characters, and the login would then fail.
-    if not (found := re.search(rf"^{_PASSWORD}=([\w.,:+/=@%-]+) *$", login, re.MULTILINE)):
-        raise UsageError(f"{file} holds no plain {_PASSWORD}; delete the file to get a new password")
+    if not (found := re.search(rf"^{_PASSWORD_VARIABLE}=([\w.,:+/=@%-]+) *$", login, re.MULTILINE)):
+        raise UsageError(f"{file} holds no plain {_PASSWORD_VARIABLE}; delete the file to get a new password")
     return found[1]
 
 
@@ -84,8 +85,8 @@ def _read(file: Path) -> str | None:
 def _hash(password: str) -> str:
     """As `mosquitto_passwd` writes it."""
     salt = secrets.token_bytes(12)
-    digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _ITERATIONS)
-    return f"$7${_ITERATIONS}${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"
+    digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _HASH_ROUNDS)
+    return f"$7${_HASH_ROUNDS}${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"
 
 
 def _write_for_broker(file: Path, lines: list[str]) -> None:

@@ -6,17 +6,20 @@ import wavewarden
 from wavewarden.errors import UsageError
 from wavewarden.setup.files import write
 
-_PLACE = Path("blueprints/automation/wavewarden")
+_BLUEPRINT_FOLDER = Path("blueprints/automation/wavewarden")
 """Where they belong, below Home Assistant's configuration folder."""
 
 
 def write_blueprints(folder: Path, *, replace: bool) -> list[Path]:
     """Write all of them, or none if one would replace a file that differs."""
-    texts = {folder / _PLACE / file.name: file.read_bytes() for file in sorted(_shipped().glob("*.yaml"))}
+    texts = {
+        folder / _BLUEPRINT_FOLDER / file.name: file.read_bytes()
+        for file in sorted(_shipped().glob("*.yaml"))
+    }
     changed = [path.name for path, text in texts.items() if path.is_file() and path.read_bytes() != text]
     if changed and not replace:
         raise UsageError(
-            f"{folder / _PLACE} holds another version of {', '.join(changed)}; give --force to replace it"
+            f"{folder / _BLUEPRINT_FOLDER} holds another version of {', '.join(changed)}; give --force to replace it"
         )
     for path, text in texts.items():
         write(path, text, replace=True)

@@ -1,67 +1,62 @@
 """Listening to the broker for a few seconds, as `init` and `doctor` do."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NoReturn
 
-from paho.mqtt.matcher import MQTTMatcher
-
-from wavewarden.mqtt.client import Incoming
-from wavewarden.mqtt.session import BrokerSession
+from wavewarden.mqtt.client import Incoming, matches
+from wavewarden.mqtt.session import connect
+from wavewarden_schemas.config.broker import Mqtt
 from wavewarden_schemas.topics.base import P, Topic
-
-Handler = Callable[[Incoming], object]
 
 
 class BrokerSnapshot:
-    """`follow`, `subscribe`, then `listen`. A handler that raises ValueError has skipped its message."""
+    """Passes what is on the broker to the handlers that were given to `follow` before `listen` began."""
 
-    def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
-        self._handlers: dict[str, list[Handler]] = {}
-        self._matcher = MQTTMatcher()  # type: ignore[no-untyped-call]
+    def __init__(self, mqtt: Mqtt) -> None:
+        self._mqtt = mqtt
+        self._handlers: dict[str, list[Callable[[Incoming], object]]] = {}
+        self.subscribed = asyncio.Event()
         self.refused: list[str] = []
         """The filters that the broker would not let us follow."""
 
-    def follow(self, pattern: str, handler: Handler) -> None:
+    def follow(self, pattern: str, handler: Callable[[Incoming], object]) -> None:
+        """A handler that raises ValueError has skipped its message."""
         self._handlers.setdefault(pattern, []).append(handler)
-        self._matcher[pattern] = self._handlers[pattern]
 
-    def latest(self, topic: Topic[P]) -> "Latest[P]":
-        latest = Latest(topic, self._prefix)
-        self.follow(topic.filter(self._prefix), latest.take)
+    def latest(self, topic: Topic[P]) -> "LatestPayloads[P]":
+        latest = LatestPayloads(topic, self._mqtt.prefix)
+        self.follow(topic.filter(self._mqtt.prefix), latest.update)
         return latest
 
-    async def subscribe(self, caller: BrokerSession) -> None:
-        self.refused = await caller.client.subscribe_all((pattern, 0) for pattern in self._handlers)
+    async def listen(self) -> NoReturn:
+        """Connect, and pass on messages until cancelled."""
+        wildcards = [pattern for pattern in self._handlers if {"+", "#"} & set(pattern)]
+        async with connect(self._mqtt) as session:
+            self.refused = await session.client.subscribe_all((pattern, 0) for pattern in self._handlers)
+            self.subscribed.set()
+            while True:
+                message = await session.receive_raw()
+                for pattern in (message.topic, *(it for it in wildcards if matches(it, message.topic))):
+                    for handler in self._handlers.get(pattern, ()):
+                        with suppress(ValueError):
+                            handler(message)
+                await asyncio.sleep(0)  # `receive_raw` does not yield while messages are waiting
 
-    async def listen(self, caller: BrokerSession) -> NoReturn:
-        """Bound it with `asyncio.timeout`."""
-        while True:
-            message = await caller.receive_raw()
-            for handlers in self._matcher.iter_match(message.topic):  # type: ignore[no-untyped-call]
-                for handler in handlers:
-                    with suppress(ValueError):
-                        handler(message)
-            await asyncio.sleep(0)  # `receive_raw` does not yield while messages are waiting
 
-
-class Latest(Generic[P]):
+class LatestPayloads(Generic[P]):
     """The newest payload on each path of one of our topics."""
 
     def __init__(self, topic: Topic[P], prefix: str) -> None:
         self._topic, self._prefix = topic, prefix
         self._payloads: dict[str, P] = {}
 
-    def take(self, message: Incoming) -> None:
+    def update(self, message: Incoming) -> None:
         self._payloads[message.topic] = self._topic.decode(message.payload)
 
     def get(self, **names: str) -> P | None:
         return self._payloads.get(self._topic.path(self._prefix, **names))
-
-    def __iter__(self) -> Iterator[P]:
-        return iter(self._payloads.values())
 
 
 def printable(text: str) -> str:

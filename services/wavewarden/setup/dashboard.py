@@ -14,18 +14,18 @@ from wavewarden_schemas.config.root import Config
 
 Card = dict[str, Any]
 
-_HEADER = """\
+_DASHBOARD_HEADER = """\
 # Written by `wavewarden dashboard`. In Home Assistant, add a dashboard under Settings > Dashboards,
 # open it, press the pencil, choose Raw configuration editor in the menu, and paste this file.
 """
 _ICONS = {"alarm": "mdi:shield-home", "link": "mdi:wifi", "tag": "mdi:tag", "walks": "mdi:walk"}
-_COLUMNS = {"alarm": 0, "link": 1}
-_SENTENCES = ("reason", "walk_test_result")
-_TOLD_IN_WORDS = ("panel", "cause", "event")
+_COLUMN_OF_KIND = {"alarm": 0, "link": 1}
+_WIDE_TILES = ("reason", "walk_test_result")
+_IN_STATUS_CARD = ("panel", "cause", "event")
 
 # Home Assistant says nothing when a command is refused, so the latest event stands under the keypad.
 # The macro keeps names and causes from being read as Markdown or HTML.
-_WORDS = Template("""\
+_STATUS_CARD = Template("""\
 {% macro text(words) %}{% for letter in words %}&#{{ letter | ord }};{% endfor %}{% endmacro %}
 {% if not has_value('$heartbeat') %}**The alarm is not running.** Run `wavewarden doctor`.
 {% else %}{% if state_attr('$panel', 'cause') %}**Cause:** {{ text(state_attr('$panel', 'cause')) }}
@@ -40,7 +40,7 @@ _WORDS = Template("""\
 """)
 
 
-class _Dumper(yaml.SafeDumper):
+class _BlockTextDumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
@@ -55,12 +55,14 @@ def dashboard(config: Config) -> str:
     # A row of sections is as tall as the keypad, so each column is one section.
     columns: dict[int, list[Card]] = {0: [], 1: [], 2: []}
     for device in devices:
-        columns[_COLUMNS.get(device.kind, 2)] += _under_heading(device, _overview(device, prefix))
+        columns[_COLUMN_OF_KIND.get(device.kind, 2)] += _under_heading(device, _overview(device, prefix))
     columns[1] += _history(devices, config)
     tuning = [_under_heading(device, _tuning(device, prefix)) for device in devices]
     views = [_view("Wavewarden", "overview", columns.values()), _view("Tuning", "tuning", tuning)]
     document = {"views": [view for view in views if view["sections"]]}
-    return _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return _DASHBOARD_HEADER + yaml.dump(
+        document, Dumper=_BlockTextDumper, sort_keys=False, allow_unicode=True
+    )
 
 
 def all_devices(config: Config) -> list[Device]:
@@ -91,9 +93,9 @@ def _is_for_tuning(entity: Entity) -> bool:
 def _overview(device: Device, prefix: str) -> Iterator[Card]:
     if is_alarm := device.kind == "alarm":
         yield from _panel(device, prefix)
-    for key, it in sorted(device.entities.items(), key=lambda pair: pair[0] in _SENTENCES):
-        if not (_is_for_tuning(it) or (is_alarm and key in _TOLD_IN_WORDS)):
-            width = {"grid_options": {"columns": "full"}} if key in _SENTENCES else {}
+    for key, it in sorted(device.entities.items(), key=lambda pair: pair[0] in _WIDE_TILES):
+        if not (_is_for_tuning(it) or (is_alarm and key in _IN_STATUS_CARD)):
+            width = {"grid_options": {"columns": "full"}} if key in _WIDE_TILES else {}
             yield {"type": "tile", "entity": entity_id(device, key, prefix), "name": it["name"], **width}
 
 
@@ -102,7 +104,7 @@ def _panel(device: Device, prefix: str) -> Iterator[Card]:
     features = device.entities["panel"]["supported_features"]
     modes = [it for it in features if it not in ("trigger", "arm_custom_bypass")]
     yield {"type": "alarm-panel", "entity": ids["panel"], "name": "Panel", "states": modes}
-    yield {"type": "markdown", "content": _WORDS.substitute(ids)}
+    yield {"type": "markdown", "content": _STATUS_CARD.substitute(ids)}
 
 
 def _tuning(device: Device, prefix: str) -> Iterator[Card]:

@@ -1,12 +1,10 @@
-"""Examining a whole installation, running or not."""
+"""Checking a whole installation, running or not."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from wavewarden.errors import WavewardenError
-from wavewarden.mqtt.session import connect
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks import broker
 from wavewarden.setup.doctor.checks.links import LinksCheck
@@ -15,64 +13,68 @@ from wavewarden.setup.doctor.checks.sensors import SensorsCheck
 from wavewarden.setup.doctor.checks.services import ServicesCheck
 from wavewarden.setup.doctor.checks.tags import TagsCheck
 from wavewarden.setup.doctor.results import CheckResult, note
+from wavewarden.timing import SYSTEM_CLOCK, Clock, until_first
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.service import SILENCE_SECONDS
 
-_RETAINED_SECONDS = 1.0  # what is retained comes at once, if at all
-_LOOK_SECONDS = 0.25
+_RETAINED_SECONDS = 1.0  # by judgement: what is retained comes at once, if at all
+_RECHECK_SECONDS = 0.25  # by judgement: too short for a person to notice
 
 
 class Doctor:
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self._overheard = overheard = BrokerSnapshot(config.mqtt.prefix)
-        self._services = ServicesCheck(config, overheard)
-        self._panel = PanelCheck(config, overheard, self._services)
-        self._links = LinksCheck(config, overheard, self._services)
-        self._sensors = SensorsCheck(config, overheard, self._panel)
-        self._tags = TagsCheck(config, overheard, self._services)
+    """Runs every check once, and returns the results as data."""
+
+    def __init__(self, config: Config, clock: Clock = SYSTEM_CLOCK) -> None:
+        self._config, self._clock = config, clock
+        self._snapshot = snapshot = BrokerSnapshot(config.mqtt)
+        self._services = ServicesCheck(config, snapshot, clock)
+        self._panel = PanelCheck(config, snapshot, self._services)
+        self._links = LinksCheck(config, snapshot, self._services)
+        self._sensors = SensorsCheck(config, snapshot, self._panel)
+        self._tags = TagsCheck(config, snapshot, self._services)
         self._failure: WavewardenError | None = None
-        self._answered = asyncio.Event()
 
     async def run(self, seconds: float) -> list[CheckResult]:
-        """Listen for this long, or until nothing is left that more time could change."""
-        async with asyncio.TaskGroup() as group:
-            listening = group.create_task(self._listen())
-            await self._answered.wait()
-            await asyncio.sleep(0 if self._failure else _RETAINED_SECONDS)
-            measuring = group.create_task(self._links.measure())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    while not self._settled():  # noqa: ASYNC110  # it depends on every check, and on time
-                        await asyncio.sleep(_LOOK_SECONDS)
-            listening.cancel()
-            measuring.cancel()
-        return list(self._findings())
-
-    async def _listen(self) -> None:
+        """Learn which services run. Then listen for this long, or until more time could change nothing."""
         try:
-            async with connect(self._config.mqtt) as caller:
-                await self._overheard.subscribe(caller)
-                self._answered.set()
-                await self._overheard.listen(caller)
+            await until_first([self._snapshot.listen(), self._listen_with_broker(seconds)])
         except WavewardenError as error:
             self._failure = error
-            self._answered.set()
+            await self._measure_links(seconds)
+        return list(self._results())
+
+    async def _listen_with_broker(self, seconds: float) -> None:
+        await self._snapshot.subscribed.wait()
+        await self._clock.sleep(_RETAINED_SECONDS)
+        await self._wait_until(lambda: not self._services.unconfirmed, SILENCE_SECONDS)
+        await self._measure_links(seconds)
+
+    async def _measure_links(self, seconds: float) -> None:
+        async with asyncio.TaskGroup() as group:
+            measuring = group.create_task(self._links.measure())
+            await self._wait_until(self._settled, seconds)
+            measuring.cancel()
+
+    async def _wait_until(self, condition: Callable[[], bool], seconds: float) -> None:
+        deadline = self._clock.now() + seconds
+        while not condition() and self._clock.now() < deadline:
+            await self._clock.sleep(_RECHECK_SECONDS)
 
     def _settled(self) -> bool:
         if self._config.tags and not self._failure:  # nothing says how many receivers there are
             return False
-        awaited = chain(self._links.findings(), () if self._failure else self._sensors.findings())
-        return all(finding.verdict == "ok" for finding in awaited)
+        awaited = chain(self._links.results(), () if self._failure else self._sensors.results())
+        return all(result.verdict == "ok" for result in awaited)
 
-    def _findings(self) -> Iterator[CheckResult]:
+    def _results(self) -> Iterator[CheckResult]:
         if self._failure:
             yield broker.unreachable(self._failure)
         else:
-            yield from broker.reached(self._config.mqtt, self._overheard.refused)
-        yield from self._panel.stored_findings()
-        yield from self._links.findings()
+            yield from broker.reached(self._config.mqtt, self._snapshot.refused)
+        yield from self._panel.stored_results()
+        yield from self._links.results()
         if self._failure:
             yield note("the rest", "services, sensors and tags are not checked", "see to the broker first")
         else:
             for check in (self._sensors, self._tags, self._services, self._panel):
-                yield from check.findings()
+                yield from check.results()

@@ -12,8 +12,7 @@ from wavewarden_schemas.config.alarm import ModeSettings
 from wavewarden_schemas.config.sensors import Sensor
 
 SCHEMA_FILE = "wavewarden.schema.json"
-
-_DEVICES_SHOWN = 5
+_DEVICES_SHOWN = 5  # by judgement: the tags in hand are among the nearest few
 
 
 def draft(mqtt: Mapping[str, object], survey: Survey) -> str:
@@ -22,7 +21,7 @@ def draft(mqtt: Mapping[str, object], survey: Survey) -> str:
         "# After a change, restart `wavewarden run` and check with `wavewarden doctor`.",
     )
     broker = ("mqtt:", *(f"  {key}: {_scalar(value)}" for key, value in mqtt.items()))
-    parts = (head, broker, _sensors(survey), _links(survey), _tags(survey), _walks(), _alarm())
+    parts = (head, broker, _sensors(survey), _links(survey), _tags(survey), _walks_and_alarm())
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
 
@@ -60,13 +59,10 @@ def _tags(survey: Survey) -> Iterator[str]:
         yield f"  # keys_{number}: {{id: {_scalar(device)}, owner: ann}}"
 
 
-def _walks() -> Iterator[str]:
-    yield "# Learn who is walking from the sensors above, and notice strangers."
-    yield "# walks:"
-
-
-def _alarm() -> Iterator[str]:
+def _walks_and_alarm() -> Iterator[str]:
     away = ModeSettings()
+    yield "# Learn who is walking from the sensors above, and notice strangers."
+    yield "# walks:\n"
     yield "# The panel. To use only the sensors under Alarmo, replace it with `armed_topic: alarmo/state`."
     yield "alarm:"
     yield "  modes:"

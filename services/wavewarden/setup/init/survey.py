@@ -5,87 +5,72 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from pydantic import TypeAdapter
+import serialx
 
-from wavewarden.mqtt.client import Incoming
-from wavewarden.mqtt.session import connect
+from wavewarden.mqtt.client import BrokerError
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
+from wavewarden.setup.doctor.checks.broker import unreachable
 from wavewarden.setup.receivers import Receivers
-from wavewarden.setup.zigbee import DEVICES, kind_of, paired_devices
+from wavewarden.setup.zigbee import ZigbeeSensors, contact_kind
+from wavewarden.timing import until_first
 from wavewarden_schemas.config.broker import Mqtt
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor, SensorKind
 
-MAX_SENSORS = 1000
-
-_USUAL_BASE = "zigbee2mqtt"
-_REPORT = TypeAdapter(dict[str, object])
+MAX_SURVEYED_SENSORS = 1000  # by judgement: several times what one Zigbee network holds
 
 
 @dataclass
 class Survey:
+    """What was found in the home, and which of its sensors the first configuration is to use."""
+
     sensors: dict[str, Sensor] = field(default_factory=dict)
     left_out: dict[str, Sensor] = field(default_factory=dict)
     receivers: list[str] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     """The ids of the BLE devices that were heard, the nearest first."""
     ports: dict[str, str] = field(default_factory=dict)
-    """Each serial port's path, and what is plugged in there."""
+    """Each USB serial port's path, one that survives replugging if it has one, and what is plugged in there."""
 
     def add(self, called: str, sensor: Sensor) -> None:
-        """Under a name that suits a topic, and that no other sensor has."""
+        """Add a sensor under a name that suits a topic, and that no other sensor has."""
         name = stem = "_".join(re.findall(r"\w+", called.lower()))[:58] or sensor.kind
         number = 1
         while name in self.sensors or name in self.left_out:
             name = f"{stem}_{(number := number + 1)}"
-        if len(self.sensors) < MAX_SENSORS:
+        if len(self.sensors) < MAX_SURVEYED_SENSORS:
             self.sensors[name] = sensor
 
+    def add_entity(self, entity: str, kind: str) -> None:
+        self.sensors = {name: it for name, it in self.sensors.items() if it.entity != entity}
+        self.add(entity.partition(".")[2], Sensor.model_validate({"entity": entity, "kind": kind}))
 
-async def survey_broker(mqtt: Mqtt, seconds: float) -> Survey:
-    overheard = BrokerSnapshot(mqtt.prefix)
-    zigbee, receivers = _Zigbee(overheard), Receivers(Config(mqtt=mqtt), overheard)
-    async with connect(mqtt) as caller:
-        await overheard.subscribe(caller)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await overheard.listen(caller)
-    survey = Survey(receivers=sorted(receivers.online), devices=receivers.nearest())
+    def leave_out(self, name: str) -> None:
+        self.left_out[name] = self.sensors.pop(name)
+
+
+def guess_kind(entity: str) -> SensorKind:
+    return "motion" if re.search("motion|occupancy|presence|pir", entity) else contact_kind(entity)
+
+
+async def survey_home(mqtt: Mqtt, seconds: float) -> Survey:
+    """Listen to the broker for this long; with 0, none is needed. No serial port is opened."""
+    snapshot = BrokerSnapshot(mqtt)
+    zigbee, receivers = ZigbeeSensors(snapshot), Receivers(Config(mqtt=mqtt), snapshot)
+
+    async def wait() -> None:
+        await snapshot.subscribed.wait()
+        await asyncio.sleep(seconds)
+
+    try:
+        if seconds:
+            await until_first([snapshot.listen(), wait()])
+    except BrokerError as error:
+        raise BrokerError(error.cause, unreachable(error).fix or "") from None
+    on_usb = [port for port in serialx.list_serial_ports() if port.vid is not None]
+    ports = {port.device: port.product or port.manufacturer or "USB" for port in on_usb}
+    survey = Survey(receivers=sorted(receivers.online), devices=receivers.nearest(), ports=ports)
     for topic, kind in sorted(zigbee.kinds.items()):
         with suppress(ValueError):  # a topic that no configuration could name
             survey.add(topic.partition("/")[2], Sensor(topic=topic, kind=kind))
     return survey
-
-
-def serial_ports() -> dict[str, str]:
-    """Those on USB, by a path that survives replugging where there is one. None is opened."""
-    import serialx
-
-    ports = [port for port in serialx.list_serial_ports() if port.vid is not None]
-    return {port.device: port.product or port.manufacturer or "USB" for port in ports}
-
-
-class _Zigbee:
-    """A bridge's list is complete. Reports stand in for it where the broker does not hold one."""
-
-    def __init__(self, overheard: BrokerSnapshot) -> None:
-        self._listed: dict[str, dict[str, SensorKind]] = {}
-        self._reporting: dict[str, SensorKind] = {}
-        overheard.follow(f"+/{DEVICES}", self._on_devices)
-        overheard.follow(f"{_USUAL_BASE}/+", self._on_report)
-
-    @property
-    def kinds(self) -> dict[str, SensorKind]:
-        bridges = {_USUAL_BASE: self._reporting} | self._listed
-        return {topic: kind for kinds in bridges.values() for topic, kind in kinds.items()}
-
-    def _on_devices(self, message: Incoming) -> None:
-        base, devices = message.topic.split("/")[0], paired_devices(message.payload)
-        self._listed[base] = {f"{base}/{it.friendly_name}": kind for it in devices if (kind := it.kind)}
-
-    def _on_report(self, message: Incoming) -> None:
-        flags = [
-            key for key, value in _REPORT.validate_json(message.payload).items() if isinstance(value, bool)
-        ]
-        if kind := kind_of(message.topic, flags):
-            self._reporting[message.topic] = kind

@@ -11,7 +11,7 @@ from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
 from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import PanelDetail, SourceStatus
-from wavewarden_schemas.names import AlarmState, Service
+from wavewarden_schemas.names import AlarmState, Service, SourceId
 from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_SOURCES
 
 _ADD_USER = "add one with `wavewarden user add NAME`"
@@ -24,12 +24,14 @@ _OWN_TROUBLES = {
 
 
 class PanelCheck:
-    def __init__(self, config: Config, overheard: BrokerSnapshot, services: ServicesCheck) -> None:
+    """Checks the panel, and tells the other checks what a running router knows."""
+
+    def __init__(self, config: Config, snapshot: BrokerSnapshot, services: ServicesCheck) -> None:
         self._config, self._services = config, services
-        self._detail, self._sources = overheard.latest(ALARM_DETAIL), overheard.latest(ALARM_SOURCES)
+        self._detail, self._sources = snapshot.latest(ALARM_DETAIL), snapshot.latest(ALARM_SOURCES)
         self._other_state: str | None = None
         if config.armed_topic:
-            overheard.follow(config.armed_topic, self._on_other_panel)
+            snapshot.follow(config.armed_topic, self._on_other_panel)
 
     @property
     def detail(self) -> PanelDetail | None:
@@ -41,7 +43,7 @@ class PanelCheck:
         told = self._sources.get() if self.detail else None
         return {it.source: it for it in told.sources} if told else {}
 
-    def findings(self) -> Iterator[CheckResult]:
+    def results(self) -> Iterator[CheckResult]:
         if self._config.armed_topic:
             yield self._other_panel(self._config.armed_topic)
         if self._config.alarm:
@@ -49,7 +51,7 @@ class PanelCheck:
                 yield fail("alarm", "nothing can set it off", "add a door or motion sensor, or a link")
             yield from self._running(detail) if (detail := self.detail) else ()
 
-    def stored_findings(self) -> Iterator[CheckResult]:
+    def stored_results(self) -> Iterator[CheckResult]:
         """Running services may have their data on another machine, and speak for it themselves."""
         folder = self._config.data_dir
         if not any(map(self._services.online, Service)):
@@ -63,15 +65,15 @@ class PanelCheck:
         try:
             users = read_users(self._config.data_dir)
         except WavewardenError as error:
-            return reported("users", str(error), "run this as the user that the services run as")
+            return reported("users", error, "run this as the user that the services run as")
         if not users.can_disarm:
             return fail("users", "no user can disarm, so the panel will not arm", _ADD_USER)
         return ok("users", ", ".join(user.name for user in users.users))
 
     def _running(self, detail: PanelDetail) -> Iterator[CheckResult]:
         for trouble in detail.troubles:
-            if fix := _OWN_TROUBLES.get(trouble.subject.partition(":")[0]):
-                yield fail("alarm", trouble.detail, fix)
+            if fix := _OWN_TROUBLES.get(SourceId(trouble.subject).family):
+                yield fail("alarm", trouble.detail, trouble.fix or fix)
         if changed := sorted(self.sources.keys() ^ self._config.alarm_sources.keys()):
             yield fail("alarm", f"the router and the file disagree on {', '.join(changed)}", RESTART)
         if detail.state is AlarmState.DISARMED and detail.not_ready:

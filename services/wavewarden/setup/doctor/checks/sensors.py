@@ -4,18 +4,19 @@ import difflib
 from collections.abc import Iterator
 from functools import partial
 
-from wavewarden.errors import describe_invalid
+from wavewarden.errors import WavewardenError, describe_invalid
 from wavewarden.mqtt.client import Incoming
 from wavewarden.sensors.reader import SensorReader, availability_topics, state_topic
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.panel import PanelCheck
-from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
-from wavewarden.setup.zigbee import DEVICES, paired_devices
+from wavewarden.setup.doctor.results import CheckResult, fail, note, ok
+from wavewarden.setup.zigbee import DEVICE_LIST, PairedDevice, paired_devices
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
+from wavewarden_schemas.names import SourceId
 
-_STATES = {"motion": ("clear", "motion"), "tamper": ("clear", "tampered with")}
-_REVIVE = {
+_STATE_WORDS = {"motion": ("clear", "motion"), "tamper": ("clear", "tampered with")}
+_SILENT_SENSOR_FIXES = {
     "zigbee2mqtt": "check that Zigbee2MQTT runs, and the sensor's battery and range",
     "forwarded": "check the entity in Home Assistant, and that the forwarding automation is on and has it",
     "statestream": "check the entity in Home Assistant, and that mqtt_statestream includes it",
@@ -24,51 +25,49 @@ _REVIVE = {
 
 
 class SensorsCheck:
-    def __init__(self, config: Config, overheard: BrokerSnapshot, panel: PanelCheck) -> None:
+    """Checks each sensor by its messages, by its bridge's device list and by what the router knows."""
+
+    def __init__(self, config: Config, snapshot: BrokerSnapshot, panel: PanelCheck) -> None:
         self._config, self._panel = config, panel
         self._readers = {name: SensorReader(name, sensor) for name, sensor in config.sensors.items()}
-        self._unreadable: dict[str, str] = {}
+        self._unreadable: dict[str, WavewardenError] = {}
         self._heard: set[str] = set()
-        self._paired: dict[str, dict[str, bool]] = {}
-        """For each bridge's list, the topics of its devices and whether they are enabled."""
+        self._paired: dict[str, dict[str, PairedDevice]] = {}
         for name, sensor in config.sensors.items():
-            overheard.follow(state_topic(sensor, config), partial(self._on_state, name))
+            snapshot.follow(state_topic(sensor, config), partial(self._on_state, name))
             for topic in availability_topics(sensor, config):
-                overheard.follow(topic, partial(self._on_availability, name))
+                snapshot.follow(topic, partial(self._on_availability, name))
         for topic in filter(None, set(map(self._device_list, config.sensors.values()))):
-            overheard.follow(topic, self._on_devices)
+            snapshot.follow(topic, self._on_devices)
 
-    def findings(self) -> Iterator[CheckResult]:
+    def results(self) -> Iterator[CheckResult]:
         detail, sources = self._panel.detail, self._panel.sources
-        troubles = (
-            {it.subject.removesuffix(":warning"): it.detail for it in detail.troubles} if detail else {}
-        )
+        troubles = {it.subject.removesuffix(":warning"): it for it in detail.troubles} if detail else {}
         for name, sensor in self._config.sensors.items():
-            subject, source, state = f"sensor {name}", f"sensor:{name}", self._readers[name].state
+            subject, source, state = f"sensor {name}", SourceId.of("sensor", name), self._readers[name].state
             # The router has listened for longer than we have.
             seen = sources[source].state if source in sources else "unknown"
             active = {"clear": False, "active": True}.get(seen) if state.active is None else state.active
-            if name in self._unreadable:
-                yield reported(subject, f"cannot be read: {self._unreadable[name]}", "check its `format`")
+            if error := self._unreadable.get(name):
+                yield fail(subject, f"cannot be read: {error.cause}", error.fix or "check its `format`")
             elif misnamed := self._misnamed(subject, sensor):
                 yield misnamed
             elif state.unavailable:
-                yield fail(subject, state.unavailable, _REVIVE[sensor.format])
+                yield fail(subject, state.unavailable, _SILENT_SENSOR_FIXES[sensor.format])
             elif state.warning:
-                yield fail(
-                    subject, state.warning, "open it, renew its battery if need be, and shut it firmly"
-                )
-            elif source in troubles:
-                yield reported(subject, troubles[source], _REVIVE[sensor.format])
+                fix = "open it, renew its battery if need be, and shut it firmly"
+                yield fail(subject, state.warning, fix)
+            elif trouble := troubles.get(source):
+                yield fail(subject, trouble.detail, trouble.fix or _SILENT_SENSOR_FIXES[sensor.format])
             elif active is None:
                 yield self._unheard(subject, sensor)
             else:
-                yield ok(subject, _STATES.get(sensor.kind, ("closed", "open"))[active])
+                yield ok(subject, _STATE_WORDS.get(sensor.kind, ("closed", "open"))[active])
 
     def _misnamed(self, subject: str, sensor: Sensor) -> CheckResult | None:
         """A misspelt or renamed sensor is never heard again, and nothing else would say so."""
         paired, topic = self._paired.get(self._device_list(sensor)), str(sensor.topic)
-        if paired is None or paired.get(topic):
+        if paired is None or (topic in paired and not paired[topic].disabled):
             return None
         if topic in paired:
             return fail(subject, f"{topic} is disabled", "enable it in Zigbee2MQTT, or remove it here")
@@ -77,25 +76,24 @@ class SensorsCheck:
         return fail(subject, f"Zigbee2MQTT has no device at {topic}", fix)
 
     def _unheard(self, subject: str, sensor: Sensor) -> CheckResult:
-        topic = state_topic(sensor, self._config)
-        if sensor.format == "zigbee2mqtt" and self._heard.isdisjoint(
-            availability_topics(sensor, self._config)
-        ):
+        topic, signs = state_topic(sensor, self._config), availability_topics(sensor, self._config)
+        if sensor.format == "zigbee2mqtt" and self._heard.isdisjoint(signs):
             fix = "connect Zigbee2MQTT to this broker, and start the sensor's `topic` with its base topic"
             return fail(subject, f"nothing on {topic}, and no sign of Zigbee2MQTT", fix)
-        trip = f"set it off while doctor listens; if it stays unheard, {_REVIVE[sensor.format]}"
+        trip = f"set it off while doctor listens; if it stays unheard, {_SILENT_SENSOR_FIXES[sensor.format]}"
         return note(subject, f"nothing on {topic} so far", trip)
 
     def _device_list(self, sensor: Sensor) -> str:
         bridge = availability_topics(sensor, self._config)[-1] if sensor.format == "zigbee2mqtt" else ""
-        return bridge.removesuffix("bridge/state") + DEVICES if bridge.endswith("/bridge/state") else ""
+        return bridge.removesuffix("bridge/state") + DEVICE_LIST if bridge.endswith("/bridge/state") else ""
 
     def _on_state(self, name: str, message: Incoming) -> None:
         try:
             self._readers[name].read(message.payload, retained=message.retained)
         except ValueError as error:
             if self._readers[name].state.active is None:
-                self._unreadable[name] = describe_invalid(error)
+                known = error if isinstance(error, WavewardenError) else None
+                self._unreadable[name] = known or WavewardenError(describe_invalid(error))
         else:
             self._unreadable.pop(name, None)
 
@@ -104,5 +102,4 @@ class SensorsCheck:
         self._readers[name].read_availability(message.topic, message.payload)
 
     def _on_devices(self, message: Incoming) -> None:
-        base, devices = message.topic.removesuffix(DEVICES), paired_devices(message.payload)
-        self._paired[message.topic] = {base + it.friendly_name: not it.disabled for it in devices}
+        self._paired[message.topic] = paired_devices(message)

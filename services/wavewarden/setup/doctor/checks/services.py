@@ -2,51 +2,70 @@
 
 from collections.abc import Iterator
 
-from wavewarden.runtime.registry import SERVICES, needed_services
+from wavewarden.mqtt.client import Incoming
+from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.results import CheckResult, fail, ok, reported
+from wavewarden.timing import Clock
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.service import Status
-from wavewarden_schemas.names import Service
+from wavewarden_schemas.messages.service import Problem, Status
+from wavewarden_schemas.names import Participant, Service, SourceId
 from wavewarden_schemas.topics.service import STATUS
 
 RESTART = "restart `wavewarden run`, which reads the configuration only at its start"
 
 
 class ServicesCheck:
-    def __init__(self, config: Config, overheard: BrokerSnapshot) -> None:
-        self._config = config
-        self._statuses = overheard.latest(STATUS)
+    """Checks the services by their heartbeats, and tells the other checks which of them run."""
 
-    def online(self, service: Service) -> list[Status]:
-        return [it for it in self._statuses if it.service == service and it.state == "online"]
+    def __init__(self, config: Config, snapshot: BrokerSnapshot, clock: Clock) -> None:
+        self._clock, self._tracker = clock, ServiceTracker(config)
+        self._told_with_link = {(Service.CSI_COLLECTOR, SourceId.of("link", name)) for name in config.links}
+        self.unconfirmed: set[str] = set()
+        """The topics with a retained `online` that no heartbeat has followed yet."""
+        snapshot.follow(STATUS.filter(config.mqtt.prefix), self._on_status)
+
+    def online(self, service: Participant) -> list[Status]:
+        return self._tracker.alive(service, self._clock.now())
 
     def claims(self, service: Service) -> set[str]:
         return {name for status in self.online(service) for name in status.claims}
 
-    def findings(self) -> Iterator[CheckResult]:
-        needed = needed_services(self._config)
-        if not needed:
+    def problem(self, service: Service, subject: str) -> Problem | None:
+        return next((it for it in self._problems(service) if it.subject == subject), None)
+
+    def results(self) -> Iterator[CheckResult]:
+        if not (needed := self._tracker.needed):
             yield fail("services", "the configuration needs none", "add links, tags, walks or `alarm:`")
         elif not any(map(self.online, needed)):
-            yield fail(
-                "services", "none is running, so nothing is watched", "start them with `wavewarden run`"
-            )
+            fix = "start them with `wavewarden run`"
+            yield fail("services", "none is running, so nothing is watched", fix)
         else:
             for service in needed:
-                yield from self._examine(service)
+                yield from self._check(service)
 
-    def _examine(self, service: Service) -> Iterator[CheckResult]:
-        instances = self.online(service)
-        if not instances:
-            reason = next((f" ({it.reason})" for it in self._statuses if it.service == service), "")
+    def _check(self, service: Participant) -> Iterator[CheckResult]:
+        if not (instances := self.online(service)):
+            last = self._tracker.last_status.get(service)
+            reason = f" ({last.reason})" if last and last.reason else ""
             fix = f"see its log, and start it with `wavewarden run {service}`"
             yield fail(service, f"it is not running{reason}", fix)
             return
-        of_links = tuple(f"{link}: " for link in self._config.links)  # told with the link
-        problems = {it: None for status in instances for it in status.problems if not it.startswith(of_links)}
-        yield from (reported(service, problem, "see its log") for problem in problems)
-        if unserved := sorted(set(SERVICES[service].split_names(self._config)) - self.claims(service)):
+        problems = [it for it in self._problems(service) if (service, it.subject) not in self._told_with_link]
+        yield from dict.fromkeys(reported(service, problem, "see its log") for problem in problems)
+        if unserved := sorted(self._tracker.unserved(service, instances)):
             yield fail(service, f"it does not serve {', '.join(unserved)}", f"check --only, and {RESTART}")
         elif not problems:
             yield ok(service, "running" if len(instances) == 1 else f"{len(instances)} are running")
+
+    def _problems(self, service: Participant) -> Iterator[Problem]:
+        for status in self.online(service):  # one of an older release sends only sentences
+            sentences = (Problem(subject=service, code="other", cause=it) for it in status.problems)
+            yield from status.problem_details or sentences
+
+    def _on_status(self, message: Incoming) -> None:
+        self.unconfirmed.discard(message.topic)
+        status = STATUS.decode(message.payload)
+        self._tracker.update(status, self._clock.now(), retained=message.retained)
+        if message.retained and status.state == "online" and status.service in self._tracker.needed:
+            self.unconfirmed.add(message.topic)
