@@ -9,9 +9,9 @@ import pytest
 import yaml
 from paho.mqtt.client import topic_matches_sub
 
-from tests.runtime.recorder import Recorder
-from tests.support.house import running, wavewarden
+from tests.support.house import running, wavewarden, wavewarden_process
 from tests.support.mosquitto import PROGRAM
+from tests.support.recorder import Recorder
 from tests.support.stack import Stack
 from tests.support.waiting import until
 from wavewarden.config.loader import load_config
@@ -54,9 +54,9 @@ async def delivered(stack, writer, reader, topics):
         return {seen.topic for seen in receiving.seen if seen.payload == b"hello"}
 
 
-def generate(folder, sections):
+def generate(folder, sections, run=wavewarden):
     (file := folder / "wavewarden.yaml").write_text(yaml.safe_dump(sections))
-    return wavewarden("accounts", folder / "accounts", "--config", file)
+    return run("accounts", folder / "accounts", "--config", file)
 
 
 @pytest.mark.parametrize("login", [[], ["-u", "alarm-router", "-P", "guess"]])
@@ -127,7 +127,7 @@ def test_passwords_are_private_and_kept_until_their_file_is_deleted(tmp_path):
     def logins():
         return {file.stem: file.read_text() for file in (tmp_path / "accounts").glob("*.env")}
 
-    first = generate(tmp_path, HOUSE)
+    first = generate(tmp_path, HOUSE, wavewarden_process)
     before = logins()
     (tmp_path / "accounts/cli.env").unlink()
     second = generate(tmp_path, {"alarm": {}})

@@ -9,9 +9,9 @@ import subprocess
 import pytest
 from paho.mqtt.client import topic_matches_sub
 
-from tests.faults.radio import Radio
-from tests.faults.rig import CODE, DOOR, LINKS, TAG, sections
+from tests.support.full_house import CODE, DOOR, LINKS, TAG, sections
 from tests.support.mosquitto import PROGRAM
+from tests.support.radio import Radio
 from tests.support.stack import COMPOSE, Stack
 from tests.support.waiting import until
 from wavewarden.config.loader import load_config

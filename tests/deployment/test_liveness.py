@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.runtime.recorder import Recorder
+from tests.support.recorder import Recorder
 from tests.support.waiting import until
 from wavewarden.runtime import supervisor, watchdog
 from wavewarden.simulation.broker import free_port
@@ -32,21 +32,21 @@ def file(tmp_path, monkeypatch):
     return tmp_path / "heartbeat"
 
 
-async def test_one_actor_that_keeps_crashing_stops_the_heartbeat_until_it_mends(house, file, monkeypatch):
+async def test_one_actor_that_keeps_crashing_stops_the_heartbeat_until_it_recovers(house, file, monkeypatch):
     for module in (watchdog, supervisor):
         monkeypatch.setattr(module, "HEARTBEAT_SECONDS", 0.05)
-    config, lives, mended = house.configure(mqtt={"port": free_port()}), [], asyncio.Event()
+    config, lives, repaired = house.configure(mqtt={"port": free_port()}), [], asyncio.Event()
 
     class Broken(Recorder):
         def start(self):
             lives.append(time.monotonic())
-            if not mended.is_set():
+            if not repaired.is_set():
                 raise RuntimeError("broken")
 
     work = asyncio.gather(*supervisor.supervise_all([lambda: Recorder(config), lambda: Broken(config)]))
     await until(lambda: len(lives) >= 4)
     assert not file.exists()
-    mended.set()
+    repaired.set()
     await until(file.exists, "a heartbeat, although there is no broker")
     work.cancel()
     await asyncio.wait([work])

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.setup.phone import Phone
-from tests.support.house import wavewarden
+from tests.support.house import wavewarden, wavewarden_process
 from tests.support.waiting import until
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
@@ -88,7 +88,7 @@ async def arm(hass, code=CODE):
 
 
 def test_a_blueprint_that_the_user_changed_is_replaced_only_on_request(tmp_path):
-    assert wavewarden("blueprints", tmp_path).returncode == 0
+    assert wavewarden_process("blueprints", tmp_path).returncode == 0
     assert wavewarden("blueprints", tmp_path).returncode == 0
     (file := tmp_path / "blueprints/automation/wavewarden/notify.yaml").write_text("mine")
     refused = wavewarden("blueprints", tmp_path)

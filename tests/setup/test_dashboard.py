@@ -10,7 +10,7 @@ import pytest
 import yaml
 from playwright.async_api import async_playwright, expect
 
-from tests.support.house import wavewarden
+from tests.support.house import wavewarden_process
 from tests.support.waiting import until
 from wavewarden.setup.dashboard import all_devices
 from wavewarden.simulation.broker import free_port
@@ -22,8 +22,10 @@ EXAMPLE = FOLDER / "wavewarden.example.yaml"
 
 
 def test_the_example_is_fresh():
-    """To mend it: wavewarden dashboard --config home-assistant/wavewarden.example.yaml"""
-    assert wavewarden("dashboard", "--config", EXAMPLE).stdout == (FOLDER / "dashboard.yaml").read_text()
+    """To refresh it: wavewarden dashboard --config home-assistant/wavewarden.example.yaml"""
+    assert (
+        wavewarden_process("dashboard", "--config", EXAMPLE).stdout == (FOLDER / "dashboard.yaml").read_text()
+    )
 
 
 def test_the_manual_lists_every_entity(house):

@@ -12,10 +12,12 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from tests.support.house import wavewarden_process
 from tests.support.probe import Probe
 from tests.support.waiting import until
 from tests.support.zigbee2mqtt import bridge, paired
 from wavewarden.runtime.registry import needed_services
+from wavewarden.setup.doctor.doctor import Doctor
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
 from wavewarden.simulation.scene import Scene
@@ -25,7 +27,7 @@ SIGHTING = {"espresense/devices/c0ffee112233/study": {"id": "c0ffee112233", "rss
 
 
 async def doctor(house, seconds=1):
-    """Each subject's findings as `verdict: detail -> mend`."""
+    """Each subject's results as `verdict: detail -> fix`."""
     done = await asyncio.to_thread(house.command, "doctor", "--json", "--listen", seconds)
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     assert rows, done.stderr
@@ -39,7 +41,7 @@ async def doctor(house, seconds=1):
 
 
 def says(report, expected):
-    """`expected` gives each subject's verdict, and then words of its detail or mend."""
+    """`expected` gives each subject's verdict, and then words of its detail or fix."""
     for subject, (verdict, *words) in expected.items():
         assert report[subject].startswith(f"{verdict}:"), report
         assert all(word in report[subject] for word in words), report[subject]
@@ -222,6 +224,34 @@ async def test_what_a_dead_router_left_on_the_broker_is_not_believed(house, prob
     assert "alarm" not in report
 
 
+STATUS_TOPIC = "wavewarden/service/trajectory-identifier/main/status"
+ONLINE = {"service": "trajectory-identifier", "instance": "main", "state": "online", "run": "0123456789ab"}
+CAUSE = "the model cannot be read; walks go unjudged"
+
+
+@pytest.mark.parametrize(
+    ("told", "fix"),
+    [
+        ({"problem_details": [{"subject": "model", "code": "unreadable", "cause": CAUSE}]}, "see its log"),
+        ({"problem_details": [{"subject": "model", "code": "old", "cause": CAUSE, "fix": "a; b"}]}, "a; b"),
+        ({"problems": [CAUSE]}, "see its log"),
+    ],
+    ids=["no fix", "a fix", "an older release"],
+)
+async def test_half_a_sentence_is_never_offered_as_a_fix(house, probe, told, fix):
+    async with probe.repeating({STATUS_TOPIC: ONLINE | told}):
+        results = await Doctor(house.configure(walks={})).run(0)
+    assert ("trajectory-identifier", "fail", CAUSE, fix) in results
+
+
+async def test_a_retained_online_without_a_heartbeat_is_not_believed(house, probe, clock):
+    """After a power cut only the broker may return, and it sends no will."""
+    await probe.publish(STATUS_TOPIC, ONLINE, retain=True)
+    async with clock.hurrying(step=0.02):
+        results = await Doctor(house.configure(walks={}), clock).run(0)
+    assert [it.verdict for it in results if it.subject == "services"] == ["fail"]
+
+
 async def test_another_panel_must_publish_its_state(house, probe):
     house.configure(walks={}, armed_topic="alarmo/state", data_dir="wavewarden.yaml/data")
     says(await doctor(house), {"panel": ("fail", "take it as armed"), "data": ("fail", "data_dir")})
@@ -229,9 +259,9 @@ async def test_another_panel_must_publish_its_state(house, probe):
     says(await doctor(house), {"panel": ("ok", "disarmed")})
 
 
-async def test_broker_faults_name_their_mends(house, mosquitto, deaf_port):
+async def test_broker_faults_name_their_fixes(house, mosquitto, deaf_port):
     mosquitto.restart("allow_anonymous false")
-    for mqtt, mend in (
+    for mqtt, fix in (
         ({"port": deaf_port}, "start the broker"),
         ({"username": "me", "password": "sesame"}, "mqtt.password"),
         ({"tls": True}, "mqtt.tls"),
@@ -239,7 +269,7 @@ async def test_broker_faults_name_their_mends(house, mosquitto, deaf_port):
     ):
         house.configure(mqtt=mqtt, alarm={})
         report = await doctor(house)
-        says(report, {"broker": ("fail", mend), "users": ("fail",), "the rest": ("note", "not checked")})
+        says(report, {"broker": ("fail", fix), "users": ("fail",), "the rest": ("note", "not checked")})
         assert "sesame" not in str(report)
 
 
@@ -258,10 +288,10 @@ async def test_a_broker_without_mqtt_5(house, answer):
 
 def test_the_report_for_people_and_a_faulty_file(house):
     house.configure(alarm={})
-    lines = house.command("doctor").stdout.splitlines()
+    lines = wavewarden_process("doctor", "--config", house.file).stdout.splitlines()
     place = next(number for number, line in enumerate(lines) if line.split()[:2] == ["FAIL", "users"])
     assert lines[place + 1].strip() == "-> add one with `wavewarden user add NAME`"
-    assert lines[-1] == "3 to mend, 1 to look into."
+    assert lines[-1] == "3 to fix, 1 to look into."
     house.file.write_text(f"{house.file.read_text()}sensor:\n")
     done = house.command("doctor")
     assert done.returncode == 2

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from tests.setup.terminal import Terminal
 from tests.support.house import wavewarden
 from tests.support.zigbee2mqtt import bridge, paired
-from wavewarden.alarm_router.access.users import read_users
+from wavewarden.alarm_router.access.users import add_user, read_users
 from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError
 from wavewarden.setup.init.draft import draft
-from wavewarden.setup.init.questions import address
-from wavewarden.setup.init.survey import Survey
+from wavewarden.setup.init.first_setup import broker_settings, parse_address, write_configuration
+from wavewarden.setup.init.survey import Survey, survey_home
 from wavewarden_schemas.config.sensors import Sensor
 
 
@@ -82,6 +82,19 @@ async def test_reports_stand_in_for_a_missing_device_list(house, probe):
     await probe.publish("zigbee2mqtt/junk", b"\xff[", retain=True)
     assert init(house.folder, house.port).returncode == 0
     assert list(written(house.folder).sensors) == ["back"]
+
+
+async def test_every_step_can_be_taken_without_a_terminal(house, probe, capsys):
+    await bridge(probe, paired("fridge", "contact"), paired("front", "contact"))
+    mqtt = parse_address(f"127.0.0.1:{house.port}")
+    survey = await survey_home(broker_settings(mqtt, None), seconds=1)
+    survey.leave_out("fridge")
+    survey.add_entity("binary_sensor.landing", "motion")
+    config = write_configuration(house.file, mqtt, "", survey)
+    add_user(config.data_dir, "ann", "0123")
+    assert {name: it.kind for name, it in config.sensors.items()} == {"front": "door", "landing": "motion"}
+    assert read_users(config.data_dir).can_disarm
+    assert capsys.readouterr().out == ""
 
 
 async def test_at_a_terminal_each_wrong_answer_is_asked_for_again(tmp_path, mosquitto, probe, deaf_port):
@@ -178,7 +191,7 @@ def test_a_password_from_the_environment_is_not_written(tmp_path, deaf_port):
     ],
 )
 def test_a_broker_may_be_spelt_as_other_programs_do(typed, meant):
-    assert address(typed) == meant
+    assert parse_address(typed) == meant
 
 
 @pytest.mark.parametrize(
@@ -186,7 +199,7 @@ def test_a_broker_may_be_spelt_as_other_programs_do(typed, meant):
 )
 def test_what_is_no_broker_address_is_refused(typed):
     with pytest.raises(UsageError, match="name or address"):
-        address(typed)
+        parse_address(typed)
 
 
 LEVELS = st.text(st.characters(codec="utf-8", exclude_characters="+#\0\r\n"), min_size=1, max_size=80)

@@ -7,15 +7,15 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from tests.project.test_docs import EXAMPLES
-from tests.support.house import wavewarden
+from tests.support.house import wavewarden_process
+from tests.support.manual import EXAMPLES
 from wavewarden.setup.init.draft import draft
 from wavewarden.setup.init.survey import Survey
 
 
 @pytest.fixture(scope="module")
 def editor():
-    schema = json.loads(wavewarden("schema").stdout)
+    schema = json.loads(wavewarden_process("schema").stdout)
     Draft202012Validator.check_schema(schema)
     return Draft202012Validator(schema)
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, get_args
 
 import typer
 
-from wavewarden.alarm_router.access.users import change_users, check_code, check_name, read_users
+from wavewarden.alarm_router.access.users import add_user, check_code, check_name, read_users
 from wavewarden.cli.options import DEFAULT_CONFIG
 from wavewarden.cli.users import read_code
 from wavewarden.errors import UsageError
@@ -73,7 +73,7 @@ def _survey(mqtt: dict[str, Any], password: str, seconds: float) -> Survey:
 
 def _finish(path: Path, data_dir: Path, survey: Survey, user: tuple[str, str] | None) -> None:
     if user:
-        change_users(data_dir, lambda users: users.add(*user, may_arm=True, may_disarm=True))
+        add_user(data_dir, *user)
     if names := ", ".join(it.name for it in read_users(data_dir).users):
         typer.echo(f"Users with a code: {names}.")
     option = "" if path == DEFAULT_CONFIG else f" --config {shlex.quote(str(path))}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from wavewarden.errors import UsageError
 from wavewarden.home_assistant.publisher import discovery_topic
 from wavewarden.rssi_collector.scanners import subscriptions
+from wavewarden.runtime.registry import SERVICES
 from wavewarden.sensors.reader import availability_topics, state_topic
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
@@ -34,7 +35,7 @@ class AccessRights:
 def rights_by_account(config: Config) -> dict[str, AccessRights]:
     """Services that the configuration does not need get an account too, since they connect and idle."""
     return {
-        **{str(service): _service(service, config) for service in Service},
+        **{str(service): _service(service, config) for service in SERVICES},
         "console": _from_table(ExternalClient.CONSOLE, config),
         "cli": _command_line(config),
         "home-assistant": _home_assistant(config),

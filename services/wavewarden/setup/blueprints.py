@@ -6,28 +6,21 @@ import wavewarden
 from wavewarden.errors import UsageError
 from wavewarden.setup.files import write
 
-_BLUEPRINT_FOLDER = Path("blueprints/automation/wavewarden")
-"""Where they belong, below Home Assistant's configuration folder."""
+_BLUEPRINTS = Path("blueprints/automation/wavewarden")  # below Home Assistant's configuration folder
 
 
 def write_blueprints(folder: Path, *, replace: bool) -> list[Path]:
     """Write all of them, or none if one would replace a file that differs."""
-    texts = {
-        folder / _BLUEPRINT_FOLDER / file.name: file.read_bytes()
-        for file in sorted(_shipped().glob("*.yaml"))
-    }
+    package, target = Path(wavewarden.__file__).parent, folder / _BLUEPRINTS
+    # A wheel carries them inside the package, and a clone at its top.
+    packed = package / "blueprints"
+    shipped = packed if packed.is_dir() else package.parents[1] / "home-assistant/blueprints"
+    texts = {target / file.name: file.read_bytes() for file in sorted(shipped.glob("*.yaml"))}
     changed = [path.name for path, text in texts.items() if path.is_file() and path.read_bytes() != text]
     if changed and not replace:
         raise UsageError(
-            f"{folder / _BLUEPRINT_FOLDER} holds another version of {', '.join(changed)}; give --force to replace it"
+            f"{target} holds another version of {', '.join(changed)}", "give --force to replace it"
         )
     for path, text in texts.items():
         write(path, text, replace=True)
     return list(texts)
-
-
-def _shipped() -> Path:
-    """A wheel carries them inside the package, and a clone at its top."""
-    package = Path(wavewarden.__file__).parent
-    packed = package / "blueprints"
-    return packed if packed.is_dir() else package.parents[1] / "home-assistant/blueprints"

@@ -30,7 +30,7 @@ class Survey:
     devices: list[str] = field(default_factory=list)
     """The ids of the BLE devices that were heard, the nearest first."""
     ports: dict[str, str] = field(default_factory=dict)
-    """Each USB serial port's path, one that survives replugging if it has one, and what is plugged in there."""
+    """Each USB serial port's lasting path, where it has one, and what is plugged in there."""
 
     def add(self, called: str, sensor: Sensor) -> None:
         """Add a sensor under a name that suits a topic, and that no other sensor has."""

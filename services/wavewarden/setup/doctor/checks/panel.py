@@ -73,7 +73,7 @@ class PanelCheck:
     def _running(self, detail: PanelDetail) -> Iterator[CheckResult]:
         for trouble in detail.troubles:
             if fix := _OWN_TROUBLES.get(SourceId(trouble.subject).family):
-                yield fail("alarm", trouble.detail, trouble.fix or fix)
+                yield fail("alarm", trouble.detail, fix)
         if changed := sorted(self.sources.keys() ^ self._config.alarm_sources.keys()):
             yield fail("alarm", f"the router and the file disagree on {', '.join(changed)}", RESTART)
         if detail.state is AlarmState.DISARMED and detail.not_ready:

@@ -58,7 +58,8 @@ class SensorsCheck:
                 fix = "open it, renew its battery if need be, and shut it firmly"
                 yield fail(subject, state.warning, fix)
             elif trouble := troubles.get(source):
-                yield fail(subject, trouble.detail, trouble.fix or _SILENT_SENSOR_FIXES[sensor.format])
+                cause = trouble.detail.removesuffix(f"; {trouble.fix}")
+                yield fail(subject, cause, trouble.fix or _SILENT_SENSOR_FIXES[sensor.format])
             elif active is None:
                 yield self._unheard(subject, sensor)
             else:
