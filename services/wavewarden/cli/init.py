@@ -24,7 +24,6 @@ from wavewarden_schemas.config.sensors import SensorKind
 T = TypeVar("T")
 
 _PASSWORD_VARIABLE = "WAVEWARDEN_MQTT__PASSWORD"
-_SENSOR_KINDS = get_args(SensorKind)
 
 
 def by_prompts(path: Path, mqtt: dict[str, Any], seconds: float, name: str | None) -> None:
@@ -111,8 +110,12 @@ def _ask_sensors(survey: Survey) -> None:
         for number in _ask("Numbers to leave out (empty for none)", partial(_numbers, len(names)), ""):
             survey.leave_out(names[number - 1])
     typer.echo("\nAny other sensor of Home Assistant will do too, such as binary_sensor.back_door.")
-    while entity := _ask("Entity id (empty to go on)", _entity, ""):
-        survey.add_entity(entity, _ask(f"Kind ({', '.join(_SENSOR_KINDS)})", _kind, guess_kind(entity)))
+    hint = "give the id of a binary sensor, as under Settings > Devices & services > Entities"
+    read_entity = partial(_matching, r"|(binary_sensor|input_boolean)\.[a-z0-9_]{1,200}", hint)
+    kinds = ", ".join(get_args(SensorKind))
+    read_kind = partial(_matching, "|".join(get_args(SensorKind)), f"choose from {kinds}")
+    while entity := _ask("Entity id (empty to go on)", read_entity, ""):
+        survey.add_entity(entity, _ask(f"Kind ({kinds})", read_kind, guess_kind(entity)))
 
 
 def _ask_user(name: str | None) -> tuple[str, str]:
@@ -151,14 +154,7 @@ def _numbers(highest: int, answer: str) -> list[int]:
     return sorted(map(int, words))
 
 
-def _entity(answer: str) -> str:
-    entity = answer.lower()
-    if entity and not re.fullmatch(r"(binary_sensor|input_boolean)\.[a-z0-9_]{1,200}", entity):
-        raise UsageError("give the id of a binary sensor, as under Settings > Devices & services > Entities")
-    return entity
-
-
-def _kind(answer: str) -> str:
-    if answer.lower() not in _SENSOR_KINDS:
-        raise UsageError(f"choose from {', '.join(_SENSOR_KINDS)}")
+def _matching(pattern: str, hint: str, answer: str) -> str:
+    if not re.fullmatch(pattern, answer.lower()):
+        raise UsageError(hint)
     return answer.lower()

@@ -57,9 +57,8 @@ def _extra_accounts(rules: str, file: Path) -> Iterator[str]:
             yield account[1]
         # A rule before the first `user` would go to the last generated account, and a `pattern` to all.
         elif line and not line.startswith("#") and not (named and re.match(r"topic +\S", line)):
-            raise UsageError(
-                f"{file}, line {number}: write `user NAME`, then lines like `topic read garden/#`"
-            )
+            fix = "write `user NAME`, then lines like `topic read garden/#`"
+            raise UsageError(f"{file}, line {number}: {fix}")
 
 
 def _stored_password(file: Path) -> str | None:

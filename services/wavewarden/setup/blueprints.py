@@ -16,11 +16,9 @@ def write_blueprints(folder: Path, *, replace: bool) -> list[Path]:
     packed = package / "blueprints"
     shipped = packed if packed.is_dir() else package.parents[1] / "home-assistant/blueprints"
     texts = {target / file.name: file.read_bytes() for file in sorted(shipped.glob("*.yaml"))}
-    changed = [path.name for path, text in texts.items() if path.is_file() and path.read_bytes() != text]
+    changed = ", ".join(path.name for path in texts if path.is_file() and path.read_bytes() != texts[path])
     if changed and not replace:
-        raise UsageError(
-            f"{target} holds another version of {', '.join(changed)}", "give --force to replace it"
-        )
+        raise UsageError(f"{target} holds another version of {changed}", "give --force to replace it")
     for path, text in texts.items():
         write(path, text, replace=True)
     return list(texts)

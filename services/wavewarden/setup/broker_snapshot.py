@@ -1,12 +1,13 @@
 """Listening to the broker for a few seconds, as `init` and `doctor` do."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Generic, NoReturn
+from typing import Any, Generic, NoReturn
 
 from wavewarden.mqtt.client import Incoming, matches
-from wavewarden.mqtt.session import connect
+from wavewarden.mqtt.session import BrokerSession, connect
+from wavewarden.timing import until_first
 from wavewarden_schemas.config.broker import Mqtt
 from wavewarden_schemas.topics.base import P, Topic
 
@@ -17,7 +18,6 @@ class BrokerSnapshot:
     def __init__(self, mqtt: Mqtt) -> None:
         self._mqtt = mqtt
         self._handlers: dict[str, list[Callable[[Incoming], object]]] = {}
-        self.subscribed = asyncio.Event()
         self.refused: list[str] = []
         """The filters that the broker would not let us follow."""
 
@@ -30,19 +30,21 @@ class BrokerSnapshot:
         self.follow(topic.filter(self._mqtt.prefix), latest.update)
         return latest
 
-    async def listen(self) -> NoReturn:
-        """Connect, and pass on messages until cancelled."""
-        wildcards = [pattern for pattern in self._handlers if {"+", "#"} & set(pattern)]
+    async def listen(self, meanwhile: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Connect and subscribe. Then pass on messages until `meanwhile` is done."""
         async with connect(self._mqtt) as session:
             self.refused = await session.client.subscribe_all((pattern, 0) for pattern in self._handlers)
-            self.subscribed.set()
-            while True:
-                message = await session.receive_raw()
-                for pattern in (message.topic, *(it for it in wildcards if matches(it, message.topic))):
-                    for handler in self._handlers.get(pattern, ()):
-                        with suppress(ValueError):
-                            handler(message)
-                await asyncio.sleep(0)  # `receive_raw` does not yield while messages are waiting
+            await until_first([self._dispatch(session), meanwhile()])
+
+    async def _dispatch(self, session: BrokerSession) -> NoReturn:
+        wildcards = [pattern for pattern in self._handlers if {"+", "#"} & set(pattern)]
+        while True:
+            message = await session.receive_raw()
+            for pattern in (message.topic, *(it for it in wildcards if matches(it, message.topic))):
+                for handler in self._handlers.get(pattern, ()):
+                    with suppress(ValueError):
+                        handler(message)
+            await asyncio.sleep(0)  # `receive_raw` does not yield while messages are waiting
 
 
 class LatestPayloads(Generic[P]):

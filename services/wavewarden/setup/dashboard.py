@@ -126,11 +126,8 @@ def _history(devices: list[Device], config: Config) -> list[Card]:
         if it["platform"] == "alarm_control_panel"
         or it.get("device_class") in ("motion", "safety", "presence")
     ]
-    rows += [
-        {"entity": it.entity, "name": name.replace("_", " ")}
-        for name, it in config.sensors.items()
-        if it.entity
-    ]
+    sensors = config.sensors.items()
+    rows += [{"entity": it.entity, "name": name.replace("_", " ")} for name, it in sensors if it.entity]
     heading = {"type": "heading", "heading": "Last 12 hours", "icon": "mdi:history"}
     graph = {"type": "history-graph", "hours_to_show": 12, "entities": rows}
     return [heading, graph] if rows else []

@@ -13,7 +13,7 @@ from wavewarden.setup.doctor.checks.sensors import SensorsCheck
 from wavewarden.setup.doctor.checks.services import ServicesCheck
 from wavewarden.setup.doctor.checks.tags import TagsCheck
 from wavewarden.setup.doctor.results import CheckResult, note
-from wavewarden.timing import SYSTEM_CLOCK, Clock, until_first
+from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 
@@ -37,14 +37,13 @@ class Doctor:
     async def run(self, seconds: float) -> list[CheckResult]:
         """Learn which services run. Then listen for this long, or until more time could change nothing."""
         try:
-            await until_first([self._snapshot.listen(), self._listen_with_broker(seconds)])
+            await self._snapshot.listen(lambda: self._listen_with_broker(seconds))
         except WavewardenError as error:
             self._failure = error
             await self._measure_links(seconds)
         return list(self._results())
 
     async def _listen_with_broker(self, seconds: float) -> None:
-        await self._snapshot.subscribed.wait()
         await self._clock.sleep(_RETAINED_SECONDS)
         await self._wait_until(lambda: not self._services.unconfirmed, SILENCE_SECONDS)
         await self._measure_links(seconds)

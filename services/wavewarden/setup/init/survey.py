@@ -12,7 +12,6 @@ from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.broker import unreachable
 from wavewarden.setup.receivers import Receivers
 from wavewarden.setup.zigbee import ZigbeeSensors, contact_kind
-from wavewarden.timing import until_first
 from wavewarden_schemas.config.broker import Mqtt
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor, SensorKind
@@ -57,14 +56,9 @@ async def survey_home(mqtt: Mqtt, seconds: float) -> Survey:
     """Listen to the broker for this long; with 0, none is needed. No serial port is opened."""
     snapshot = BrokerSnapshot(mqtt)
     zigbee, receivers = ZigbeeSensors(snapshot), Receivers(Config(mqtt=mqtt), snapshot)
-
-    async def wait() -> None:
-        await snapshot.subscribed.wait()
-        await asyncio.sleep(seconds)
-
     try:
         if seconds:
-            await until_first([snapshot.listen(), wait()])
+            await snapshot.listen(lambda: asyncio.sleep(seconds))
     except BrokerError as error:
         raise BrokerError(error.cause, unreachable(error).fix or "") from None
     on_usb = [port for port in serialx.list_serial_ports() if port.vid is not None]

@@ -93,8 +93,9 @@ class SensorsCheck:
             self._readers[name].read(message.payload, retained=message.retained)
         except ValueError as error:
             if self._readers[name].state.active is None:
-                known = error if isinstance(error, WavewardenError) else None
-                self._unreadable[name] = known or WavewardenError(describe_invalid(error))
+                self._unreadable[name] = (
+                    error if isinstance(error, WavewardenError) else WavewardenError(describe_invalid(error))
+                )
         else:
             self._unreadable.pop(name, None)
 
