@@ -1,5 +1,6 @@
 """`wavewarden accounts`, and what Mosquitto then lets each account do."""
 
+import asyncio
 import itertools
 import re
 import stat
@@ -47,8 +48,7 @@ def stack(tmp_path_factory):
 async def delivered(stack, writer, reader, topics):
     """Those of the topics on which a message gets from one account to the other."""
     async with stack.probe(writer) as sending, stack.probe(reader) as receiving:
-        for topic in topics:
-            await sending.publish(topic, "hello")
+        await asyncio.gather(*(sending.publish(topic, "hello") for topic in topics))
         # The broker has dealt with them all, and answers this after whatever it passed on.
         await receiving.publish("nowhere", "")
         return {seen.topic for seen in receiving.seen if seen.payload == b"hello"}

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,8 @@ def bootstrap(root):
     """The base image's files, with this machine's certificates and package index."""
     output("tar", "--extract", "--file", debian_archive(), "-C", root)
     shutil.copy(ssl.get_default_verify_paths().cafile, root / "etc/authorities.pem")
-    settings = output(sys.executable, "-m", "pip", "config", "list").splitlines()
+    python = sys.executable if find_spec("pip") else Path(sys.base_prefix, "bin/python3")  # uv installs none
+    settings = output(python, "-m", "pip", "config", "list").splitlines()
     indexes = [line.partition(".index-url=")[2].strip("'") for line in settings if ".index-url=" in line]
     lines = ["[global]", "cert = /etc/authorities.pem", *(f"index-url = {url}" for url in indexes[-1:])]
     (root / "etc/pip.conf").write_text("\n".join(lines))

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from tests.support.house import wavewarden_process
 from tests.support.recorder import Recorder
 from tests.support.waiting import until
 from wavewarden.runtime import supervisor, watchdog
@@ -70,8 +71,7 @@ def test_a_stalled_process_says_where_and_exits(file):
 
 def test_a_file_that_cannot_be_written_is_an_error(house, tmp_path):
     house.configure(alarm={})
-    done = house.command(
-        "run", "mold-detector", env=os.environ | {watchdog.FILE_VARIABLE: f"{tmp_path}/no/file"}
-    )
+    environment = os.environ | {watchdog.FILE_VARIABLE: f"{tmp_path}/no/file"}
+    done = wavewarden_process("run", "mold-detector", "--config", house.file, env=environment)
     assert done.returncode == 2
     assert f"{watchdog.FILE_VARIABLE}: cannot write" in done.stderr
