@@ -11,13 +11,13 @@ from typing import Any, TypeVar, get_args
 
 import typer
 
-from wavewarden.alarm_router.access.users import add_user, check_code, check_name, read_users
+from wavewarden.alarm_router.access.users import add_user, read_users
 from wavewarden.cli.options import DEFAULT_CONFIG
 from wavewarden.cli.users import read_code
 from wavewarden.errors import UsageError
 from wavewarden.mqtt.client import BrokerError
 from wavewarden.setup.broker_snapshot import printable
-from wavewarden.setup.init.first_setup import broker_settings, parse_address, write_configuration
+from wavewarden.setup.init.first_setup import broker_settings, check_user, parse_address, write_configuration
 from wavewarden.setup.init.survey import Survey, guess_kind, survey_home
 from wavewarden_schemas.config.sensors import SensorKind
 
@@ -44,8 +44,7 @@ def by_prompts(path: Path, mqtt: dict[str, Any], seconds: float, name: str | Non
 
 def by_options(path: Path, mqtt: dict[str, Any], seconds: float, user: tuple[str, str] | None) -> None:
     if user:
-        check_name(user[0])
-        check_code(user[1])
+        check_user(*user)
     try:
         survey = _survey(mqtt, "", seconds)
     except BrokerError as error:
@@ -123,9 +122,9 @@ def _ask_user(name: str | None) -> tuple[str, str]:
     while True:
         typed, name = name or _ask("Your name", str, None), None
         try:
-            check_name(typed)
+            check_user(typed)
             name = typed
-            check_code(code := read_code(from_stdin=False, new=True))
+            check_user(name, code := read_code(from_stdin=False, new=True))
         except UsageError as error:
             typer.echo(f"Error: {error}")
         else:

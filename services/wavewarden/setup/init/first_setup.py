@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from wavewarden.alarm_router.access.users import Users
 from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError, describe_invalid
 from wavewarden.setup.editor_schema import editor_schema
@@ -39,6 +40,11 @@ def broker_settings(mqtt: dict[str, Any], password: str | None) -> Mqtt:
         return Mqtt.model_validate({**mqtt, "password": password or None})
     except ValidationError as error:
         raise UsageError(describe_invalid(error).removeprefix("Value error, ")) from None
+
+
+def check_user(name: str, code: str = "0000") -> None:
+    """Raise what adding this user would raise, and store nothing. Without a code, only the name can fail."""
+    Users().add(name, code, may_arm=True, may_disarm=True)
 
 
 def write_configuration(path: Path, mqtt: dict[str, Any], password: str, survey: Survey) -> Config:
