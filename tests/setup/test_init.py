@@ -16,6 +16,7 @@ from tests.support.zigbee2mqtt import bridge, paired
 from wavewarden.alarm_router.access.users import add_user, read_users
 from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError
+from wavewarden.runtime.registry import needed_services
 from wavewarden.setup.init.draft import draft
 from wavewarden.setup.init.first_setup import broker_settings, parse_address, write_configuration
 from wavewarden.setup.init.survey import Survey, survey_home
@@ -220,4 +221,4 @@ def test_any_name_on_the_broker_stays_text(names, other):
 
 def test_every_example_in_an_empty_draft_is_valid(tmp_path):
     (tmp_path / "wavewarden.yaml").write_text(uncommented(draft({}, Survey())))
-    assert len(written(tmp_path).services) == 7
+    assert len(needed_services(written(tmp_path))) == 7
