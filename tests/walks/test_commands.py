@@ -140,15 +140,8 @@ def test_evaluate_splits_by_day_and_draws_both_figures(tmp_path):
     long_routes = {person: route[:-1] * 2 for person, route in ROUTES.items()}
     past = home.write(tmp_path / "past.csv", home.days(18, routes=long_routes))
     visit = home.write(tmp_path / "visit.csv", home.walk(BURGLAR, NOON))
-    default, paper = rows(
-        "evaluate",
-        past,
-        "--stranger",
-        visit,
-        "--report",
-        report := tmp_path / "report.html",
-        run=wavewarden_process,
-    )
+    report = tmp_path / "report.html"
+    default, paper = rows("evaluate", past, "--stranger", visit, "--report", report)
     assert (default["identified"], default["days"], default["false_days"], default["caught"]) == (
         100,
         6,
@@ -158,6 +151,11 @@ def test_evaluate_splits_by_day_and_draws_both_figures(tmp_path):
     assert default["error_by_point"]["ann"][0] > default["error_by_point"]["ann"][-1]
     assert sum(sum(row.values()) for row in paper["confusion"].values()) == paper["walks"] == 6 * 17
     assert report.read_text().count("<img") == 4
+
+
+def test_one_day_cannot_be_evaluated(tmp_path):
+    day = home.write(tmp_path / "day.csv", home.walk(ROUTES["ann"], NOON, "ann"))
+    assert "cannot be split by day" in walk("evaluate", day, status=3, run=wavewarden_process).stderr
 
 
 def test_the_papers_experiments_on_simulated_walkers(tmp_path):

@@ -1,7 +1,9 @@
 """The walker's entities in a real Home Assistant."""
 
-from tests.support.walks import BURGLAR, ROUTES
+from tests.support.house import running
+from tests.support.walks import BURGLAR, PLACES, ROUTES
 from tests.walks.live import LEARNING, ask, configure, install_model, service, walk
+from wavewarden.alarm_router.actor import AlarmRouter
 
 
 def walker(platform, key):
@@ -53,4 +55,22 @@ async def test_supervision(hass, house, probe):
         hass.call("text.set_value", walker("text", "teach_situation"), value="Watching TV")
         await probe.wait_for(LEARNING, {"situations": ["Watching TV"]}, seconds=90)
         await hass.wait_for(walker("sensor", "situation"), "Watching TV")
+    assert hass.complaints() == []
+
+
+async def test_a_refused_guest_mode_shows_its_reason(hass, house, probe):
+    panel, event = "alarm_control_panel.wavewarden_alarm_panel", "event.wavewarden_alarm_event"
+    config = configure(house, alarm={"modes": {"home": {"exit_delay": 0}}})
+    house.add_user(code="0123")
+    async with running(AlarmRouter(config)), service(config, probe):
+        for sensor in PLACES:
+            await probe.publish(f"home/{sensor}", "off")
+        await hass.wait_for(panel, "disarmed")
+        await hass.wait_for(guests := walker("switch", "guest_mode"), "off")
+        hass.call("alarm_control_panel.alarm_arm_home", panel, code="0123")
+        await hass.wait_for(panel, "armed_home")
+        hass.call("switch.turn_on", guests)
+        reason = "walker: guest_mode was refused: the panel is armed_home; disarm it first"
+        await hass.wait_for(event, lambda _: hass.entities()[event]["attributes"].get("detail") == reason)
+        assert hass.state(guests) == "off"
     assert hass.complaints() == []
