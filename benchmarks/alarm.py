@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import peak_megabytes
-from tests.support.house import House
+from tests.support.house import House, wavewarden_process
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
 from tests.support.remote import CODE, COMMAND, STATE, Remote, alarm
@@ -76,7 +76,7 @@ async def under_flood(remote):
 def command_cost(house, *arguments):
     def once():
         before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-        assert house.command(*arguments).returncode == 0
+        assert wavewarden_process(*arguments, "--config", house.file).returncode == 0
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return time.monotonic() - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

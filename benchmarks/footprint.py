@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import resident_megabytes
-from tests.faults.radio import Radio
-from tests.faults.rig import TAG, sections
+from tests.support.radio import Radio
+from tests.support.full_house import TAG, sections
 from tests.support.house import House, wavewarden
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe

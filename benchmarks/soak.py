@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import resident_megabytes
-from tests.faults.rig import LINKS, Rig
+from tests.support.fault_rig import LINKS, Rig
 
 
 async def soak(rig, minutes):
@@ -24,7 +24,7 @@ async def soak(rig, minutes):
         if turn % 5 == 4:
             for cable in rig.cables.values():
                 cable.cut()
-                cable.fix()
+                cable.restore()
             await rig.recovered()
         assert rig.watch.now("alarm/state") == "armed_away"
         await rig.break_in(LINKS[turn % len(LINKS)])

@@ -4,16 +4,15 @@ import itertools
 import json
 
 from wavewarden.alarm_router.core.commands import CodeOwner, CommandHandler
-from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine
-from wavewarden.alarm_router.core.events import EventLog
-from wavewarden.alarm_router.core.state import PanelState
+from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine, Restored
+from wavewarden.alarm_router.core.state import EngineState
 from wavewarden.runtime.registry import needed_services
 from wavewarden.sensors.reader import SensorReader
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Command
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Evidence, Status
 
-HOLDERS = {
+OWNERS = {
     "0123": CodeOwner("ann"),
     "1111": CodeOwner("cleaner", may_disarm=False),
     "2222": CodeOwner("guest", may_arm=False),
@@ -53,12 +52,16 @@ class Rig:
         self.verdicts = {("link", name): {"active": False} for name in self.config.links}
         self.readers = {name: SensorReader(name, sensor) for name, sensor in self.config.sensors.items()}
         self._sequence, self._beaten, self._supervised = itertools.count(), 0, 0
-        self._start(PanelState(), EventLog(1_800_000_000))
+        self._start(EngineState(), None)
         self.connection(True)
 
     @property
+    def area(self):
+        return self.engine.main_area
+
+    @property
     def panel(self):
-        return self.guard.panel
+        return self.area.panel
 
     @property
     def state(self):
@@ -66,14 +69,16 @@ class Rig:
 
     @property
     def troubles(self):
-        return self.guard.supervisor.troubles
+        return {subject: problem.text for subject, problem in self.engine.faults.troubles.items()}
 
     def said(self, event_type):
         return [event for event in self.events if event.event_type == event_type]
 
     def command(self, action, code="0123", **options):
         try:
-            return self.keypad.obey(Command(action=action, code=code, **options), HOLDERS.get(code), self.now)
+            return self.commands.execute(
+                Command(action=action, code=code, **options), OWNERS.get(code), self.now
+            )
         finally:
             self._collect()
 
@@ -100,7 +105,7 @@ class Rig:
 
     def verdict(self, kind, source, active, **fields):
         self.verdicts[kind, source] = {"active": active, **fields}
-        return self._testify(kind, source)
+        return self._send_verdict(kind, source)
 
     def move(self, link, seconds, **fields):
         self.verdict("link", link, True, **fields)
@@ -108,22 +113,22 @@ class Rig:
         self.verdict("link", link, False)
 
     def evidence(self, evidence):
-        self.guard.evidence(evidence, self.now)
+        self.engine.on_evidence(evidence, self.now)
         self._collect()
 
     def connection(self, up):
-        self.guard.connection(up, self.now)
+        self.engine.on_connection(up, self.now)
         self._collect()
 
     def restart(self, down=0):
         """Keep only what the database would. The broker is then still to be connected."""
-        kept, old = PanelState.model_validate_json(self.panel.kept.model_dump_json()), self.guard.journal
-        kept.shift(down)
+        state = EngineState.model_validate_json(self.engine.state.model_dump_json())
+        state.shift(down)
         self.now += down
         self.readers = {
             name: SensorReader(name, self.config.sensors[name], it.state) for name, it in self.readers.items()
         }
-        self._start(kept, EventLog(old.epoch, old.incident))
+        self._start(state, self.area.recorder.incident)
 
     def wait(self, seconds, step=TICK_SECONDS):
         end = self.now + seconds
@@ -131,37 +136,36 @@ class Rig:
             self.now = min(self.now + step, end)
             if self.panel.connected and self.now - self._beaten >= HEARTBEAT_SECONDS - 1e-6:
                 self._beat()
-            self.guard.tick(self.now)
+            self.engine.tick(self.now)
             if self.now - self._supervised >= 1 - 1e-6:
                 self._supervised = self.now
-                self.guard.supervise(self.now)
+                self.engine.review_faults(self.now)
             self._collect()
 
-    def beat(self, service, instance="main", claims=()):
+    def beat(self, service, instance="main", claims=None):
         status = Status(
             service=service,
             instance=instance,
             state="online",
-            run="r",
-            claims=list(claims),
-            problems=self.services.get(service, []),
+            run=f"{service}-{instance}",
+            claims=claims or self.engine.faults.services.needed[service],
+            problem_details=self.services.get(service, []),
         )
-        self.guard.supervisor.roster.take(status, self.now)
+        self.engine.faults.services.update(status, self.now)
 
-    def _start(self, kept, journal):
+    def _start(self, state, incident):
         remembered = {name: reader.state for name, reader in self.readers.items()}
-        self.guard = AlarmEngine(self.config, kept, journal, remembered, self.now)
-        self.keypad = CommandHandler(self.guard)
-        self.keypad.has_users = True
+        self.engine = AlarmEngine(self.config, self.now, 1_800_000_000, Restored(state, remembered, incident))
+        self.commands = CommandHandler(self.engine, has_users=True)
 
     def _beat(self):
         self._beaten = self.now
         for service in self.services:
             self.beat(service)
         for kind, source in self.verdicts:
-            self._testify(kind, source)
+            self._send_verdict(kind, source)
 
-    def _testify(self, kind, source):
+    def _send_verdict(self, kind, source):
         evidence = Evidence(
             kind=kind, source=source, run="r", sequence=next(self._sequence), **self.verdicts[kind, source]
         )
@@ -170,10 +174,10 @@ class Rig:
 
     def _change(self, change):
         if change:
-            self.guard.sensor(change, self.now)
+            self.engine.on_sensor(change, self.now)
             self._collect()
 
     def _collect(self):
-        events, incidents = self.guard.journal.take()
+        events, incidents = self.engine.log.drain()
         self.events += events
         self.incidents.update((incident.id, incident) for incident in incidents)

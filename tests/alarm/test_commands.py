@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.house import COMMAND, House
 from tests.support.remote import DETAIL, STATE, Remote, alarm
+from wavewarden.config.loader import load_config
 
 
 @pytest.fixture
@@ -76,13 +77,16 @@ async def test_a_walk_test_shows_who_saw_the_user(remote):
 
 async def test_a_disabled_users_code_is_wrong_and_a_panel_that_nobody_can_disarm_is_trouble(remote):
     remote.house.configure(**alarm())
-    await remote.start()
-    await remote.do("ARM_AWAY")
-    assert "Nobody can disarm" in remote.house.command("user", "disable", "Ann").stderr
-    assert "no user who could disarm" in (await remote.event("trouble", source="users"))["detail"]
-    assert (await remote.send("DISARM"))["detail"] == "the code is wrong"
-    assert remote.house.command("user", "enable", "ann").returncode == 0
-    await remote.do("DISARM")
+    async with remote.router(load_config(remote.house.file)):
+        await remote.do("ARM_AWAY")
+        assert "Nobody can disarm" in remote.house.command("user", "disable", "Ann").stderr
+        assert (
+            "no user who could disarm"
+            in (await remote.hurry(remote.event("trouble", source="users")))["detail"]
+        )
+        assert (await remote.send("DISARM"))["detail"] == "the code is wrong"
+        assert remote.house.command("user", "enable", "ann").returncode == 0
+        await remote.do("DISARM")
 
 
 def test_users_are_added_listed_and_removed(home):
@@ -107,7 +111,7 @@ def test_users_are_added_listed_and_removed(home):
         (["arm", "holiday"], "0123", "away, home, night, vacation"),
     ],
 )
-def test_wrong_usage_names_the_mend(home, arguments, code, complaint):
+def test_wrong_usage_names_the_fix(home, arguments, code, complaint):
     home.add_user("ann", "0123")
     done = typed(home, *arguments, code=code)
     assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr

@@ -1,4 +1,4 @@
-"""A mistake in the alarm's settings would leave a room unwatched, so it is an error that names the mend."""
+"""A mistake in the alarm's settings would leave a room unwatched, so it is an error that names the fix."""
 
 import pytest
 from pydantic import ValidationError

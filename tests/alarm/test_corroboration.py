@@ -241,11 +241,11 @@ def test_a_walk_test_tells_a_glimpse_from_sustained_motion():
     rig.command("START_WALK_TEST", None)
     rig.move("hall", 6)
     rig.move("study", 2)
-    results = rig.guard.walk_test.results
+    results = rig.engine.walk_test.results
     assert [results[f"link:{name}"] for name in ("hall", "study", "landing")] == [
         "seen",
         "glimpsed",
         "missed",
     ]
     rig.command("ARM_AWAY")
-    assert not rig.guard.walk_test.running
+    assert not rig.engine.walk_test.running

@@ -6,7 +6,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tests.alarm.rig import HOLDERS, LINKS, SENSORS, Rig
+from tests.alarm.rig import LINKS, OWNERS, SENSORS, Rig
 from wavewarden.alarm_router.core.commands import CommandRefusedError
 from wavewarden.alarm_router.core.panel import RESUMED_ENTRY_SECONDS
 from wavewarden_schemas.messages.alarm import Action
@@ -39,31 +39,31 @@ class Panel(RuleBasedStateMachine):
 
     @contextmanager
     def step(self, *, may_disarm=False):
-        kept = self.rig.panel.kept
-        mode, alarmed, seen = kept.mode, kept.alert is not None, len(self.rig.events)
+        data = self.rig.panel.data
+        mode, alarmed, seen = data.mode, data.alert is not None, len(self.rig.events)
         yield
         if mode and not may_disarm:
             assert self.rig.state != "disarmed"
-            assert self.rig.panel.kept.mode == mode
-        if alarmed and not self.rig.panel.kept.alert:
+            assert self.rig.panel.data.mode == mode
+        if alarmed and not self.rig.panel.data.alert:
             assert {"disarmed", "alarm_ended"} & {event.event_type for event in self.rig.events[seen:]}
 
     @contextmanager
     def changing_nothing(self):
-        before = self.rig.panel.kept.model_copy(deep=True), len(self.rig.events)
+        before = self.rig.engine.state.model_copy(deep=True), len(self.rig.events)
         yield
-        assert (self.rig.panel.kept, len(self.rig.events)) == before
+        assert (self.rig.engine.state, len(self.rig.events)) == before
 
     @connected
     @rule(
         action=st.sampled_from(Action),
-        code=st.sampled_from([*HOLDERS, "0123", "9999", None]),
+        code=st.sampled_from([*OWNERS, "0123", "9999", None]),
         force=st.booleans(),
     )
     def command(self, action, code, force):
-        rig, holder = self.rig, HOLDERS.get(code)
-        valid = bool(holder and holder.may_disarm) and not rig.panel.kept.lockout.remaining(rig.now)
-        alert = rig.panel.kept.alert
+        rig, owner = self.rig, OWNERS.get(code)
+        valid = bool(owner and owner.may_disarm) and not rig.engine.state.lockout.remaining(rig.now)
+        alert = rig.panel.data.alert
         with self.step(may_disarm=valid), suppress(CommandRefusedError):
             rig.command(action, code, force=force)
             with self.changing_nothing(), suppress(CommandRefusedError):
@@ -76,11 +76,11 @@ class Panel(RuleBasedStateMachine):
     def sensor(self, name, active, retained):
         if active:
             self.suspects.add(f"sensor:{name}")
-        deadline = self.rig.panel.kept.deadline if self.rig.state == "pending" else None
+        deadline = self.rig.panel.data.deadline if self.rig.state == "pending" else None
         with self.step():
             self.rig.sensor(name, active, retained=retained)
         if deadline and SENSORS[name][0] == "motion":
-            assert self.rig.panel.kept.deadline == deadline
+            assert self.rig.panel.data.deadline == deadline
         with self.changing_nothing():
             self.rig.sensor(name, active)
 
@@ -102,11 +102,11 @@ class Panel(RuleBasedStateMachine):
     @rule(data=st.data())
     def deliver_again(self, data):
         evidence = data.draw(st.sampled_from(self.sent))
-        watch = self.rig.guard.watches[f"{evidence.kind}:{evidence.source}"]
-        active = watch.active
+        tracker = self.rig.engine.trackers[f"{evidence.kind}:{evidence.source}"]
+        active = tracker.active
         with self.changing_nothing():
             self.rig.evidence(evidence)
-        assert watch.active is active
+        assert tracker.active is active
 
     @rule(seconds=st.sampled_from([1, 6, 19, 31, 65]))
     def wait(self, seconds):
@@ -134,7 +134,7 @@ class Panel(RuleBasedStateMachine):
         self.sent.clear()
 
     def remaining(self):
-        deadline = self.rig.panel.kept.deadline
+        deadline = self.rig.panel.data.deadline
         return None if deadline is None else round(deadline - self.rig.now, 3)
 
     @invariant()
@@ -154,11 +154,11 @@ class Panel(RuleBasedStateMachine):
                 assert event.incident in rig.incidents
         self.checked = len(rig.events)
         if rig.state == "triggered":
-            assert rig.said("triggered")[-1].incident == rig.guard.journal.incident.id
+            assert rig.said("triggered")[-1].incident == rig.area.recorder.incident.id
 
     @invariant()
     def only_a_confirmed_alarm_sounds_the_siren(self):
-        alert = self.rig.panel.kept.alert
+        alert = self.rig.panel.data.alert
         assert self.rig.panel.siren is (self.rig.state == "triggered" and alert.confirmation is not None)
 
 

@@ -13,6 +13,7 @@ from tests.support.remote import DETAIL, alarm
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.alarm_router.outputs.apprise_client import AppriseClient, DeliveryResult
+from wavewarden.config.loader import load_config
 
 TIMEOUT = "wavewarden.alarm_router.outputs.apprise_client.TIMEOUT_SECONDS"
 
@@ -20,14 +21,14 @@ TIMEOUT = "wavewarden.alarm_router.outputs.apprise_client.TIMEOUT_SECONDS"
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, name = self.server, self.path.strip("/")
-        letter = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        server.tried[name].append(letter)
+        notification = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server.tried[name].append(notification)
         if name in server.hanging:
             server.closing.wait()
             return
         failing = name in server.failing
         if not failing:
-            server.taken[name].append(letter)
+            server.taken[name].append(notification)
         self.send_response(500 if failing else 200)
         self.end_headers()
 
@@ -45,7 +46,7 @@ class Server(ThreadingHTTPServer):
         return {name: {"url": f"json://127.0.0.1:{self.server_port}/{name}", **settings}}
 
     def titles(self, name):
-        return [letter["title"].removeprefix("Wavewarden: ") for letter in self.taken[name]]
+        return [notification["title"].removeprefix("Wavewarden: ") for notification in self.taken[name]]
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ async def test_events_are_routed_by_type_and_a_hanging_server_delays_nothing(
     assert server.taken["phone"][0]["message"].startswith("pir saw motion; not confirmed")
 
 
-async def test_a_letter_is_retried_until_it_is_taken_also_after_kill_9(remote, server):
+async def test_a_notification_is_retried_until_it_is_taken_also_after_kill_9(remote, server):
     server.failing.add("phone")
     remote.house.configure(**alarm(notify=server.recipient("phone", events=["triggered"])))
     await remote.start()
@@ -95,12 +96,12 @@ async def test_a_letter_is_retried_until_it_is_taken_also_after_kill_9(remote, s
 async def test_a_delivery_that_hangs_is_given_up_and_the_next_goes_through(server, monkeypatch):
     server.hanging.add("stuck")
     stuck, phone = (server.recipient(name)[name]["url"] for name in ("stuck", "phone"))
-    courier = AppriseClient()
-    task = asyncio.create_task(courier.run())
+    apprise = AppriseClient()
+    task = asyncio.create_task(apprise.run())
     with monkeypatch.context() as patch:
         patch.setattr(TIMEOUT, 0.5)
-        assert await courier.deliver(stuck, "a", "b") is DeliveryResult.FAILED
-    assert await courier.deliver(phone, "a", "<b>{{ text }}</b>") is DeliveryResult.DONE
+        assert await apprise.deliver(stuck, "a", "b") is DeliveryResult.FAILED
+    assert await apprise.deliver(phone, "a", "<b>{{ text }}</b>") is DeliveryResult.DONE
     assert server.taken["phone"][0]["message"] == "<b>{{ text }}</b>"
     task.cancel()
     await asyncio.wait([task])
@@ -124,7 +125,9 @@ async def test_a_lost_broker_is_reported(mosquitto, remote, server, monkeypatch)
         assert remote.probe.last(DETAIL)["state"] == "armed_away"
 
 
-async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe, server):
+async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe, server, caplog):
+    caplog.set_level("INFO")
+
     def gist(seen):
         hidden = ("id", "time")
         return seen.topic, {k: v for k, v in seen.value.items() if k not in hidden} if isinstance(
@@ -133,19 +136,21 @@ async def test_duress_alerts_silently_and_looks_like_any_disarming(remote, probe
 
     remote.house.configure(**alarm(notify=server.recipient("friend"), duress_topic="help"))
     remote.house.add_user("ann", "9110", "--duress")
-    await remote.start()
-    traces = []
-    for code in ("0123", "9110"):
-        await remote.do("ARM_AWAY")
-        mark = probe.mark()
-        await remote.do("DISARM", code)
-        shown = ("state", "detail", "event", "response", "incidents", "siren")
-        traces.append([gist(seen) for seen in probe.seen[mark:] if seen.topic.rpartition("/")[2] in shown])
-    assert traces[0] == traces[1]
-    await until(lambda: server.titles("friend") == ["duress"])
-    assert [event["user"] for event in probe.values("help")] == ["ann"]
-    public = b"".join(seen.payload for seen in probe.seen if seen.topic != "help")
-    assert b"duress" not in public + remote.process.log.read_bytes()
+    async with remote.router(load_config(remote.house.file)):
+        traces = []
+        for code in ("0123", "9110"):
+            await remote.do("ARM_AWAY")
+            mark = probe.mark()
+            await remote.do("DISARM", code)
+            shown = ("state", "detail", "event", "response", "incidents", "siren")
+            traces.append(
+                [gist(seen) for seen in probe.seen[mark:] if seen.topic.rpartition("/")[2] in shown]
+            )
+        assert traces[0] == traces[1]
+        await until(lambda: server.titles("friend") == ["duress"])
+        assert [event["user"] for event in probe.values("help")] == ["ann"]
+        public = b"".join(seen.payload for seen in probe.seen if seen.topic != "help")
+        assert b"duress" not in public + " ".join(caplog.messages).encode()
 
 
 async def test_trouble_is_notified_while_armed_and_once_however_it_flaps(remote, probe, server):
@@ -157,8 +162,8 @@ async def test_trouble_is_notified_while_armed_and_once_however_it_flaps(remote,
             for word, event in (("on", "trouble"), ("off", "trouble_cleared")):
                 mark = probe.mark()
                 await probe.publish("box", word)
-                await remote.event(event, mark)
-        for _ in range(5):  # a last letter, behind any others
+                await remote.hurry(remote.event(event, mark))
+        for _ in range(5):  # a last notification, behind any others
             await remote.send("DISARM", "9999")
         await until(lambda: "locked out" in server.titles("phone"))
     assert server.titles("phone") == ["trouble", "locked out"]

@@ -8,6 +8,7 @@ from wavewarden.alarm_router.core.events import MAX_TIMELINE
 from wavewarden.alarm_router.outputs.notifications import is_wanted
 from wavewarden_schemas.config.alarm import Recipient
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.names import SourceId
 
 
 def test_leaving_entering_siren_and_rearming():
@@ -38,7 +39,7 @@ def test_the_panel_may_disarm_after_a_siren_but_not_after_a_silent_alarm(sensor,
     rig.wait(201)
     [ended] = rig.said("alarm_ended")
     assert (rig.state, is_wanted(ended, Recipient(url="x"))) == (state, state == "disarmed")
-    assert (rig.guard.journal.incident is None) is (state == "disarmed")
+    assert (rig.area.recorder.incident is None) is (state == "disarmed")
 
 
 def test_a_resident_leaves_and_comes_home_without_an_alarm():
@@ -136,7 +137,7 @@ def test_a_refusal_names_what_is_open_or_faulty_and_a_bypass_lasts_one_arming():
     rig.sensor("window", True)
     assert rig.state == "armed_away"
     rig.command("DISARM")
-    assert rig.keypad.not_ready("home") == "window is open"
+    assert rig.commands.not_ready(rig.area, "home") == "window is open"
 
 
 def test_a_door_left_open_is_trouble_and_is_watched_once_closed():
@@ -257,8 +258,9 @@ def test_an_arming_that_is_taken_back_leaves_no_mark_on_the_incident():
     rig = Rig(away={"siren_time": 1}).armed()
     rig.pulse("window")
     rig.wait(2)
-    journal = rig.guard.journal
-    before = journal.incident
-    rig.panel.bypass(["sensor:window"], "ann", rig.now)
-    journal.discard()
-    assert (journal.incident, journal.take()) == (before, ([], []))
+    before, roll_back = rig.area.recorder.incident, rig.engine.checkpoint()
+    rig.panel.bypass([SourceId("sensor:window")], "ann", rig.now)
+    roll_back()
+    assert (rig.area.recorder.incident, rig.engine.log.drain()) == (before, ([], []))
+    assert rig.panel.data is rig.engine.state.areas["main"]
+    assert rig.panel.data.bypassed == []

@@ -42,7 +42,7 @@ def play(take, model, config):
         if row.verdict.motion is not last:
             rig.verdict("link", "room", last := row.verdict.motion)
         siren |= rig.panel.siren
-    alarms = [event.time - rig.guard.journal.unix(began) for event in rig.said("triggered")]
+    alarms = [event.time - rig.engine.log.unix(began) for event in rig.said("triggered")]
     return Outcome(min(alarms, default=None), siren)
 
 

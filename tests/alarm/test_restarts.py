@@ -7,9 +7,11 @@ import time
 
 import pytest
 
+from tests.support.house import wavewarden_process
 from tests.support.remote import DETAIL, SENSORS, SIREN, STATE, alarm
 from tests.support.waiting import until
 from wavewarden.alarm_router.storage.paths import database_file, mode_file, users_file
+from wavewarden.config.loader import load_config
 
 
 def remaining(detail):
@@ -114,7 +116,7 @@ async def test_a_second_router_on_the_same_data_refuses_to_start(remote):
     remote.house.configure(**alarm())
     await remote.start()
     await remote.do("ARM_AWAY")
-    second = remote.house.command("run", "alarm-router", timeout=60)
+    second = wavewarden_process("run", "alarm-router", "--config", remote.house.file, timeout=60)
     assert (second.returncode, "another alarm-router" in second.stderr) == (1, True)
     await remote.do("DISARM")
 
@@ -137,7 +139,9 @@ def scramble_pages(path):
         (scramble, True, "armed_home"),
     ],
 )
-async def test_a_damaged_database_is_loud_and_the_panel_still_guards(remote, probe, damage, also_mode, state):
+async def test_a_damaged_database_is_loud_and_the_panel_is_still_armed(
+    remote, probe, damage, also_mode, state
+):
     config = remote.house.configure(**alarm())
     async with remote.router(config):
         await remote.do("ARM_AWAY")
@@ -151,7 +155,7 @@ async def test_a_damaged_database_is_loud_and_the_panel_still_guards(remote, pro
         await remote.open("window")
         await remote.event("triggered")
         await remote.do("DISARM")
-        await remote.event("trouble_cleared", sources=["storage"])
+        await remote.hurry(remote.event("trouble_cleared", sources=["storage"]))
 
 
 async def test_a_damaged_log_does_not_bring_back_an_older_disarmed_panel(remote, probe):
@@ -169,11 +173,13 @@ async def test_a_damaged_log_does_not_bring_back_an_older_disarmed_panel(remote,
 
 async def test_a_damaged_list_of_users_is_loud_and_the_known_codes_still_work(remote):
     data = remote.house.configure(**alarm()).data_dir
-    await remote.start()
-    await remote.do("ARM_AWAY")
-    scramble(users_file(data))
-    assert "add the users again" in (await remote.event("trouble", source="users"))["detail"]
-    await remote.do("DISARM")
+    async with remote.router(load_config(remote.house.file)):
+        await remote.do("ARM_AWAY")
+        scramble(users_file(data))
+        assert (
+            "add the users again" in (await remote.hurry(remote.event("trouble", source="users")))["detail"]
+        )
+        await remote.do("DISARM")
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process")

@@ -20,7 +20,7 @@ class Detector(Actor):
     service = Service.SVM_DETECTOR
 
     def start(self):
-        self.witness = EvidencePublisher(self, "link")
+        self.evidence = EvidencePublisher(self, "link")
 
 
 async def test_sustained_motion_triggers_and_a_door_sounds_the_siren(remote, probe):
@@ -31,7 +31,7 @@ async def test_sustained_motion_triggers_and_a_door_sounds_the_siren(remote, pro
     async with running(AlarmRouter(config)), running(Detector(config)) as detector:
         await probe.online("alarm-router")
         await remote.do("ARM_AWAY")
-        detector.witness.report("lounge", True, origins=["link:lounge"])
+        detector.evidence.report("lounge", True, origins=["link:lounge"])
         first = await remote.event("triggered", source="link:lounge", confirmed=False)
         assert (remote.state, probe.values(SIREN)[-1], probe.values("horn/set")) == (
             "triggered",
@@ -105,8 +105,8 @@ async def test_a_retained_command_is_ignored_and_logged(mosquitto, remote, probe
 async def test_a_flood_of_wrong_codes_costs_five_hashes_and_queues_nothing(
     mosquitto, remote, probe, monkeypatch
 ):
-    lookups, holder_of = [], Users.holder_of
-    monkeypatch.setattr(Users, "holder_of", lambda *given: lookups.append(1) or holder_of(*given))
+    lookups, owner_of = [], Users.owner_of
+    monkeypatch.setattr(Users, "owner_of", lambda *given: lookups.append(1) or owner_of(*given))
     async with remote.router(remote.house.configure(**alarm())):
         await remote.do("ARM_AWAY")
         began = time.monotonic()
@@ -134,7 +134,7 @@ async def test_setting_the_system_clock_changes_no_delay(remote, probe, monkeypa
         await remote.open()
         await remote.event("pending")
         monkeypatch.setattr(time, "time", lambda: clock() - 86_400)
-        await remote.event("triggered")
+        await remote.hurry(remote.event("triggered"))
 
 
 async def test_each_sensor_format_reaches_the_panel(remote, probe, monkeypatch):
@@ -156,18 +156,20 @@ async def test_each_sensor_format_reaches_the_panel(remote, probe, monkeypatch):
             "b is unavailable: Home Assistant does not forward",
             "d: it cannot be read: it holds no 'contact'",
         ):
-            await probe.wait_for(EVENT, lambda event, words=trouble: words in event["detail"])
+            await remote.hurry(probe.wait_for(EVENT, lambda event, words=trouble: words in event["detail"]))
 
 
 async def test_a_siren_whose_time_ran_out_in_an_outage_is_switched_off(mosquitto, remote, probe, caplog):
     caplog.set_level("INFO")
     config = remote.house.configure(**alarm(siren_time=3, sirens=[{"topic": "horn"}]))
-    async with remote.router(config):
+    async with remote.router(config) as router:
         await remote.do("ARM_AWAY")
         await remote.open()
         await probe.wait_for("horn", "ON")
         mark = probe.mark()
         mosquitto.kill()
+        await until(lambda: router.health.problems)
+        remote.clock.jump(3)
         await until(lambda: "alarm_ended" in caplog.text)
         mosquitto.start()
         await probe.wait_for("horn", "OFF", since=mark)

@@ -1,4 +1,4 @@
-"""The faults. Each is done to an armed house, checks that an outage is shown, and then mends it."""
+"""The faults. Each is done to an armed house, checks that an outage is shown, and then ends it."""
 
 import asyncio
 import json
@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 from paho.mqtt.client import topic_matches_sub
 
-from tests.faults.rig import CODE, DOOR, LINKS, PROCESSES, REPLICAS, ROUTER, SINGLES, TAG
+from tests.support.fault_rig import CODE, DOOR, LINKS, PROCESSES, REPLICAS, ROUTER, SINGLES, TAG
 from tests.support.radio import stamped
 from tests.support.waiting import until
 from wavewarden.simulation.broker import LOOPBACK
@@ -54,7 +54,7 @@ async def _cut(rig, name):
     try:
         yield
     finally:
-        rig.cables[name].mend()
+        rig.cables[name].restore()
 
 
 @asynccontextmanager
@@ -63,7 +63,7 @@ async def _muted(rig, name):
     try:
         yield
     finally:
-        rig.cables[name].mend()
+        rig.cables[name].restore()
 
 
 OUTAGES = {"kill": _killed, "freeze": _frozen, "cut": _cut, "mute": _muted}
@@ -160,7 +160,7 @@ async def scramble(rig, chance):
         cable.scramble(chance)
     await asyncio.sleep(7)
     for cable in cables:
-        cable.mend()
+        cable.restore()
     assert rig.cables[ROUTER].tampered > before
 
 

@@ -13,7 +13,7 @@ import pytest
 import pytest_asyncio
 
 from tests.faults.faults import EVERY_FAULT, SHORT_FORM, restart_home_assistant
-from tests.faults.rig import LINKS, ROUTER, Rig
+from tests.support.fault_rig import LINKS, ROUTER, Rig
 from tests.support.hass import HomeAssistant
 from tests.support.mosquitto import PROGRAM
 

@@ -3,6 +3,7 @@
 import signal
 from contextlib import asynccontextmanager
 
+from tests.support.clock import DrivenClock
 from tests.support.house import running
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden_schemas.messages.base import new_id
@@ -27,7 +28,7 @@ def alarm(exit_delay=0, entry_delay=0, siren_time=180, **settings):
 class Remote:
     def __init__(self, house, probe):
         self.house, self.probe = house, probe
-        self.process = None
+        self.process, self.clock = None, DrivenClock()
 
     async def start(self, **options):
         """Start the router as a process, and return a mark from before it said anything."""
@@ -40,10 +41,15 @@ class Remote:
     async def router(self, config):
         """Run the router in this process, which is quicker where it need not be killed."""
         mark = self.probe.mark()
-        async with running(AlarmRouter(config)):
+        async with running(AlarmRouter(config, clock=self.clock)) as router:
             await self.probe.online("alarm-router", since=mark)
             await self.catch_up()
-            yield
+            yield router
+
+    async def hurry(self, waiting):
+        """Await something while time passes quickly for a router in this process."""
+        async with self.clock.hurrying():
+            return await waiting
 
     async def kill(self, how=signal.SIGKILL):
         mark = self.probe.mark()

@@ -155,11 +155,11 @@ class Alarm(Section):
     keep_incidents: Annotated[int, Field(ge=10, le=10_000)] = 1000
     """How many incidents are kept."""
 
-    def check_against(self, places: dict[SourceId, SourceInfo]) -> None:
+    def check_against(self, sources: dict[SourceId, SourceInfo]) -> None:
         """A misspelt name would leave a room unwatched, so it is an error."""
         if not self.modes.offered:
             raise ValueError("alarm.modes: every mode is turned off; enable one")
-        zones = {place.zone for place in places.values() if place.zone}
+        zones = {info.zone for info in sources.values() if info.zone}
         _check_zones("alarm.zones", self.zones, zones)
         for mode in Mode:
             settings = self.modes.of(mode)
@@ -168,12 +168,12 @@ class Alarm(Section):
                 f"alarm.modes.{mode}.motion_zones", settings.motion_zones or (), settings.zones or zones
             )
         try:
-            rules = self.rules_by_source(places)
+            rules = self.rules_by_source(sources)
         except ValueError as error:
             raise ValueError(f"alarm.sources: {error}") from None
         shadows = {source for source, its in rules.items() if its.shadow}
         voters = Counter(
-            it.zone for name, it in places.items() if it.kind in MOTION_KINDS and name not in shadows
+            it.zone for name, it in sources.items() if it.kind in MOTION_KINDS and name not in shadows
         )
         for name, zone in self.zones.items():
             if zone.require > max(voters[name], 1):

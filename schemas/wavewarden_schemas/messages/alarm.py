@@ -14,6 +14,8 @@ SourceKind = Literal["door", "window", "motion", "tamper", "link", "tag", "walk"
 
 
 class Mode(StrEnum):
+    """A way to arm the panel."""
+
     AWAY = "away"
     HOME = "home"
     NIGHT = "night"
@@ -21,6 +23,8 @@ class Mode(StrEnum):
 
 
 class Action(StrEnum):
+    """What a command asks of the panel."""
+
     ARM_AWAY = "ARM_AWAY"
     ARM_HOME = "ARM_HOME"
     ARM_NIGHT = "ARM_NIGHT"
@@ -33,6 +37,8 @@ class Action(StrEnum):
 
 
 class EventType(StrEnum):
+    """What an event tells of."""
+
     ARMING = "arming"
     ARMED = "armed"
     DISARMED = "disarmed"
@@ -61,6 +67,8 @@ class EventType(StrEnum):
 
 
 class Siren(StrEnum):
+    """The state of the siren output."""
+
     ON = "ON"
     OFF = "OFF"
 

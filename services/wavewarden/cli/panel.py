@@ -1,24 +1,20 @@
-"""Talking to a running router, for the commands in `alarm.py`."""
+"""Printing what a running router answers, for the commands in `alarm.py`."""
 
 import asyncio
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
 import typer
-from pydantic import ValidationError
 
+from wavewarden.alarm_router.client import read_panel, send_command, walk_test_sightings
 from wavewarden.config.loader import load_config
-from wavewarden.errors import UsageError, WavewardenError, describe_invalid
-from wavewarden.mqtt.session import BrokerSession, connect
+from wavewarden.errors import UsageError
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Action, Command, Event, EventType, Mode, PanelDetail
-from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Status
-from wavewarden_schemas.names import AlarmState, Service
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND, ALARM_DETAIL, ALARM_EVENT
-from wavewarden_schemas.topics.service import STATUS
+from wavewarden_schemas.messages.alarm import Action, Mode, PanelDetail
+from wavewarden_schemas.names import AlarmState
 
 _DELAYS = {AlarmState.ARMING: "Armed in", AlarmState.PENDING: "Alarm in", AlarmState.TRIGGERED: "Ends in"}
 
@@ -26,7 +22,7 @@ _DELAYS = {AlarmState.ARMING: "Armed in", AlarmState.PENDING: "Alarm in", AlarmS
 def load(path: Path) -> Config:
     config = load_config(path)
     if config.alarm is None:
-        raise UsageError(f"{path} has no alarm section, so there is no panel; add a line `alarm:`")
+        raise UsageError(f"{path} has no alarm section, so there is no panel", "add a line `alarm:`")
     return config
 
 
@@ -38,37 +34,28 @@ def arming_action(mode: str) -> str:
 
 
 def needs_code(config: Config, *, arming: bool) -> bool:
-    detail = asyncio.run(_look(config))
+    detail = asyncio.run(read_panel(config))
     return detail.state is not AlarmState.DISARMED or (arming and detail.code_arm_required)
 
 
 def send(config: Config, action: str, code: str | None, **options: Any) -> None:
-    async def visit() -> str:
-        async with connect(config.mqtt) as caller:
-            await _detail(caller)  # tells at once of a router that is down
-            return await _order(caller, action, code, **options)
-
-    typer.echo(_sentence(asyncio.run(visit())))
+    typer.echo(_sentence(asyncio.run(send_command(config, action, code, **options))))
 
 
 def show_status(config: Config, *, as_json: bool) -> None:
-    detail = asyncio.run(_look(config))
-    if as_json:
-        typer.echo(detail.model_dump_json())
-        return
-    for heading, value in _status_rows(detail):
-        if value:
-            typer.echo(f"{heading:11}{value}")
+    detail = asyncio.run(read_panel(config))
+    rows = (f"{heading:11}{value}" for heading, value in _status_rows(detail) if value)
+    typer.echo(detail.model_dump_json() if as_json else "\n".join(rows))
 
 
 def walk(config: Config, code: str | None, seconds: float) -> None:
     async def follow() -> None:
-        async with connect(config.mqtt) as caller, connect(config.mqtt) as listener:
-            await _detail(caller)
-            await listener.subscribe(ALARM_EVENT)
-            started = _sentence(await _order(caller, Action.START_WALK_TEST, code))
+        async with aclosing(walk_test_sightings(config, code)) as lines:
+            started = _sentence(await anext(lines))
             typer.echo(f"{started} Walk through each room, and open each door and window. Ctrl-C ends it.")
-            await asyncio.wait_for(_print_sightings(listener), seconds)
+            async with asyncio.timeout(seconds):
+                async for sighting in lines:
+                    typer.echo(f"  {sighting}")
 
     with suppress(KeyboardInterrupt, TimeoutError):
         asyncio.run(follow())
@@ -77,53 +64,6 @@ def walk(config: Config, code: str | None, seconds: float) -> None:
 
 def _sentence(answer: str) -> str:
     return f"{answer[0].upper()}{answer[1:]}".removesuffix(".") + "."
-
-
-async def _print_sightings(listener: BrokerSession) -> None:
-    while True:
-        event = await listener.receive()
-        if isinstance(event, Event) and event.event_type is EventType.WALK_TEST:
-            if event.reason == "ended":
-                return
-            if event.source:
-                typer.echo(f"  {event.detail}")
-
-
-async def _order(caller: BrokerSession, action: str, code: str | None, **options: Any) -> str:
-    try:
-        command = Command.model_validate({"action": action, "code": code, **options})
-    except ValidationError as error:
-        raise UsageError(describe_invalid(error)) from None
-    *_, answer = [response async for response in caller.request(ALARM_COMMAND, command)]
-    if answer.status == "refused":
-        raise WavewardenError(answer.detail)
-    return answer.detail
-
-
-async def _look(config: Config) -> PanelDetail:
-    async with connect(config.mqtt) as caller:
-        return await _detail(caller)
-
-
-async def _detail(caller: BrokerSession) -> PanelDetail:
-    """The retained state outlives the router, so it is believed only beside a live heartbeat."""
-    await caller.subscribe(ALARM_DETAIL)
-    await caller.subscribe(STATUS, service=Service.ALARM_ROUTER)
-    detail, status = None, None
-    with suppress(TimeoutError):
-        async with asyncio.timeout(HEARTBEAT_SECONDS):
-            while detail is None or status is None:
-                message = await caller.receive()
-                if isinstance(message, PanelDetail):
-                    detail = message
-                elif isinstance(message, Status):
-                    status = message
-    if detail and status and status.state == "online":
-        return detail
-    last = f"; the panel was last {detail.state}" if detail else ""
-    raise WavewardenError(
-        f"alarm-router is not running, so nothing is watched{last}. Start it with `wavewarden run`"
-    )
 
 
 def _status_rows(detail: PanelDetail) -> Iterator[tuple[str, str]]:

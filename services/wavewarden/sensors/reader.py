@@ -7,6 +7,7 @@ import json
 import zlib
 from dataclasses import replace
 
+from wavewarden.errors import WavewardenError
 from wavewarden.sensors.state import SensorChange, SensorState
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
@@ -27,6 +28,10 @@ _ZIGBEE_FIELDS = {
     "tamper": ("tamper",),
 }
 _ZIGBEE_WARNINGS = {"tamper": "its cover is open", "battery_low": "its battery is low"}
+
+
+class UnreadableSensorError(WavewardenError, ValueError):
+    """A payload does not fit the sensor's settings."""
 
 
 class SensorReader:
@@ -55,7 +60,7 @@ class SensorReader:
         if self.sensor.format != "zigbee2mqtt":
             return self._read_word(_value_at(document, self.sensor.value_path), state, replayed=retained)
         if not isinstance(document, dict):
-            raise ValueError("it is not Zigbee2MQTT's JSON; set the sensor's format")
+            raise UnreadableSensorError("it is not Zigbee2MQTT's JSON", "set the sensor's format")
         return self._read_zigbee(document, state, replayed=retained)
 
     def note_retained(self, payload: bytes) -> SensorChange | None:
@@ -114,7 +119,8 @@ class SensorReader:
         if word in NO_STATE:
             self._outages[""] = "it reports no state"
             return self._change_to(state)
-        raise ValueError("its state is not a known word; set the sensor's value_path, or active and inactive")
+        fix = "set the sensor's value_path, or active and inactive"
+        raise UnreadableSensorError("its state is not a known word", fix)
 
     def _change_to(self, state: SensorState, *, replayed: bool = False) -> SensorChange | None:
         before, self.state = self.state, replace(state, unavailable=next(iter(self._outages.values()), ""))
@@ -157,11 +163,5 @@ def _value_at(document: object, path: str | None) -> object:
         elif isinstance(document, list) and key.isdecimal() and int(key) < len(document):
             document = document[int(key)]
         else:
-            raise ValueError(f"it holds no '{path}'; check the sensor's kind and value_path")
+            raise UnreadableSensorError(f"it holds no '{path}'", "check the sensor's kind and value_path")
     return document
-
-
-def follow_sensors(*arguments):  # type: ignore[no-untyped-def]
-    from wavewarden.sensors import subscriptions
-
-    subscriptions.follow_sensors(*arguments)

@@ -19,13 +19,13 @@ from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.storage.files import StoredModel, load, save
 from wavewarden_schemas.messages.alarm import MAX_CODE_LENGTH
 
-MAX_USERS = 1000
-MAX_NAME_LENGTH = 64
-MIN_CODE_LENGTH = 4
+MAX_USERS = 1000  # far above any household; it bounds the search for a code
+MAX_NAME_LENGTH = 64  # characters, as for every other name
+MIN_CODE_LENGTH = 4  # characters, as on common alarm keypads
 
 
 class Hashing(StoredModel):
-    """Argon2id at one of OWASP's recommended costs.
+    """How codes are hashed: Argon2id at one of OWASP's recommended costs.
 
     The house has one salt: a code comes with no name, and so one hash finds its user among any number.
     """
@@ -40,6 +40,8 @@ class Hashing(StoredModel):
 
 
 class User(StoredModel):
+    """A person who has a code, and what they may do."""
+
     name: str
     code_hash: str
     duress_hash: str | None = None
@@ -51,6 +53,8 @@ class User(StoredModel):
 
 
 class Users(StoredModel):
+    """The content of `users.json`."""
+
     format: Literal["wavewarden-users"] = "wavewarden-users"
     version: Literal[1] = 1
     hashing: Hashing = Field(default_factory=Hashing)
@@ -64,14 +68,14 @@ class Users(StoredModel):
     def enabled_names(self) -> list[str]:
         return [user.name for user in self.users if user.enabled]
 
-    def holder_of(self, code: str) -> CodeOwner | None:
-        """Slow on purpose, and equally slow for every code."""
-        given, holder = self.hashing.of(code).encode(), None
+    def owner_of(self, code: str) -> CodeOwner | None:
+        """Find whose code it is. This is slow on purpose, and equally slow for every code."""
+        given, owner = self.hashing.of(code).encode(), None
         for user in self.users:
             duress = hmac.compare_digest(given, (user.duress_hash or "").encode())
             if (hmac.compare_digest(given, user.code_hash.encode()) or duress) and user.enabled:
-                holder = CodeOwner(user.name, user.may_arm, user.may_disarm, duress)
-        return holder
+                owner = CodeOwner(user.name, user.may_arm, user.may_disarm, duress)
+        return owner
 
     def add(self, name: str, code: str, *, may_arm: bool, may_disarm: bool) -> None:
         if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
@@ -79,9 +83,9 @@ class Users(StoredModel):
         if not (may_arm or may_disarm):
             raise UsageError("a user needs the right to arm, to disarm, or both")
         if self._named(name):
-            raise UsageError(f"{name} is already a user; to change the code, remove the user first")
+            raise UsageError(f"{name} is already a user", "to change the code, remove the user first")
         if len(self.users) >= MAX_USERS:
-            raise UsageError(f"there are already {MAX_USERS} users; remove one")
+            raise UsageError(f"there are already {MAX_USERS} users", "remove one")
         user = User(name=name.strip(), code_hash=self._new_hash(code), may_arm=may_arm, may_disarm=may_disarm)
         user.needs_keyboard = not _is_pin(code)
         self.users.append(user)
@@ -100,7 +104,7 @@ class Users(StoredModel):
     def find(self, name: str) -> User:
         if user := self._named(name):
             return user
-        raise UsageError(f"no user is named {name}; see `wavewarden user list`")
+        raise UsageError(f"no user is named {name}", "see `wavewarden user list`")
 
     def _named(self, name: str) -> User | None:
         return next((user for user in self.users if user.name.casefold() == name.strip().casefold()), None)
@@ -110,7 +114,7 @@ class Users(StoredModel):
             raise UsageError(f"a code has {MIN_CODE_LENGTH} to {MAX_CODE_LENGTH} printable characters")
         hashed = self.hashing.of(code)
         if any(hashed in (user.code_hash, user.duress_hash) for user in self.users):
-            raise UsageError("that code is taken; choose another")
+            raise UsageError("that code is taken", "choose another")
         return hashed
 
 
@@ -121,7 +125,7 @@ def read_users(data_dir: Path) -> Users:
     except OSError as error:
         raise WavewardenError(f"cannot read {path}: {error.strerror}") from None
     except WavewardenError as error:
-        raise WavewardenError(f"{error}; restore it, or delete it and add the users again") from None
+        raise WavewardenError(str(error), "restore it, or delete it and add the users again") from None
 
 
 def change_users(data_dir: Path, change: Callable[[Users], object]) -> None:

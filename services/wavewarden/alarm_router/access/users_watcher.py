@@ -7,12 +7,14 @@ from pathlib import Path
 from wavewarden.alarm_router.access.users import Users, read_users
 from wavewarden.alarm_router.storage.paths import users_file
 from wavewarden.errors import WavewardenError
+from wavewarden_schemas.messages.service import Problem
 
 
 class UsersWatcher:
+    """Reads the users anew when their file changes, and calls back with the new and any old ones."""
+
     def __init__(self, data_dir: Path, on_change: Callable[[Users, Users | None], object]) -> None:
-        """`on_change` gets the new users, and the old ones unless this is the first reading."""
-        self.failure: str | None = None
+        self.problem: Problem | None = None
         """Why the file cannot be read. The users last read stay valid meanwhile."""
         self._data_dir, self._path, self._on_change = data_dir, users_file(data_dir), on_change
         self._users: Users | None = None
@@ -27,9 +29,10 @@ class UsersWatcher:
             return self._users
         before, self._stamp = self._users, stamp
         try:
-            users, self.failure = read_users(self._data_dir), None
+            users, self.problem = read_users(self._data_dir), None
         except WavewardenError as error:
-            users, self.failure = before or Users(), str(error)
+            users = before or Users()
+            self.problem = Problem(subject="users", code="unreadable", cause=error.cause, fix=error.fix)
         self._users = users
         self._on_change(users, before)
         return users

@@ -14,9 +14,9 @@ class Hit:
     time: float
     detail: str
     origins: frozenset[str]
-    sure: bool = False
+    self_confirming: bool = False
     """Whether it needs no second source: an opening, or motion that has gone on."""
-    fresh: bool = True
+    is_new: bool = True
     """False when it only says that an earlier hit still holds."""
 
 
@@ -30,7 +30,7 @@ class CountedHit:
 
     @property
     def confirmation(self) -> str | None:
-        if self.hit.sure:
+        if self.hit.self_confirming:
             return self.hit.detail
         if self.support:
             return f"{self.support.source.name} and {self.hit.source.name} agree"
@@ -38,6 +38,8 @@ class CountedHit:
 
 
 class Corroborator:
+    """Remembers an area's recent hits, and finds the one that confirms a new hit."""
+
     def __init__(self, window: float) -> None:
         self._window = window
         self._latest: dict[str, Hit] = {}
@@ -52,23 +54,23 @@ class Corroborator:
         self._latest.update((hit.source.id, hit) for hit in hits)
 
     def weigh(self, hit: Hit) -> CountedHit | None:
-        """None for a hit that does not count: a weak one alone, or too few in a zone that asks for more."""
+        """None for a hit that does not count: a tag or walk alone, or too few votes in its zone."""
         source = hit.source
         self._latest = {name: it for name, it in self._latest.items() if hit.time - it.time <= self._window}
         self._latest[source.id] = hit
-        if source.is_motion and source.zone_rules.require > 1 and not self._carries_vote(source):
+        if source.is_motion and source.zone_rules.require > 1 and not self._has_enough_votes(source):
             return None
         others = [
             other
             for other in self._latest.values()
             if other.origins.isdisjoint(hit.origins) and other.source.id not in self._outvoted
         ]
-        if source.is_weak:
-            strong = next((other for other in others if not other.source.is_weak), None)
+        if source.confirms_only:
+            strong = next((other for other in others if not other.source.confirms_only), None)
             return CountedHit(hit, strong) if strong else None
         return CountedHit(hit, others[0] if others else None)
 
-    def _carries_vote(self, source: Source) -> bool:
+    def _has_enough_votes(self, source: Source) -> bool:
         """Sources that share hardware have a vote each, or else their zone could never raise an alarm."""
         voters = [
             name for name, it in self._latest.items() if it.source.is_motion and it.source.zone == source.zone

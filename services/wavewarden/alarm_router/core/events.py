@@ -1,74 +1,64 @@
-"""Events, and the incident that gathers them."""
+"""The queue of events, and the recording of an area's incident."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from wavewarden.alarm_router.core.state import PanelState
 from wavewarden_schemas.messages.alarm import Event, EventType, Incident
 
-MAX_TIMELINE = 100
-MAX_LISTED = 30
-
-_KEPT_TAIL = 20
+MAX_TIMELINE = 100  # events in an incident; it keeps the retained list of incidents small
+MAX_LISTED = 30  # names in a sentence; it keeps the sentence within a message's limit
+_TIMELINE_TAIL = 20  # the latest events, which a full timeline keeps beside its start
 _EVIDENCE = (EventType.PENDING, EventType.TRIGGERED, EventType.EVIDENCE, EventType.CONFIRMED)
 _OFF_THE_RECORD = (EventType.REFUSED, EventType.WALK_TEST, EventType.NOTICE)
 
+Emit = Callable[..., None]  # takes an event's type, detail and time, and its other fields by name
+
 
 class EventLog:
-    """Collects what the panel has to say until the actor takes it."""
+    """The events and changed incidents of all areas, until whoever drives the engine drains them."""
 
-    def __init__(self, epoch: float, incident: Incident | None = None) -> None:
+    def __init__(self, epoch: float) -> None:
         self.epoch = epoch
         """Unix time at the steady clock's zero. It dates events and decides nothing."""
-        self.incident = self._taken = incident
-        self._events: list[Event] = []
-        self._changed: dict[str, Incident] = {}
+        self.events: list[Event] = []
+        self.incidents: dict[str, Incident] = {}
 
-    @property
-    def has_news(self) -> bool:
-        return bool(self._events)
-
-    def take(self) -> tuple[list[Event], list[Incident]]:
-        """The events, and the incidents that have changed, since the last call."""
-        news = self._events, list(self._changed.values())
-        self._events, self._changed, self._taken = [], {}, self.incident
-        return news
-
-    def discard(self) -> None:
-        """Take back everything since the last `take`."""
-        self._events, self._changed, self.incident = [], {}, self._taken
-
-    def open_incident(self, panel: PanelState, cause: str, now: float) -> None:
-        if self.incident is None:
-            self.incident = Incident(started=self.unix(now), mode=panel.mode, cause=cause)
-
-    def close_incident(self, user: str | None, now: float) -> None:
-        if self.incident:
-            self._amend(self.incident, ended=self.unix(now), disarmed_by=user)
-            self.incident = None
+    def drain(self) -> tuple[list[Event], list[Incident]]:
+        pending = self.events, list(self.incidents.values())
+        self.events, self.incidents = [], {}
+        return pending
 
     def unix(self, time: float) -> float:
         return round(self.epoch + time, 3)
 
-    def event(self, panel: PanelState, kind: EventType, detail: str, now: float, **fields: Any) -> Event:
-        """An event that goes on no record."""
-        return Event(
-            event_type=kind,
-            time=self.unix(now),
-            detail=detail[:1000],
-            state=panel.state,
-            mode=panel.mode,
-            confirmed=bool(panel.alert and panel.alert.confirmation),
-            **fields,
-        )
+    def new_event(self, panel: PanelState, kind: EventType, detail: str, now: float, **fields: Any) -> Event:
+        """Build an event without logging it."""
+        confirmed = bool(panel.alert and panel.alert.confirmation)
+        fields.update(state=panel.state, mode=panel.mode, confirmed=confirmed)
+        return Event(event_type=kind, time=self.unix(now), detail=detail[:1000], **fields)
 
-    def write(self, panel: PanelState, kind: EventType, detail: str, now: float, **fields: Any) -> None:
-        event = self.event(panel, kind, detail, now, **fields)
-        if self.incident and kind not in _OFF_THE_RECORD:
-            event = self._file(event, self.incident)
-        self._events.append(event)
 
-    def _file(self, event: Event, incident: Incident) -> Event:
+class IncidentRecorder:
+    """Logs one area's events, and adds them to its incident while one is open."""
+
+    def __init__(self, log: EventLog, incident: Incident | None) -> None:
+        self.log, self.incident = log, incident
+
+    def open(self, panel: PanelState, cause: str, now: float) -> None:
+        self.incident = self.incident or Incident(started=self.log.unix(now), mode=panel.mode, cause=cause)
+
+    def close(self, user: str | None, now: float) -> None:
+        if self.incident:
+            self._amend(self.incident, ended=self.log.unix(now), disarmed_by=user)
+            self.incident = None
+
+    def record(self, event: Event) -> None:
+        if self.incident and event.event_type not in _OFF_THE_RECORD:
+            event = self._add_to_incident(event, self.incident)
+        self.log.events.append(event)
+
+    def _add_to_incident(self, event: Event, incident: Incident) -> Event:
         zones, sources, outcome = incident.zones, incident.sources, incident.outcome
         if event.event_type in _EVIDENCE:
             zones, sources = _with(zones, event.zone), _with(sources, event.source)
@@ -76,16 +66,14 @@ class EventLog:
                 outcome = "confirmed" if event.confirmed else "unconfirmed"
         event = event.model_copy(update={"incident": incident.id})
         timeline = [*incident.timeline, event.model_copy(update={"sources": event.sources[:MAX_LISTED]})]
-        if crowded := len(timeline) > MAX_TIMELINE:
-            del timeline[-_KEPT_TAIL - 1]
-        omitted = incident.omitted + crowded
-        self._amend(
-            incident, zones=zones, sources=sources, outcome=outcome, timeline=timeline, omitted=omitted
-        )
+        if len(timeline) > MAX_TIMELINE:
+            del timeline[-_TIMELINE_TAIL - 1]
+            incident = incident.model_copy(update={"omitted": incident.omitted + 1})
+        self._amend(incident, zones=zones, sources=sources, outcome=outcome, timeline=timeline)
         return event.model_copy(update={"zones": zones, "sources": event.sources or sources})
 
     def _amend(self, incident: Incident, **changes: object) -> None:
-        self.incident = self._changed[incident.id] = incident.model_copy(update=changes)
+        self.incident = self.log.incidents[incident.id] = incident.model_copy(update=changes)
 
 
 def join_limited(items: Iterable[str], separator: str = ", ") -> str:

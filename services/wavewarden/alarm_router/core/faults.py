@@ -1,216 +1,170 @@
 """Noticing what keeps the alarm from doing its job. Silence is never taken for "clear"."""
 
 import math
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from wavewarden.alarm_router.core.events import join_limited
-from wavewarden.alarm_router.core.panel import Panel
-from wavewarden.alarm_router.core.source_trackers import LinkTracker, SensorTracker, SourceTracker
-from wavewarden.alarm_router.core.sources import Source
-from wavewarden.runtime.registry import SERVICES, needed_services
+from wavewarden.alarm_router.core.area import Area, Trackers
+from wavewarden.alarm_router.core.events import Emit, join_limited
+from wavewarden.alarm_router.core.source_trackers import LinkTracker
+from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import EventType
-from wavewarden_schemas.messages.service import SILENCE_SECONDS, Status
-from wavewarden_schemas.names import AlarmState, Service
+from wavewarden_schemas.messages.service import SILENCE_SECONDS, Problem
+from wavewarden_schemas.names import AlarmState, Participant, Service
 
-GRACE_SECONDS = 5.0
-"""A fault that passes sooner, such as a restart, is no trouble."""
-
-WARM_UP_SECONDS = 12.0
-"""After an outage, the others get this long to come back."""
-
-_TOGETHER_SECONDS = 10.0
+GRACE_SECONDS = 5.0  # a fault that passes sooner is no trouble; it outlasts a service's restart
+WARM_UP_SECONDS = 12.0  # after an outage, time for the others to reconnect and send a few heartbeats
+_TOGETHER_SECONDS = 10.0  # links this close fell silent together, since a detector may take 8 s to tell
 _LINK_SERVICES = (Service.CSI_COLLECTOR, Service.FEATURE_SERVICE, Service.SVM_DETECTOR)
-_JAMMING, _BROKER = "jamming", "broker"
 _OWN_EVENTS = {
-    _JAMMING: EventType.JAMMING,
-    _BROKER: EventType.BROKER_LOST,
+    "jamming": EventType.JAMMING,
+    "broker": EventType.BROKER_LOST,
     "storage": EventType.STORAGE_FAILED,
 }
 
 
 class Fault(NamedTuple):
-    subject: str
-    detail: str
-    grace: float = GRACE_SECONDS
-    """How long it must last to be trouble."""
+    """A problem that is seen now. It becomes trouble once it has lasted for `grace` seconds."""
 
-
-class Roster:
-    """Which services are alive, from their heartbeats."""
-
-    def __init__(self, config: Config) -> None:
-        self._needed = {it: set(SERVICES[it].split_names(config)) for it in needed_services(config)}
-        self._needed.pop(Service.ALARM_ROUTER, None)
-        self._joined: dict[str, float] = {}
-        self._heard: dict[tuple[str, str], tuple[float, Status]] = {}
-
-    def take(self, status: Status, now: float) -> None:
-        """A last will changes nothing: it may be an old one, and silence tells the same soon enough."""
-        if status.state == "online" and status.service in self._needed:
-            last = self._heard.get((status.service, status.instance))
-            if last is None or last[1].run != status.run:
-                self._joined[status.service] = now
-            self._heard[status.service, status.instance] = now, status
-
-    def lived_through(self, service: Service, time: float) -> bool:
-        """Whether instances that cover all of its work ran before that time, and have been heard since."""
-        whole = self._absence(service, self._instances(service, time)) is None
-        return whole and self._joined[service] < time
-
-    def faults(self, now: float, told: Set[str]) -> Iterator[Fault]:
-        """Leaves out the problems that are `told` as a link's own trouble."""
-        since = now - SILENCE_SECONDS
-        self._heard = {key: entry for key, entry in self._heard.items() if entry[0] >= since}
-        for service in self._needed:
-            instances = self._instances(service, since)
-            if absence := self._absence(service, instances):
-                yield Fault(f"service:{service}", absence, grace=0)
-            elif problems := sorted({problem for status in instances for problem in status.problems} - told):
-                yield Fault(
-                    f"service:{service}:problem",
-                    f"{service}: {join_limited(problems, '; ')}",
-                    SILENCE_SECONDS,
-                )
-
-    def _instances(self, service: Service, since: float) -> list[Status]:
-        return [
-            status for heard, status in self._heard.values() if status.service == service and heard >= since
-        ]
-
-    def _absence(self, service: Service, instances: list[Status]) -> str | None:
-        if not instances:
-            return f"{service} is not running"
-        work = self._needed[service]
-        unserved = work.difference(*(status.claims or work for status in instances))
-        return f"{service} is not running for {join_limited(sorted(unserved))}" if unserved else None
+    problem: Problem
+    grace: float
 
 
 class FaultMonitor:
-    def __init__(
-        self, config: Config, panel: Panel, watches: Mapping[str, SourceTracker], now: float
-    ) -> None:
-        self.roster = Roster(config)
-        self.troubles: dict[str, str] = {}
-        self._panel = panel
-        self._links = [watch for watch in watches.values() if isinstance(watch, LinkTracker)]
-        self._sensors = [watch for watch in watches.values() if isinstance(watch, SensorTracker)]
+    """Finds the faults of sources, services and the broker, and raises and clears their troubles."""
+
+    def __init__(self, config: Config, areas: Collection[Area], trackers: Trackers, emit: Emit, now: float):
+        self.services = ServiceTracker(config)
+        self.troubles: dict[str, Problem] = {}
+        self.reported: dict[str, Problem | None] = {}
+        """The router's own problems, which it sets by subject. None is one that is over."""
+        self.connected, self._connection_changed = False, now
+        self._areas, self._emit = areas, emit
+        self._links = [tracker for tracker in trackers.values() if isinstance(tracker, LinkTracker)]
         self._onsets: dict[str, float] = {}
-        self._reported: dict[str, str] = {}
-        self._working: set[str] = set()
-        self._switched = now
+        self._last_absent: dict[Participant, float] = {}
+        self._working_links: set[str] = set()
 
-    def connection_changed(self, now: float) -> None:
-        self._switched = now
-        self._working.clear()
+    def on_connection(self, up: bool, now: float) -> None:
+        self.connected, self._connection_changed = up, now
+        self._working_links.clear()
 
-    def report(self, subject: str, detail: str | None) -> None:
-        """Take the router's own trouble, or with None its end."""
-        if detail:
-            self._reported[subject] = detail
-        else:
-            self._reported.pop(subject, None)
-
-    def review(self, now: float) -> list[str]:
-        """Raise and clear troubles, and return the subjects of the new ones."""
-        faults = list(self._faults(now))
-        self._onsets = {fault.subject: self._onsets.get(fault.subject, now) for fault in faults}
-        before = self.troubles
+    def review(self, now: float) -> list[Problem]:
+        """Raise and clear troubles, and return the new ones."""
+        faults, before = {fault.problem.subject: fault for fault in self._faults(now)}, self.troubles
+        self._onsets = {subject: self._onsets.get(subject, now) for subject in faults}
         self.troubles = {
-            fault.subject: fault.detail[:1000]
-            for fault in faults
-            if fault.subject in before or now - self._onsets[fault.subject] >= fault.grace
+            subject: problem
+            for subject, (problem, grace) in faults.items()
+            if subject in before or now - self._onsets[subject] >= grace
         }
-        cleared = {subject: detail for subject, detail in before.items() if subject not in self.troubles}
-        if cleared.pop(_BROKER, None):
-            self._panel.say(EventType.BROKER_RESTORED, "the broker is back", now)
+        cleared = {subject: it.text for subject, it in before.items() if subject not in self.troubles}
+        if cleared.pop("broker", None):
+            self._emit(EventType.BROKER_RESTORED, "the broker is back", now)
         if cleared:
             detail = f"no longer so: {join_limited(cleared.values(), '; ')}"
-            self._panel.say(EventType.TROUBLE_CLEARED, detail, now, sources=list(cleared))
-        raised = [subject for subject in self.troubles if subject not in before]
+            self._emit(EventType.TROUBLE_CLEARED, detail, now, sources=list(cleared))
+        raised = [problem for subject, problem in self.troubles.items() if subject not in before]
         self.announce(raised, now)
         return raised
 
     def came_with_outage(self, subject: str) -> bool:
         """Whether a trouble was there as soon as the router or the broker came back."""
-        return self._onsets[subject] - self._switched < WARM_UP_SECONDS
+        return self._onsets[subject] - self._connection_changed < WARM_UP_SECONDS
 
-    def announce(self, subjects: list[str], now: float) -> None:
-        """What fails together is told together, so that a dead bridge is one notification."""
-        for subject in _OWN_EVENTS.keys() & subjects:
-            self._panel.say(_OWN_EVENTS[subject], self.troubles[subject], now, sources=[subject])
-        if rest := [subject for subject in subjects if subject not in _OWN_EVENTS]:
-            detail = join_limited((self.troubles[subject] for subject in rest), "; ")
-            self._panel.say(EventType.TROUBLE, detail, now, source=rest[0], sources=rest)
+    def announce(self, troubles: list[Problem], now: float) -> None:
+        """Emit events for troubles. What fails together is one event, so a dead bridge notifies once."""
+        for trouble in troubles:
+            if kind := _OWN_EVENTS.get(trouble.subject):
+                self._emit(kind, trouble.text, now, sources=[trouble.subject])
+        if rest := {it.subject: it.text for it in troubles if it.subject not in _OWN_EVENTS}:
+            detail, subjects = join_limited(rest.values(), "; "), list(rest)
+            self._emit(EventType.TROUBLE, detail, now, source=subjects[0], sources=subjects)
 
     def _faults(self, now: float) -> Iterator[Fault]:
-        yield from (Fault(subject, detail, grace=0) for subject, detail in self._reported.items())
-        if not self._panel.connected:  # nothing can be learnt, so other troubles stand as they are
-            yield from (Fault(*it) for it in self.troubles.items() if not _is_own(it[0]))
-            yield Fault(_BROKER, self._outage(), SILENCE_SECONDS)
+        yield from (Fault(problem, grace=0) for problem in self.reported.values() if problem)
+        if not self.connected:  # nothing can be learnt, so other troubles stand as they are
+            yield from (Fault(it, 0) for it in self.troubles.values() if it.subject not in self.reported)
+            yield _fault("broker", "no_connection", self._describe_outage(), SILENCE_SECONDS)
             return
-        yield from self._sensor_faults()
-        warm = now - self._switched >= WARM_UP_SECONDS
-        told = {f"{link.source.name}: {link.detail}" for link in self._links if link.active is None}
-        for fault in (*self.roster.faults(now, told), *self._link_faults(now)):
+        for area in self._areas:
+            yield from self._sensor_faults(area)
+        warm = now - self._connection_changed >= WARM_UP_SECONDS
+        for fault in (*self._service_faults(now), *self._link_faults(now)):
             yield fault if warm else fault._replace(grace=math.inf)
 
-    def _outage(self) -> str:
-        alert = self._panel.kept.alert
-        during = f"; the panel is {self._panel.state} because {alert.cause}" if alert else ""
-        return f"the broker is lost, so no sensor or command reaches the alarm{during}"
+    def _describe_outage(self) -> str:
+        panels = [area.panel.data for area in self._areas]
+        alarms = "".join(f"; the panel is {it.state} because {it.alert.cause}" for it in panels if it.alert)
+        return f"the broker is lost, so no sensor or command reaches the alarm{alarms}"
 
-    def _sensor_faults(self) -> Iterator[Fault]:
+    def _sensor_faults(self, area: Area) -> Iterator[Fault]:
         # An open door is expected in the entry delay, and old news in an alarm.
-        at_rest = self._panel.state not in (AlarmState.PENDING, AlarmState.TRIGGERED)
-        for watch in self._sensors:
-            source, state = watch.source, watch.state
+        at_rest = area.panel.state not in (AlarmState.PENDING, AlarmState.TRIGGERED)
+        for tracker in area.sensors:
+            source, state = tracker.source, tracker.state
+            is_open = state.active and source.is_opening and not source.rules.allow_open
             if state.unavailable:
-                yield Fault(source.id, f"{source.name} is unavailable: {state.unavailable}")
+                yield _fault(source.id, "unavailable", f"{source.name} is unavailable: {state.unavailable}")
             elif state.active and source.kind == "tamper":
-                yield Fault(source.id, f"{source.name} is tampered with", grace=0)
-            elif state.active and self._must_be_shut(source) and (at_rest or source.id in self.troubles):
-                yield Fault(source.id, f"{source.name} is open, and is watched again once it closes")
+                yield _fault(source.id, "tampered", f"{source.name} is tampered with", grace=0)
+            elif is_open and area.panel.is_armed_for(source) and (at_rest or source.id in self.troubles):
+                yield _fault(source.id, "open", f"{source.name} is open, and is watched again once it closes")
             if state.warning:
-                yield Fault(f"{source.id}:warning", f"{source.name}: {state.warning}")
+                yield _fault(f"{source.id}:warning", "sensor_warning", f"{source.name}: {state.warning}")
 
-    def _must_be_shut(self, source: Source) -> bool:
-        return source.is_opening and not source.rules.allow_open and self._panel.watches(source)
+    def _service_faults(self, now: float) -> Iterator[Fault]:
+        """A last will changes nothing: it may be an old one, and silence tells the same soon enough."""
+        since = now - SILENCE_SECONDS
+        explained = {link.source.id for link in self._links if link.active is None and link.detail}
+        for service in (it for it in self.services.needed if it != Service.ALARM_ROUTER):
+            told = explained if service == Service.CSI_COLLECTOR else ()  # as the link's own trouble
+            instances = self.services.heard_since(service, since)
+            problems = (problem for status in instances for problem in status.problem_details)
+            if absence := self._absence(service, since):
+                self._last_absent[service] = now
+                yield _fault(f"service:{service}", "not_running", absence, grace=0)
+            elif texts := sorted({problem.text for problem in problems if problem.subject not in told}):
+                cause = f"{service}: {join_limited(texts, '; ')}"
+                yield _fault(f"service:{service}:problem", "service_problem", cause, SILENCE_SECONDS)
+
+    def _absence(self, service: Participant, since: float) -> str | None:
+        if not (instances := self.services.heard_since(service, since)):
+            return f"{service} is not running"
+        unserved = self.services.unserved(service, instances)
+        return f"{service} is not running for {join_limited(sorted(unserved))}" if unserved else None
 
     def _link_faults(self, now: float) -> Iterator[Fault]:
         fallen = []
         for link in self._links:
-            source = link.source
+            source, silent = link.source, f"link {link.source.name} is silent"
             if link.is_silent(now):
-                self._working.discard(source.id)
-                yield Fault(source.id, f"link {source.name} is silent: its detector does not report", grace=0)
+                self._working_links.discard(source.id)
+                yield _fault(source.id, "no_verdict", f"{silent}: its detector does not report", grace=0)
             elif link.active is None:
-                yield Fault(source.id, f"link {source.name} is silent: {link.detail or 'no data'}")
-                if source.id in self._working:
+                yield _fault(source.id, "no_data", f"{silent}: {link.detail or 'no data'}")
+                if source.id in self._working_links:
                     fallen.append(link)
             else:
-                self._working.add(source.id)
-        yield from self._jamming(fallen)
+                self._working_links.add(source.id)
+        yield from self._jamming(fallen, now)
 
-    def _jamming(self, fallen: list[LinkTracker]) -> Iterator[Fault]:
+    def _jamming(self, fallen: list[LinkTracker], now: float) -> Iterator[Fault]:
         """Links that fell silent together, although every service that serves them lives on."""
-        fallen.sort(key=lambda link: link.changed)
-        together = {
-            link.source.name: link.changed
-            for pair in pairwise(fallen)
-            for link in pair
-            if pair[1].changed - pair[0].changed <= _TOGETHER_SECONDS
-        }
-        if together:
-            alive = all(
-                self.roster.lived_through(service, max(together.values())) for service in _LINK_SERVICES
-            )
-            detail = f"possible jamming: links {join_limited(together)} went silent together"
-            yield Fault(_JAMMING, detail, GRACE_SECONDS if alive else math.inf)
+        pairs = pairwise(sorted(fallen, key=lambda link: link.changed))
+        close = [pair for pair in pairs if pair[1].changed - pair[0].changed <= _TOGETHER_SECONDS]
+        if together := {link.source.name: link.changed for pair in close for link in pair}:
+            fell = max(together.values())
+            alive = all(self._lived_through(service, fell, now) for service in _LINK_SERVICES)
+            cause = f"possible jamming: links {join_limited(together)} went silent together"
+            yield _fault("jamming", "jamming", cause, GRACE_SECONDS if alive else math.inf)
+
+    def _lived_through(self, service: Service, time: float, now: float) -> bool:
+        whole = self._absence(service, max(time, now - SILENCE_SECONDS)) is None
+        return whole and max(self.services.joined[service], self._last_absent.get(service, -math.inf)) < time
 
 
-def _is_own(subject: str) -> bool:
-    """Whether the router can judge it without the broker."""
-    return subject.partition(":")[0] in (_BROKER, "storage", "users", "notify")
+def _fault(subject: str, code: str, cause: str, grace: float = GRACE_SECONDS) -> Fault:
+    return Fault(Problem(subject=subject, code=code, cause=cause[:1000]), grace)

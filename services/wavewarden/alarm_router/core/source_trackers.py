@@ -3,20 +3,18 @@
 import math
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Mapping
 
 from wavewarden.alarm_router.core.corroboration import Hit
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.sensors.state import SensorChange, SensorState
-from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
 
-PAUSE_SECONDS = 20.0
-"""Motion still goes on after a pause of this length."""
-
-_RETURN_SECONDS = 30.0  # how long a bridge that has started takes to repeat the states that it knows
-_VOUCHED_SECONDS = HEARTBEAT_SECONDS + 0.5
-_RENEW_SECONDS = 1.0
-_KEPT_RUNS = 4
+PAUSE_SECONDS = 20.0  # motion still goes on after such a pause; chosen to cover a person who stops to search
+_RETURN_SECONDS = 30.0  # an allowance for a bridge that has started to repeat the states that it knows
+_VERDICT_VALID_SECONDS = HEARTBEAT_SECONDS + 0.5  # until the next heartbeat, and its delivery
+_RENEW_SECONDS = 1.0  # lasting motion makes a hit this often, which is ample beside a confirm window
+_MAX_RUNS = 4  # starts of a detector that are remembered, since messages of an earlier one may come late
 _VERBS = {"door": "opened", "window": "opened", "tamper": "was tampered with", "motion": "saw motion"}
 
 
@@ -27,7 +25,7 @@ class MotionEpisode:
         self._began = self._last = -math.inf
 
     def extend(self, since: float, now: float) -> float:
-        """Add a stretch of motion, and return how long the spell has lasted."""
+        """Add a span of motion, and return how long the episode has lasted."""
         if since - self._last > PAUSE_SECONDS:
             self._began = since
         self._last = now
@@ -35,32 +33,31 @@ class MotionEpisode:
 
 
 class SensorTracker:
-    """A door, window, tamper switch or motion sensor."""
+    """Tracks a door, window, tamper switch or motion sensor."""
 
-    def __init__(self, source: Source, settings: Alarm, state: SensorState) -> None:
+    def __init__(self, source: Source, state: SensorState) -> None:
         self.source, self.state = source, state
-        self._confirm_after = settings.confirm_after
         self._last_lost = -math.inf
-        self.forget()
+        self.reset()
 
     @property
     def active(self) -> bool | None:
         return self.state.active
 
     @property
-    def busy(self) -> bool:
+    def needs_tick(self) -> bool:
         return self._since is not None
 
     def is_lost(self, now: float) -> bool:
         return bool(self.state.unavailable)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """From here on it takes a new edge to make a hit."""
         self._since: float | None = None
         self._reported = self._found = False
-        self._spell = MotionEpisode()
+        self._episode = MotionEpisode()
 
-    def take(self, change: SensorChange, now: float) -> None:
+    def update(self, change: SensorChange, now: float) -> None:
         returned = bool(self.state.unavailable and not change.state.unavailable)
         if returned or change.state.unavailable:
             self._last_lost = now
@@ -83,7 +80,7 @@ class SensorTracker:
         """Short pulses count in full. A long one may be a single twitch, and then the hold time."""
         if self._since is not None and self._reported:
             moved_until = max(self._since, now - self.source.rules.hold)
-            self._spell.extend(self._since, min(now, moved_until + PAUSE_SECONDS))
+            self._episode.extend(self._since, min(now, moved_until + PAUSE_SECONDS))
 
     def hit(self, now: float) -> Hit | None:
         source, since = self.source, self._since
@@ -91,21 +88,21 @@ class SensorTracker:
             return None
         if not self._reported:
             self._reported = True
-            lasted = self._spell.extend(since, now)
+            lasted = self._episode.extend(since, now)
             if source.is_opening:
                 self._since = None
                 verb = "was found open after an outage" if self._found else _VERBS[source.kind]
-                return Hit(source, now, f"{source.name} {verb}", source.origins, sure=True)
-            return _motion(source, now, _VERBS[source.kind], source.origins, lasted, self._confirm_after)
+                return Hit(source, now, f"{source.name} {verb}", source.origins, self_confirming=True)
+            return _motion_hit(source, now, lasted, source.origins, is_new=True)
         # One twitch keeps a sensor on for its hold time, so only what exceeds that is movement.
-        if (lasted := now - since - source.rules.hold) >= self._confirm_after:
+        if (lasted := now - since - source.rules.hold) >= source.confirm_after:
             self._since = None
-            return _motion(source, now, _VERBS[source.kind], source.origins, lasted, self._confirm_after)
+            return _motion_hit(source, now, lasted, source.origins, is_new=True)
         return None
 
 
 class DetectorTracker(ABC):
-    """What links, tags and the walker have in common: verdicts that may come twice or out of order."""
+    """The base for links, tags and the walker, whose verdicts may come twice or out of order."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -114,6 +111,11 @@ class DetectorTracker(ABC):
         self.heard = self.changed = -math.inf
         self._origins = source.origins
         self._sequences: dict[str, int] = {}
+        self.reset()
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Drop the evidence so far, as at arming."""
 
     def is_silent(self, now: float) -> bool:
         return now - self.heard > SILENCE_SECONDS
@@ -121,97 +123,87 @@ class DetectorTracker(ABC):
     def is_lost(self, now: float) -> bool:
         return self.active is None or self.is_silent(now)
 
-    def take(self, evidence: Evidence, now: float) -> bool:
+    def update(self, evidence: Evidence, now: float) -> bool:
         """False for a repeated or overtaken message."""
         if evidence.sequence <= self._sequences.get(evidence.run, -1):
             return False
         self._sequences[evidence.run] = evidence.sequence
-        if len(self._sequences) > _KEPT_RUNS:
+        if len(self._sequences) > _MAX_RUNS:
             del self._sequences[next(iter(self._sequences))]
-        self._follow(evidence, now)
+        self._apply_verdict(evidence, now)
         if evidence.active is not self.active or self.is_silent(now):
             self.changed = now
         self.active, self.detail, self.heard = evidence.active, evidence.detail[:300], now
         return True
 
     @abstractmethod
-    def _follow(self, evidence: Evidence, now: float) -> None:
+    def _apply_verdict(self, evidence: Evidence, now: float) -> None:
         """Take a new verdict, while `active` still holds the last."""
 
 
 class LinkTracker(DetectorTracker):
-    """Wi-Fi motion, which counts once it is sustained.
+    """Tracks a link's Wi-Fi motion, which counts once it is sustained.
 
-    Time is measured as messages arrive, and each vouches only until the next is due. So a backlog,
+    Time is measured as messages arrive, and each holds only until the next is due. So a backlog,
     or a detector that dies saying "motion", adds up to no sustained motion.
     """
 
-    def __init__(self, source: Source, settings: Alarm) -> None:
-        super().__init__(source)
-        self._needed = source.zone_rules.motion_seconds or settings.motion_seconds
-        self._confirm_after = settings.confirm_after
-        self.forget()
-
     @property
-    def busy(self) -> bool:
-        return bool(self._stretches)
+    def needs_tick(self) -> bool:
+        return bool(self._spans)
 
-    def forget(self) -> None:
-        self._stretches: deque[tuple[float, float]] = deque()
-        self._spell = MotionEpisode()
+    def reset(self) -> None:
+        self._spans: deque[tuple[float, float]] = deque()
+        self._episode = MotionEpisode()
         self._reported = -math.inf
 
     def hit(self, now: float) -> Hit | None:
-        horizon = now - 2 * self._needed
-        while self._stretches and self._stretches[0][1] <= horizon:
-            self._stretches.popleft()
-        if now - self._reported < _RENEW_SECONDS or not self._stretches or self._stretches[-1][1] < now:
+        horizon = now - 2 * self.source.motion_seconds
+        while self._spans and self._spans[0][1] <= horizon:
+            self._spans.popleft()
+        if now - self._reported < _RENEW_SECONDS or not self._spans or self._spans[-1][1] < now:
             return None
-        if sum(min(end, now) - max(start, horizon) for start, end in self._stretches) < self._needed:
+        moving = sum(min(end, now) - max(start, horizon) for start, end in self._spans)
+        if moving < self.source.motion_seconds:
             return None
-        fresh, self._reported = now - self._reported > PAUSE_SECONDS, now
-        lasted = self._spell.extend(max(self._stretches[0][0], horizon), now)
-        verb = "saw sustained Wi-Fi motion"
-        return _motion(self.source, now, verb, self._origins, lasted, self._confirm_after, fresh=fresh)
+        is_new, self._reported = now - self._reported > PAUSE_SECONDS, now
+        lasted = self._episode.extend(max(self._spans[0][0], horizon), now)
+        return _motion_hit(self.source, now, lasted, self._origins, is_new)
 
-    def _follow(self, evidence: Evidence, now: float) -> None:
+    def _apply_verdict(self, evidence: Evidence, now: float) -> None:
         self._origins = self.source.origins.union(evidence.origins)
         start = now
-        if self._stretches and self._stretches[-1][1] >= now:
-            start, _ = self._stretches.pop()
+        if self._spans and self._spans[-1][1] >= now:
+            start, _ = self._spans.pop()
         if evidence.active or start < now:
-            self._stretches.append((start, now + _VOUCHED_SECONDS if evidence.active else now))
+            self._spans.append((start, now + _VERDICT_VALID_SECONDS if evidence.active else now))
 
 
 class VerdictTracker(DetectorTracker):
-    """An unusual tag or an unknown walker."""
-
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.forget()
+    """Tracks the verdict that a tag moves unusually, or that the walker is unknown."""
 
     @property
-    def busy(self) -> bool:
+    def needs_tick(self) -> bool:
         return self._due
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """A verdict that already stands was reached from older evidence, so it must be reached anew."""
-        self._standing = self._due = self._fresh = False
+        self._standing = self._due = self._is_new = False
 
     def hit(self, now: float) -> Hit | None:
         if not self._due:
             return None
         detail = f"{self.source.name}: {self.detail or 'unusual movement'}"
-        hit = Hit(self.source, now, detail, self._origins, fresh=self._fresh)
-        self._due = self._fresh = False
+        hit = Hit(self.source, now, detail, self._origins, is_new=self._is_new)
+        self._due = self._is_new = False
         return hit
 
-    def _follow(self, evidence: Evidence, now: float) -> None:
+    def _apply_verdict(self, evidence: Evidence, now: float) -> None:
         if not evidence.active:
-            self.forget()
+            self.reset()
             return
         if not self.active and evidence.held < SILENCE_SECONDS:
-            self._standing = self._fresh = True
+            self._standing = self._is_new = True
             self._origins = self.source.origins
         self._origins = self._origins.union(evidence.origins)
         self._due = self._standing
@@ -220,22 +212,13 @@ class VerdictTracker(DetectorTracker):
 SourceTracker = SensorTracker | LinkTracker | VerdictTracker
 
 
-def tracker_for(source: Source, settings: Alarm, remembered: SensorState | None) -> SourceTracker:
-    if source.is_sensor:
-        return SensorTracker(source, settings, remembered or SensorState())
-    return VerdictTracker(source) if source.is_weak else LinkTracker(source, settings)
+def tracker_for(source: Source, sensor_states: Mapping[str, SensorState]) -> SourceTracker:
+    if source.id.family == "sensor":
+        return SensorTracker(source, sensor_states.get(source.name, SensorState()))
+    return VerdictTracker(source) if source.confirms_only else LinkTracker(source)
 
 
-def _motion(
-    source: Source,
-    now: float,
-    verb: str,
-    origins: frozenset[str],
-    lasted: float,
-    confirm_after: float,
-    *,
-    fresh: bool = True,
-) -> Hit:
-    sure = lasted >= confirm_after
-    detail = f"{source.name} {verb}" + (f" for {lasted:.0f} s" if sure else "")
-    return Hit(source, now, detail, origins, sure, fresh)
+def _motion_hit(source: Source, now: float, lasted: float, origins: frozenset[str], is_new: bool) -> Hit:
+    verb, lasting = _VERBS.get(source.kind, "saw sustained Wi-Fi motion"), lasted >= source.confirm_after
+    detail = f"{source.name} {verb}" + (f" for {lasted:.0f} s" if lasting else "")
+    return Hit(source, now, detail, origins, lasting, is_new)

@@ -1,19 +1,21 @@
-"""What the panel must still know after a restart. Times are seconds on a steady clock."""
+"""What the engine must still know after a restart. Times are seconds on a steady clock."""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from wavewarden.storage.files import StoredModel
 from wavewarden_schemas.messages.alarm import Mode
-from wavewarden_schemas.names import AlarmState
+from wavewarden_schemas.names import AlarmState, SourceId
 
-FREE_TRIES = 5
-FIRST_LOCKOUT_SECONDS = 30
-LONGEST_LOCKOUT_SECONDS = 300
-_FORGIVEN_SECONDS = 3600
+MAIN_AREA = "main"  # the one area of a house that configures none
+FREE_TRIES = 5  # wrong codes before each lock-out; room for a flustered resident
+FIRST_LOCKOUT_SECONDS = 30  # as long as the default entry delay; each further one doubles
+LONGEST_LOCKOUT_SECONDS = 300  # holds a guesser to one code a minute
+_FORGIVEN_SECONDS = 3600  # chosen so that slips on different days do not add up
+_STORED_BY_ALIAS = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
 
 class Lockout(StoredModel):
-    """Slows guessing. It is bounded, because it locks out residents too."""
+    """The count of wrong codes, which slows guessing. It is bounded, as it locks out residents too."""
 
     wrong: int = 0
     last_wrong: float = 0
@@ -35,37 +37,49 @@ class Lockout(StoredModel):
 
 
 class Alert(StoredModel):
-    """A pending or triggered alarm. An incident holds another after each re-arming."""
+    """A pending or triggered alarm. One incident may hold several: each re-trigger starts a new one."""
+
+    model_config = _STORED_BY_ALIAS
 
     cause: str
     source: str | None = None
     zone: str | None = None
     confirmation: str | None = None
-    loud: bool = False
-    """Whether it sounds the siren once triggered."""
+    sounds_siren: bool = Field(default=False, validation_alias="loud", serialization_alias="loud")
     sources: list[str] = []
     motion_delay: float | None = None
     """The entry delay that motion started, until a door opens."""
 
 
 class PanelState(StoredModel):
+    """The state of one area's panel."""
+
     state: AlarmState = AlarmState.DISARMED
     mode: Mode | None = None
     deadline: float | None = None
     """The end of the exit delay, entry delay or alarm."""
     user: str | None = None
-    bypassed: list[str] = []
+    bypassed: list[SourceId] = []
     alert: Alert | None = None
     prolonged: bool = False
     """Whether an outage has already prolonged an entry delay of this incident."""
+
+
+class EngineState(StoredModel):
+    """Each area's panel, and what they share. A lock-out per area would multiply a guesser's tries."""
+
+    model_config = _STORED_BY_ALIAS
+
+    areas: dict[str, PanelState] = Field(default_factory=lambda: {MAIN_AREA: PanelState()})
     lockout: Lockout = Field(default_factory=Lockout)
-    damage: str = ""
+    data_loss: str = Field(default="", validation_alias="damage", serialization_alias="damage")
     """What was lost with a damaged database. It is shown until a user next disarms."""
 
     def shift(self, seconds: float) -> None:
         """Move to another steady clock, so that what remained of each delay still remains."""
-        if self.deadline is not None:
-            self.deadline += seconds
+        for panel in self.areas.values():
+            if panel.deadline is not None:
+                panel.deadline += seconds
         if self.lockout.until is not None:
             self.lockout.until += seconds
         self.lockout.last_wrong += seconds

@@ -1,22 +1,25 @@
 """Showing which sources see a user who walks through the disarmed house."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Literal
 
-from wavewarden.alarm_router.core.events import join_limited
-from wavewarden.alarm_router.core.panel import Panel
+from wavewarden.alarm_router.core.events import Emit, join_limited
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden_schemas.messages.alarm import EventType
 
-WALK_TEST_SECONDS = 900
+WALK_TEST_SECONDS = 900  # time for a large house; a forgotten test then ends by itself
 
 Result = Literal["missed", "glimpsed", "seen"]
 
 
 class WalkTest:
-    def __init__(self, panel: Panel, sources: list[Source]) -> None:
+    """Notes, for each link and sensor, whether it has seen the user since the test began."""
+
+    def __init__(self, emit: Emit, sources: Iterable[Source]) -> None:
         self.results: dict[str, Result] = {}
-        self._panel = panel
-        self._sources = [source for source in sources if not source.is_weak]
+        self._emit = partial(emit, EventType.WALK_TEST)
+        self._sources = [source for source in sources if not source.confirms_only]
         self._ends: float | None = None
 
     @property
@@ -26,13 +29,13 @@ class WalkTest:
     def start(self, now: float) -> None:
         self.results = {source.id: "missed" for source in self._sources}
         self._ends = now + WALK_TEST_SECONDS
-        self._say("the walk test has started", now, reason="started", delay=WALK_TEST_SECONDS)
+        self._emit("the walk test has started", now, reason="started", delay=WALK_TEST_SECONDS)
 
     def note(self, source: Source, result: Result, now: float) -> None:
         if self.running and self.results.get(source.id) not in (result, "seen", None):
             self.results[source.id] = result
             verb = "saw you" if result == "seen" else "sees you; keep moving"
-            self._say(f"{source.name} {verb}", now, reason=result, source=source.id, zone=source.zone)
+            self._emit(f"{source.name} {verb}", now, reason=result, source=source.id, zone=source.zone)
 
     def tick(self, now: float) -> None:
         if self._ends is not None and now >= self._ends:
@@ -42,19 +45,12 @@ class WalkTest:
         if self.running:
             self._ends = None
             seen = [name for name, result in self.results.items() if result == "seen"]
-            self._say(f"the walk test has ended. {self.summary()}", now, reason="ended", sources=seen)
+            self._emit(f"the walk test has ended. {self.summary()}", now, reason="ended", sources=seen)
 
     def summary(self) -> str:
-        if not self.results:
-            return ""
         headings = {"seen": "Seen by", "glimpsed": "Too briefly for an alarm by", "missed": "Not seen by"}
         groups = {
             heading: [source.name for source in self._sources if self.results.get(source.id) == result]
             for result, heading in headings.items()
         }
-        return " ".join(
-            f"{heading}: {join_limited(names)[:300]}." for heading, names in groups.items() if names
-        )
-
-    def _say(self, detail: str, now: float, **fields: object) -> None:
-        self._panel.say(EventType.WALK_TEST, detail, now, **fields)
+        return " ".join(f"{title}: {join_limited(names)[:300]}." for title, names in groups.items() if names)

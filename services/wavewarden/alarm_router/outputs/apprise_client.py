@@ -12,19 +12,25 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import NoReturn
 
-TIMEOUT_SECONDS = 60
+from wavewarden.timing import until_first
+
+TIMEOUT_SECONDS = 60  # well above the timeouts of Apprise itself, so only a hanging server meets it
 _LINGER_SECONDS = 5  # alarms come in bursts, and Apprise is slow to load
 
 
 class DeliveryResult(StrEnum):
+    """How an attempt to send ended."""
+
     DONE = "done"
     FAILED = "failed"
     BAD_URL = "bad_url"
 
 
 class AppriseClient:
+    """Hands notifications to the worker process, which it starts and ends as they come and go."""
+
     def __init__(self) -> None:
-        self._orders: asyncio.Queue[bytes] = asyncio.Queue()
+        self._requests: asyncio.Queue[bytes] = asyncio.Queue()
         self._awaited: dict[int, asyncio.Future[DeliveryResult]] = {}
         self._numbers = itertools.count()
 
@@ -33,11 +39,11 @@ class AppriseClient:
     ) -> DeliveryResult:
         """With no body, only check the URL. It holds a secret, so it goes by a pipe and into no log."""
         number = next(self._numbers)
-        outcome: asyncio.Future[DeliveryResult] = asyncio.get_running_loop().create_future()
-        self._awaited[number] = outcome
-        self._orders.put_nowait(json.dumps([number, url, title, body, urgent]).encode() + b"\n")
+        result: asyncio.Future[DeliveryResult] = asyncio.get_running_loop().create_future()
+        self._awaited[number] = result
+        self._requests.put_nowait(json.dumps([number, url, title, body, urgent]).encode() + b"\n")
         try:
-            return await asyncio.wait_for(outcome, TIMEOUT_SECONDS)
+            return await asyncio.wait_for(result, TIMEOUT_SECONDS)
         except TimeoutError:
             return DeliveryResult.FAILED
         finally:
@@ -45,37 +51,32 @@ class AppriseClient:
 
     async def run(self) -> NoReturn:
         while True:
-            first = await self._orders.get()
-            with suppress(OSError):
+            first = await self._requests.get()
+            with suppress(OSError, ValueError):  # it cannot start, or has printed an endless line
                 await self._run_process(first)
-            while not self._orders.empty():
-                self._orders.get_nowait()
+            while not self._requests.empty():
+                self._requests.get_nowait()
             for number in self._awaited:
-                self._settle(number, DeliveryResult.FAILED)
+                self._resolve(number, DeliveryResult.FAILED)
 
     async def _run_process(self, first: bytes) -> None:
         command = (sys.executable, "-P", "-m", f"{__package__}.apprise_worker")
         process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         assert process.stdin
         assert process.stdout
-        tasks = [
-            asyncio.create_task(it) for it in (self._feed(process.stdin, first), self._listen(process.stdout))
-        ]
         try:
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            await until_first([self._feed(process.stdin, first), self._listen(process.stdout)])
         finally:
-            for task in tasks:
-                task.cancel()
             with suppress(ProcessLookupError):
                 process.kill()
-            await asyncio.gather(*tasks, process.wait(), return_exceptions=True)
+            await process.wait()
 
     async def _feed(self, pipe: asyncio.StreamWriter, first: bytes) -> None:
         pipe.write(first)
         while True:
             try:
                 async with asyncio.timeout(_LINGER_SECONDS):
-                    pipe.write(await self._orders.get())
+                    pipe.write(await self._requests.get())
             except TimeoutError:
                 if not self._awaited:
                     return
@@ -83,9 +84,9 @@ class AppriseClient:
     async def _listen(self, pipe: asyncio.StreamReader) -> None:
         async for line in pipe:
             with suppress(ValueError):  # something that a plugin printed
-                number, outcome = line.decode().split()
-                self._settle(int(number), DeliveryResult(outcome))
+                number, result = line.decode().split()
+                self._resolve(int(number), DeliveryResult(result))
 
-    def _settle(self, number: int, outcome: DeliveryResult) -> None:
+    def _resolve(self, number: int, result: DeliveryResult) -> None:
         if (awaited := self._awaited.get(number)) and not awaited.done():
-            awaited.set_result(outcome)
+            awaited.set_result(result)

@@ -1,4 +1,4 @@
-"""The courier's process: orders come in as JSON lines, and each is sent through Apprise in its own thread."""
+"""The process that sends: requests come as JSON lines, and each goes through Apprise in a thread."""
 
 import json
 import os
@@ -8,8 +8,8 @@ from threading import Thread
 import apprise
 
 
-def _answer(number: int, outcome: str) -> None:
-    os.write(sys.stdout.fileno(), f"{number} {outcome}\n".encode())
+def _answer(number: int, result: str) -> None:
+    os.write(sys.stdout.fileno(), f"{number} {result}\n".encode())
 
 
 def _send(service: apprise.Apprise, number: int, title: str, body: str, urgent: bool) -> None:
@@ -20,10 +20,10 @@ def _send(service: apprise.Apprise, number: int, title: str, body: str, urgent: 
 
 def main() -> None:
     for line in sys.stdin:
-        number, url, *letter = json.loads(line)
+        number, url, *notification = json.loads(line)
         service = apprise.Apprise()
         if service.add(url):
-            Thread(target=_send, args=(service, number, *letter), daemon=True).start()
+            Thread(target=_send, args=(service, number, *notification), daemon=True).start()
         else:
             _answer(number, "bad_url")
 

@@ -51,7 +51,7 @@ def require_duress_recipient(alarm: Alarm | None) -> None:
         raise UsageError("a duress alert would reach nobody", "first set alarm.notify or alarm.duress_topic")
 
 
-def render_notification(event: Event, recipient: str, zone: tzinfo | None) -> Notification:
+def render_notification(event: Event, recipient: str, tz: tzinfo | None) -> Notification:
     kind = event.event_type
     title = kind.replace("_", " ")
     if kind in (EventType.TRIGGERED, EventType.CONFIRMED):
@@ -60,7 +60,7 @@ def render_notification(event: Event, recipient: str, zone: tzinfo | None) -> No
         event.detail,
         f"Zones: {join_limited(event.zones)}" if event.zones else "",
         # It may arrive late, so it says when.
-        f"{datetime.fromtimestamp(event.time, zone):%Y-%m-%d %H:%M:%S}, panel {event.state}",
+        f"{datetime.fromtimestamp(event.time, tz):%Y-%m-%d %H:%M:%S}, panel {event.state}",
         f"Incident {event.incident}" if event.incident else "",
     ]
     return Notification(

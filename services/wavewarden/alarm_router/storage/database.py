@@ -7,45 +7,46 @@ from pathlib import Path
 from typing import Literal
 
 from wavewarden.errors import UsageError, WavewardenError
+from wavewarden.storage.sqlite import migrate, stored_version
 from wavewarden_schemas.messages.alarm import Incident
-
-VERSION = 1
 
 Table = Literal["panel", "sensors", "incidents", "letters"]
 Changes = Mapping[tuple[Table, str], str | None]
 """JSON by table and key. None deletes the row."""
 
-_TABLES: tuple[Table, ...] = ("panel", "sensors", "incidents", "letters")
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+NOTIFICATIONS: Table = "letters"
+
+_CREATE_TABLE = "CREATE TABLE IF NOT EXISTS {} (key TEXT PRIMARY KEY, json TEXT NOT NULL)"
+_MIGRATIONS = (
+    ";".join(map(_CREATE_TABLE.format, ("panel", "sensors", "incidents", "letters"))),
+    # The panel becomes the main area's, and what areas share moves out of it.
+    """UPDATE panel SET json = json_object('now', json_extract(json, '$.now'), 'state', json_object(
+        'areas', json_object('main', json_remove(json_extract(json, '$.panel'), '$.lockout', '$.damage')),
+        'lockout', json_extract(json, '$.panel.lockout'), 'damage', json_extract(json, '$.panel.damage')))""",
+)
 
 
 class Database:
-    """Each table holds JSON documents by key, in the order that they were first written."""
+    """An open database. Each table holds JSON documents by key, in the order of their first writing."""
 
     def __init__(self, path: Path) -> None:
         path.touch(0o600)
         self._connection = connection = sqlite3.connect(path, timeout=0.05)
         try:
-            _check_version(connection, path)
+            stored_version(connection, path, _MIGRATIONS)
             if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise ValueError("its pages do not add up")
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA cache_size = -256")
-            for table in _TABLES:
-                connection.execute(
-                    f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, json TEXT NOT NULL)"
-                )
-            connection.execute(f"PRAGMA user_version = {VERSION}")
+            migrate(connection, path, _MIGRATIONS)
         except BaseException:
             connection.close()
             raise
 
     def read(self, table: Table, newest: int = -1) -> dict[str, str]:
         """Oldest first."""
-        rows = self._connection.execute(
-            f"SELECT key, json FROM {table} ORDER BY rowid DESC LIMIT ?", (newest,)
-        )
-        return dict(reversed(rows.fetchall()))
+        query = f"SELECT key, json FROM {table} ORDER BY rowid DESC LIMIT ?"
+        return dict(reversed(self._connection.execute(query, (newest,)).fetchall()))
 
     def write(self, changes: Changes, keep_incidents: int, *, durable: bool) -> None:
         """All or nothing. Every write survives a crash, and a durable one a power cut too."""
@@ -56,10 +57,8 @@ class Database:
                 if json is None:
                     connection.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
                 else:
-                    upsert = (
-                        f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json"
-                    )
-                    connection.execute(upsert, (key, json))
+                    or_update = "ON CONFLICT DO UPDATE SET json = excluded.json"
+                    connection.execute(f"INSERT INTO {table} VALUES (?, ?) {or_update}", (key, json))
             oldest = "(SELECT max(rowid) FROM incidents) - ?"
             connection.execute(f"DELETE FROM incidents WHERE rowid <= {oldest}", (keep_incidents,))
 
@@ -72,7 +71,7 @@ def is_damage(error: Exception) -> bool:
     code = getattr(error, "sqlite_errorcode", None)
     if code is None:  # what it holds is not text, or not ours
         return not isinstance(error, OSError)
-    return code & 0xFF in (*_DAMAGE, sqlite3.SQLITE_ERROR)
+    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def read_incidents(path: Path, limit: int, id_prefix: str = "") -> Iterable[Incident]:
@@ -82,7 +81,7 @@ def read_incidents(path: Path, limit: int, id_prefix: str = "") -> Iterable[Inci
         if not path.exists():
             return
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            _check_version(connection, path)
+            stored_version(connection, path, _MIGRATIONS)
             for (json,) in connection.execute(query, (len(id_prefix), id_prefix, limit)):
                 yield Incident.model_validate_json(json)
     except (sqlite3.Error, PermissionError, ValueError) as error:
@@ -96,9 +95,3 @@ def find_incidents(path: Path, wanted: str, limit: int) -> Iterable[Incident]:
     if len(found := list(read_incidents(path, 2, wanted.lower()))) != 1:
         raise UsageError(f"{'several' if found else 'no'} incidents have an id that starts with {wanted}")
     return found
-
-
-def _check_version(connection: sqlite3.Connection, path: Path) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > VERSION:
-        raise WavewardenError(f"{path} was written by a newer release of Wavewarden; upgrade")

@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from wavewarden.alarm_router.core.state import PanelState, armed_in
+from wavewarden.alarm_router.core.engine import Restored
+from wavewarden.alarm_router.core.state import MAIN_AREA, EngineState, PanelState, armed_in
 from wavewarden.alarm_router.outputs.notifications import Notification
-from wavewarden.alarm_router.storage.database import Database, Table, is_damage
+from wavewarden.alarm_router.storage.database import NOTIFICATIONS, Database, Table, is_damage
 from wavewarden.alarm_router.storage.paths import database_file, mode_file
 from wavewarden.errors import WavewardenError
 from wavewarden.sensors.state import SensorState
@@ -18,16 +19,15 @@ from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Incident, Mode
 
-RECENT_INCIDENTS = 10
-
+RECENT_INCIDENTS = 10  # as many as `alarm/incidents` shows
 _FAILURES = (sqlite3.Error, OSError, ValueError)
 _DISARMED = "disarmed"
 _MODES: dict[str | None, Mode | None] = {_DISARMED: None, **{mode: mode for mode in Mode}}
-_CHECKPOINT_SECONDS = 0.9
+_CHECKPOINT_SECONDS = 0.9  # just under the period of housekeeping, so a running delay is saved each time
 
 
 class _Snapshot(StoredModel):
-    panel: PanelState
+    state: EngineState
     now: float
 
 
@@ -37,91 +37,76 @@ class _Sensor(StoredModel):
 
 
 class AlarmStore:
-    """Holds all in memory and mirrors it to the disk, so a failing disk stops nothing but arming."""
+    """Holds the stored data in memory and mirrors it to disk, so a failing disk stops only arming."""
 
-    def __init__(self, config: Config, settings: Alarm) -> None:
+    def __init__(self, config: Config) -> None:
         self.sensors: dict[str, SensorState] = {}
-        self.letters: dict[str, Notification] = {}
+        self.notifications: dict[str, Notification] = {}
         self.incidents: dict[str, Incident] = {}
         """The latest, oldest first."""
         self.failure: str | None = None
         """Why the last attempt to save failed."""
         self._path, self._mode_path = database_file(config.data_dir), mode_file(config.data_dir)
-        self._settings = settings
+        self._settings = config.alarm or Alarm()
         self._wiring = {name: sensor.wiring for name, sensor in config.sensors.items()}
-        self._saved: PanelState | None = None
+        self._saved: EngineState | None = None
         self._saved_at = -math.inf
         self._database: Database | None = None
         self._unsaved: dict[tuple[Table, str], str | None] = {}
         self._mode_on_disk: str | None = None
         self._is_new = not self._path.exists() or not self._path.stat().st_size
 
-    @property
-    def open_incident(self) -> Incident | None:
-        return next((it for it in reversed(self.incidents.values()) if it.ended is None), None)
+    def load(self, now: float) -> Restored:
+        """The engine as it was left, with what remained of its delays."""
+        state = self._load_state(now)
+        still_open = (incident for incident in reversed(self.incidents.values()) if incident.ended is None)
+        return Restored(state, self.sensors, next(still_open, None))
 
-    def load(self, now: float) -> PanelState:
-        """The panel as it was left, with what remained of its delays."""
-        self._mode_on_disk = self._read_mode()
-        try:
-            self._database = database = Database(self._path)
-            self._read(database)
-            if saved := database.read("panel").get("panel"):
-                snapshot = _Snapshot.model_validate_json(saved)
-                snapshot.panel.shift(now - snapshot.now)
-                # SQLite drops a damaged log without a word, and with it the latest changes.
-                if self._mode_on_disk in _MODES and _MODES[self._mode_on_disk] is not snapshot.panel.mode:
-                    return self._salvage("the database had lost its latest changes")
-                return snapshot.panel
-        except _FAILURES as error:
-            return self._salvage(self._give_up(error))
-        return PanelState() if self._mode_on_disk is None else self._salvage("the database was missing")
-
-    def note_sensor(self, name: str, state: SensorState) -> None:
+    def stage_sensor(self, name: str, state: SensorState) -> None:
         state = replace(state, unavailable="")  # availability is told anew at each start
         if state != self.sensors.get(name):
             self.sensors[name] = state
             self._unsaved["sensors", name] = _Sensor(wiring=self._wiring[name], state=state).model_dump_json()
 
-    def note_letter(self, key: str, letter: Notification) -> None:
-        self.letters[key] = letter
-        self._unsaved["letters", key] = letter.model_dump_json()
+    def stage_notification(self, key: str, notification: Notification) -> None:
+        self.notifications[key] = notification
+        self._unsaved[NOTIFICATIONS, key] = notification.model_dump_json()
 
-    def forget_letter(self, key: str) -> None:
-        self.letters.pop(key, None)
-        self._unsaved["letters", key] = None
+    def remove_notification(self, key: str) -> None:
+        self.notifications.pop(key, None)
+        self._unsaved[NOTIFICATIONS, key] = None
 
-    def note_incidents(self, incidents: Iterable[Incident]) -> None:
+    def stage_incidents(self, incidents: Iterable[Incident]) -> None:
         for incident in incidents:
             self._unsaved["incidents", incident.id] = incident.model_dump_json()
             self.incidents[incident.id] = incident
         self.incidents = dict(list(self.incidents.items())[-RECENT_INCIDENTS:])
 
-    def keep_up(self, panel: PanelState, now: float) -> None:
+    def save_if_due(self, state: EngineState, now: float) -> None:
         """Save what has changed, and each second what remains of a running delay."""
-        changed = panel != self._saved or any(table == "letters" for table, _ in self._unsaved)
+        changed = state != self._saved or any(table == NOTIFICATIONS for table, _ in self._unsaved)
         overdue = now - self._saved_at >= _CHECKPOINT_SECONDS
         if self.failure:
-            due = overdue or panel != self._saved
+            due = overdue or state != self._saved
         else:
-            running = panel.deadline is not None or panel.lockout.remaining(now) > 0
+            running = state.lockout.remaining(now) > 0 or any(it.deadline for it in state.areas.values())
             due = changed or bool(self._unsaved) or (running and overdue)
         if due:  # flushing for every footstep would wear out a memory card
-            self.save(panel, now, durable=changed)
+            self.save(state, now, durable=changed)
 
-    def save(self, panel: PanelState, now: float, *, durable: bool) -> bool:
-        """Write the panel and all that was noted. After a failure, the next call tries it all again."""
-        self._unsaved["panel", "panel"] = _Snapshot(panel=panel, now=now).model_dump_json()
-        self._saved, self._saved_at = panel.model_copy(deep=True), now
+    def save(self, state: EngineState, now: float, *, durable: bool) -> bool:
+        """Write the state and all that was staged. After a failure, the next call tries it all again."""
+        self._unsaved["panel", "panel"] = _Snapshot(state=state, now=now).model_dump_json()
+        self._saved, self._saved_at = state.model_copy(deep=True), now
         try:
             self._database = self._database or Database(self._path)
             self._database.write(self._unsaved, self._settings.keep_incidents, durable=durable)
             self._unsaved = {}
-            self._write_mode(panel.mode or _DISARMED)
+            self._write_mode(_mode_word(state))
         except _FAILURES as error:
-            self.failure = self._give_up(error)
+            self.failure = self._quarantine(error)
             if is_damage(error):
-                panel.damage = f"{self.failure}; older incidents are lost"
+                state.data_loss = f"{self.failure}; older incidents are lost"
         except WavewardenError as error:
             self.failure = str(error)
         else:
@@ -133,6 +118,22 @@ class AlarmStore:
             self._database.close()
             self._database = None
 
+    def _load_state(self, now: float) -> EngineState:
+        self._mode_on_disk = self._read_mode()
+        try:
+            self._database = database = Database(self._path)
+            self._read(database)
+            if saved := database.read("panel").get("panel"):
+                snapshot = _Snapshot.model_validate_json(saved)
+                snapshot.state.shift(now - snapshot.now)
+                # SQLite drops a damaged log without a word, and with it the latest changes.
+                if self._mode_on_disk in _MODES and self._mode_on_disk != _mode_word(snapshot.state):
+                    return self._recover("the database had lost its latest changes")
+                return snapshot.state
+        except _FAILURES as error:
+            return self._recover(self._quarantine(error))
+        return EngineState() if self._mode_on_disk is None else self._recover("the database was missing")
+
     def _read(self, database: Database) -> None:
         """Leaves out what the configuration no longer has."""
         for name, json in database.read("sensors").items():
@@ -140,10 +141,10 @@ class AlarmStore:
                 self.sensors[name] = sensor.state
             else:
                 self._unsaved["sensors", name] = None
-        for key, json in database.read("letters").items():
-            self.letters[key] = Notification.model_validate_json(json)
-            if self.letters[key].recipient not in self._settings.notify:
-                self.forget_letter(key)
+        for key, json in database.read(NOTIFICATIONS).items():
+            self.notifications[key] = Notification.model_validate_json(json)
+            if self.notifications[key].recipient not in self._settings.notify:
+                self.remove_notification(key)
         for key, json in database.read("incidents", RECENT_INCIDENTS).items():
             self.incidents[key] = Incident.model_validate_json(json)
 
@@ -160,7 +161,7 @@ class AlarmStore:
             write_atomically(self._mode_path, f"{mode}\n".encode())
             self._mode_on_disk = mode
 
-    def _give_up(self, error: Exception) -> str:
+    def _quarantine(self, error: Exception) -> str:
         """Set a damaged file aside, so that the next save starts a new one, and say what is wrong."""
         if not is_damage(error):
             return f"cannot use {self._path}: {getattr(error, 'strerror', None) or error}"
@@ -168,21 +169,25 @@ class AlarmStore:
         for ending in ("", "-wal", "-shm"):
             with suppress(OSError):
                 Path(f"{self._path}{ending}").replace(f"{self._path}.damaged{ending}")
-        self._note_everything()
+        self._stage_everything()
         return f"the database was damaged, and is set aside as {self._path}.damaged"
 
-    def _note_everything(self) -> None:
+    def _stage_everything(self) -> None:
         sensors, self.sensors = self.sensors, {}
         for key, state in sensors.items():
-            self.note_sensor(key, state)
-        for key, letter in list(self.letters.items()):
-            self.note_letter(key, letter)
-        self.note_incidents(list(self.incidents.values()))
+            self.stage_sensor(key, state)
+        for key, notification in list(self.notifications.items()):
+            self.stage_notification(key, notification)
+        self.stage_incidents(list(self.incidents.values()))
 
-    def _salvage(self, loss: str) -> PanelState:
-        """With no record at all, `home` guards the doors and cannot take residents for intruders."""
+    def _recover(self, loss: str) -> EngineState:
+        """With no record at all, `home` watches the doors and cannot take residents for intruders."""
         word = _DISARMED if self._is_new and self._mode_on_disk is None else self._mode_on_disk
         mode = _MODES.get(word, Mode.HOME)
         why = "as it last was" if word in _MODES else "because its last state is unknown"
-        damage = f"{loss}. The panel is {armed_in(mode)}, {why}. Disarm it to clear this message"
-        return PanelState(state=armed_in(mode), mode=mode, damage=damage)
+        detail = f"{loss}. The panel is {armed_in(mode)}, {why}. Disarm it to clear this message"
+        return EngineState(areas={MAIN_AREA: PanelState(state=armed_in(mode), mode=mode)}, data_loss=detail)
+
+
+def _mode_word(state: EngineState) -> str:
+    return state.areas[MAIN_AREA].mode or _DISARMED

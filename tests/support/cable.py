@@ -49,7 +49,7 @@ class Cable:
     def scramble(self, random):
         self._shuffle = random
 
-    def mend(self):
+    def restore(self):
         if self.state == "mute":  # bytes are missing, so these connections cannot go on
             self.cut()
         self.state, self._shuffle = "whole", None

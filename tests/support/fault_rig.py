@@ -10,8 +10,8 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from tests.deployment.stack import Stack
-from tests.faults.cable import Cable
+from tests.support.stack import Stack
+from tests.support.cable import Cable
 from tests.support.full_house import CODE, DOOR, LINKS, TAG, sections
 from tests.support.probe import Probe, Seen
 from tests.support.radio import Radio

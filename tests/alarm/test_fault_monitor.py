@@ -3,6 +3,7 @@
 import pytest
 
 from tests.alarm.rig import Rig
+from wavewarden_schemas.messages.service import Problem
 
 DETECTOR_SECONDS = 8  # the longest that a detector may take to call a link silent
 
@@ -20,6 +21,7 @@ def test_a_silent_link(rig):
     rig.verdict("link", "hall", None, detail="no packets")
     rig.wait(15 - DETECTOR_SECONDS)
     assert [event.detail for event in rig.said("trouble")] == ["link hall is silent: no packets"]
+    assert rig.engine.faults.troubles["link:hall"].code == "no_data"
     rig.verdict("link", "hall", False)
     rig.wait(2)
     assert (rig.troubles, len(rig.said("trouble_cleared")), rig.said("jamming")) == ({}, 1, [])
@@ -50,13 +52,16 @@ def test_a_split_service_is_dead_only_for_what_nobody_claims(rig):
 
 
 def test_a_services_lasting_problem_is_trouble(rig):
-    rig.services["svm-detector"] = ["the model does not fit"]
+    rig.services["svm-detector"] = [Problem(subject="model", code="unfit", cause="the model does not fit")]
     rig.wait(15)
     assert list(rig.troubles.values()) == ["svm-detector: the model does not fit"]
 
 
 def test_a_cause_that_both_the_collector_and_the_link_give_is_told_once(rig):
-    rig.services["csi-collector"] = ["hall: it is unplugged", "study: most packets are garbled"]
+    rig.services["csi-collector"] = [
+        Problem(subject="link:hall", code="unplugged", cause="hall: in other words, no cable"),
+        Problem(subject="link:study", code="garbled", cause="study: most packets are garbled"),
+    ]
     rig.verdict("link", "hall", None, detail="it is unplugged")
     rig.wait(15)
     assert sorted(rig.troubles.values()) == [

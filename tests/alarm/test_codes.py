@@ -26,9 +26,9 @@ def refusal(rig, *command, **options):
 def test_every_change_once_armed_needs_the_right_to_disarm(action, options, code, reason):
     rig = Rig(code_arm_required=False).armed()
     assert refusal(rig, action, code, **options) == reason
-    assert (rig.state, rig.panel.kept.bypassed) == ("armed_away", [])
+    assert (rig.state, rig.panel.data.bypassed) == ("armed_away", [])
     rig.command(action, **options)
-    assert (rig.state, rig.panel.kept.bypassed) != ("armed_away", [])
+    assert (rig.state, rig.panel.data.bypassed) != ("armed_away", [])
 
 
 def test_arming_needs_a_code_with_that_right_unless_configured_otherwise():

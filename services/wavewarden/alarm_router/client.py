@@ -1,0 +1,71 @@
+"""Talking to a running router from outside, as the command line does."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+
+from wavewarden.errors import UsageError, WavewardenError, describe_invalid
+from wavewarden.mqtt.session import BrokerSession, connect
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.alarm import Action, Command, Event, EventType, PanelDetail
+from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Status
+from wavewarden_schemas.names import Service
+from wavewarden_schemas.topics.alarm import ALARM_COMMAND, ALARM_DETAIL, ALARM_EVENT
+from wavewarden_schemas.topics.service import STATUS
+
+
+async def read_panel(config: Config) -> PanelDetail:
+    async with connect(config.mqtt) as session:
+        return await _detail(session)
+
+
+async def send_command(config: Config, action: str, code: str | None, **options: Any) -> str:
+    """Return the router's answer, or raise its refusal."""
+    async with connect(config.mqtt) as session:
+        await _detail(session)  # tells at once of a router that is down
+        try:
+            command = Command.model_validate({"action": action, "code": code, **options})
+        except ValidationError as error:
+            raise UsageError(describe_invalid(error)) from None
+        *_, answer = [response async for response in session.request(ALARM_COMMAND, command)]
+        if answer.status == "refused":
+            raise WavewardenError(answer.detail)
+        return answer.detail
+
+
+async def walk_test_sightings(config: Config, code: str | None) -> AsyncGenerator[str, None]:
+    """Start a walk test. Yield the router's answer, and then each sighting until the test ends."""
+    async with connect(config.mqtt) as listener:
+        await listener.subscribe(ALARM_EVENT)
+        yield await send_command(config, Action.START_WALK_TEST, code)
+        while True:
+            event = await listener.receive()
+            if isinstance(event, Event) and event.event_type is EventType.WALK_TEST:
+                if event.reason == "ended":
+                    return
+                if event.source:
+                    yield event.detail
+
+
+async def _detail(session: BrokerSession) -> PanelDetail:
+    """The retained state outlives the router, so it is believed only beside a live heartbeat."""
+    await session.subscribe(ALARM_DETAIL)
+    await session.subscribe(STATUS, service=Service.ALARM_ROUTER)
+    detail, status = None, None
+    with suppress(TimeoutError):
+        async with asyncio.timeout(HEARTBEAT_SECONDS):
+            while detail is None or status is None:
+                message = await session.receive()
+                if isinstance(message, PanelDetail):
+                    detail = message
+                elif isinstance(message, Status):
+                    status = message
+    if detail and status and status.state == "online":
+        return detail
+    last = f"; the panel was last {detail.state}" if detail else ""
+    raise WavewardenError(
+        f"alarm-router is not running, so nothing is watched{last}. Start it with `wavewarden run`"
+    )
