@@ -18,9 +18,7 @@ commands = typer.Typer(
 )
 commands.add_typer(tag_live.commands)
 
-RssiFiles = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="CSV files of time,tag,receiver,rssi.")
-]
+TagCsvs = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV files of time,tag,receiver,rssi.")]
 Tags = Annotated[
     list[str] | None, typer.Option("--tag", metavar="TAG", help="Use only this tag of the files.")
 ]
@@ -34,7 +32,7 @@ _warn = partial(typer.echo, err=True)
 
 @commands.command()
 def learn(
-    files: RssiFiles,
+    files: TagCsvs,
     model: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the model.")],
     method: Annotated[
         Method, typer.Option(case_sensitive=False, help="`paper` is the method as published.")
@@ -73,7 +71,7 @@ def learn(
 
 @commands.command()
 def detect(
-    files: RssiFiles,
+    files: TagCsvs,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="A model from `tag learn`.")] = None,
     tags: Tags = None,
     timezone: TimeZone = None,

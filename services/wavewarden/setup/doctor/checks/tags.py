@@ -25,8 +25,6 @@ class TagsCheck:
             yield from self._of_receivers(self._receivers)
             yield from (self._of_tag(name, self._receivers) for name in self._config.tags)
 
-    findings = results
-
     def _of_receivers(self, receivers: Receivers) -> Iterator[CheckResult]:
         for name, readings in sorted(receivers.online.items()):
             yield ok(f"receiver {name}", f"online, {readings} readings")
