@@ -60,8 +60,6 @@ class LinksCheck:
                 result = fail(result.subject, motion.problem, "see the log of svm-detector")
             yield result
 
-    findings = results
-
 
 def _judge(subject: str, health: LinkHealth | None, *, collected: bool) -> CheckResult:
     if problem := health.problem_detail if health else None:
