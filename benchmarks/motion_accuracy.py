@@ -15,11 +15,10 @@ import numpy as np
 from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.csi_collector.windower import Windower
 from wavewarden.feature_service.features import extract
-from wavewarden.offline.motion.corpus import LabelledSegment, read_takes
+from wavewarden.offline.motion.corpus import LabelledSegment, read_segments
 from wavewarden.offline.motion.detect import detect
 from wavewarden.offline.motion.evaluate import MotionResult
 from wavewarden.offline.motion.learn import draw, examples_of
-from wavewarden.offline.motion.manifest import read_manifest
 from wavewarden.svm_detector.learning import train
 
 FAST_SOURCES = ("espectre", "pulse")
@@ -39,57 +38,63 @@ def delays(folder, models):
     )
 
 
-def lasting(takes, models):
-    def lasts(take, seconds):
+def lasting(segments, models):
+    def lasts(segment, seconds):
         result = MotionResult()
-        result.add(models[take.stretch.source], [take])
-        tally = result.sources[take.stretch.source]
+        result.add(models[segment.row.source], [segment])
+        tally = result.sources[segment.row.source]
         flags = [flag for flag, _ in tally.quiet + tally.moving][:seconds]
         return np.convolve(flags, np.ones(10)).max() >= 5
 
-    quiet = [lasts(take, None) for take in takes if not take.stretch.moving]
-    walks = [lasts(take, 30) for take in takes if take.stretch.moving and take.end - take.stretch.start >= 30]
+    quiet = [lasts(segment, None) for segment in segments if not segment.row.moving]
+    walks = [
+        lasts(segment, 30)
+        for segment in segments
+        if segment.row.moving and segment.end - segment.row.start >= 30
+    ]
     print(f"motion for 5 s out of 10: {sum(quiet)} of {len(quiet)} quiet stretches", end="; ")
     print(f"within 30 s, {sum(walks)} of {len(walks)} long walks")
 
 
-def errors(name, takes, models, sensitivity=0):
+def errors(name, segments, models, sensitivity=0):
     result = MotionResult()
-    for take in takes:
-        result.add(models[take.stretch.source], [take], sensitivity)
+    for segment in segments:
+        result.add(models[segment.row.source], [segment], sensitivity)
     print("{}: false {:.1f} %, missed {:.1f} %, {:.0f} false events an hour".format(name, *result.figures))
 
 
-def retimed(take, rate=1000, slowed=1):
-    """The take with packets left out, or played at another speed."""
+def retimed(segment, rate=1000, slowed=1):
+    """The segment with packets left out, or played at another speed."""
     windower, due, timeline = Windower("link"), 0, []
-    for packet in CsiFile(take.stretch.file).packets():
+    for packet in CsiFile(segment.row.file).packets():
         packet.time *= slowed
         if packet.time >= due:
             due = (packet.time * rate // 1 + 1) / rate
             timeline += [extract(window)] if (window := windower.add(packet)) else []
-    start, end = max(take.stretch.start * slowed, 5), take.stretch.end * slowed  # a slow link starts late
-    return LabelledSegment(take.stretch._replace(start=start, end=end), timeline)
+    start, end = max(segment.row.start * slowed, 5), segment.row.end * slowed  # a slow link starts late
+    return LabelledSegment(segment.row._replace(start=start, end=end), timeline)
 
 
 def main(folder):
-    takes = read_takes(read_manifest(folder / "recordings.csv"), note=lambda _: None)
-    samples = draw(takes, "default")
+    segments = read_segments(folder / "recordings.csv")
+    samples = draw(segments, "default")
     models = {
-        source: train(examples_of([sample for sample in samples if sample.source != source]))
+        source: train(examples_of(samples, without=source))
         for source in {sample.source for sample in samples}
     }
     delays(folder, models)
-    lasting(takes, models)
+    lasting(segments, models)
     for sensitivity in (-3, -1, 0, 1, 3):
-        errors(f"sensitivity {sensitivity}", takes, models, sensitivity)
-    fast = [take for take in takes if take.stretch.source in FAST_SOURCES]
-    print(f"{' and '.join(FAST_SOURCES)}, about {fmean(take.clips[0].rate for take in fast):.0f} packets/s:")
+        errors(f"sensitivity {sensitivity}", segments, models, sensitivity)
+    fast = [segment for segment in segments if segment.row.source in FAST_SOURCES]
+    print(f"{' and '.join(FAST_SOURCES)}, about {fmean(it.clips[0].rate for it in fast):.0f} packets/s:")
     for rate in (1000, 50, 25, 10, 6):
-        errors(f"  at most {rate} packets/s", [retimed(take, rate) for take in fast], models)
+        errors(f"  at most {rate} packets/s", [retimed(segment, rate) for segment in fast], models)
     for slowed in (3, 0.5):
         errors(
-            f"  played in {slowed} times the time", [retimed(take, slowed=slowed) for take in fast], models
+            f"  played in {slowed} times the time",
+            [retimed(segment, slowed=slowed) for segment in fast],
+            models,
         )
 
 

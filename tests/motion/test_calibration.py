@@ -9,7 +9,7 @@ from wavewarden.svm_detector.calibration import calibrate, train_guided
 from wavewarden.svm_detector.calibration_session import CalibrationSession
 from wavewarden.svm_detector.detector import Detector
 from wavewarden.svm_detector.model import USUAL_THRESHOLD, MotionModel
-from wavewarden.svm_detector.stored import MAX_TRANSMITTERS, LinkCalibration
+from wavewarden.svm_detector.stored import MAX_CALIBRATED_TRANSMITTERS, LinkCalibration
 from wavewarden_schemas.messages.motion import Calibrate
 
 
@@ -104,7 +104,7 @@ def test_a_session_that_heard_two_transmitters_is_declined():
 
 
 def test_only_the_newest_transmitters_are_remembered():
-    memory = LinkCalibration()
+    calibration = LinkCalibration()
     for number in range(20):
-        memory = memory.with_model(str(number), MotionModel(threshold=0.5))
-    assert list(memory.models) == [str(number) for number in range(20 - MAX_TRANSMITTERS, 20)]
+        calibration = calibration.with_model(str(number), MotionModel(threshold=0.5))
+    assert list(calibration.models) == [str(number) for number in range(20 - MAX_CALIBRATED_TRANSMITTERS, 20)]

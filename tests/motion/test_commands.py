@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.motion.rooms import detected, simulated
-from tests.support.house import wavewarden
+from tests.support.house import wavewarden, wavewarden_process
 from wavewarden.errors import WavewardenError
 from wavewarden.offline.motion.manifest import read_manifest
 from wavewarden.offline.report import HtmlReport
@@ -30,7 +30,7 @@ BOTH = [f"room{n}.csv,{part},<b>{n}" for n in (0, 1) for part in ("empty,2,19", 
 
 
 def test_detect_lists_the_motion_in_words(folder):
-    first, event = wavewarden("motion", "detect", folder / "room0.csv").stdout.splitlines()
+    first, event = wavewarden_process("motion", "detect", folder / "room0.csv").stdout.splitlines()
     assert "room0.csv: motion for 19." in first
     assert event.startswith("  motion from 20.")
 
@@ -80,7 +80,7 @@ def test_a_learnt_model_remembers_its_method_and_detects(folder, tmp_path, metho
 
 def test_leaving_a_source_out_is_as_if_it_were_not_listed(folder, tmp_path):
     wavewarden("motion", "learn", manifest(folder, *BOTH), "--model", tmp_path / "a", "--without", "<B>1")
-    wavewarden("motion", "learn", manifest(folder, *BOTH[:2]), "--model", tmp_path / "b")
+    wavewarden_process("motion", "learn", manifest(folder, *BOTH[:2]), "--model", tmp_path / "b")
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
@@ -144,7 +144,7 @@ def test_evaluate_reports_both_methods_and_the_papers_studies(folder, tmp_path):
 
 def test_evaluate_counts_wrong_labels_as_errors(folder, tmp_path):
     listed = manifest(folder, "room0.csv,empty,11,30,", "room1.csv,moving,16,35,")
-    done = wavewarden("motion", "evaluate", listed, "--report", tmp_path / "r.html", "--json")
+    done = wavewarden_process("motion", "evaluate", listed, "--report", tmp_path / "r.html", "--json")
     row = next(row for row in map(json.loads, done.stdout.splitlines()) if row["method"] == "Built-in model")
     assert (row["false"], row["missed"], row["false_events_per_hour"]) == pytest.approx((50, 25, 180))
 

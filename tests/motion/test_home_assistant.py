@@ -1,7 +1,7 @@
 """A link's entities in a real Home Assistant."""
 
+from tests.motion.live import HALL, detector, scoring
 from tests.motion.rooms import PLAIN
-from tests.motion.test_services import HALL, detector, scoring
 from wavewarden.storage.files import save
 
 

@@ -7,18 +7,22 @@ from tests.motion.rooms import Packets, recorded
 from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.errors import DeclinedError
 from wavewarden.feature_service.features import extract
-from wavewarden.offline.motion.corpus import read_takes
-from wavewarden.offline.motion.evaluate import CALIBRATED, DEFAULT, PAPER, Evaluation
+from wavewarden.offline.motion.corpus import read_segments
+from wavewarden.offline.motion.evaluate import (
+    CALIBRATED_LEFT_OUT,
+    DEFAULT_LEFT_OUT,
+    PAPER_LEFT_OUT,
+    MotionEvaluation,
+)
 from wavewarden.offline.motion.learn import learn
-from wavewarden.offline.motion.manifest import read_manifest
 from wavewarden.svm_detector.calibration import calibrate
 from wavewarden.svm_detector.detector import Detector
 from wavewarden.svm_detector.model import MotionModel
 
 
 @pytest.fixture(scope="module")
-def takes(data):
-    return read_takes(read_manifest(data / "csi/recordings.csv"), note=lambda _: None)
+def segments(data):
+    return read_segments(data / "csi/recordings.csv")
 
 
 @pytest.fixture(scope="module")
@@ -36,29 +40,33 @@ def longest_motion(verdicts):
     return max(map(len, "".join("x" if verdict.motion else " " for verdict in verdicts).split(" "))) / 5
 
 
-def test_the_targets_hold_on_sources_that_the_model_never_saw(takes):
+def test_the_targets_hold_on_sources_that_the_model_never_saw(segments):
     """Field report 6."""
-    results = Evaluation(takes).results
-    default, calibrated, paper = (results[method].figures for method in (DEFAULT, CALIBRATED, PAPER))
+    results = MotionEvaluation(segments).results
+    default, calibrated, paper = (
+        results[method].figures for method in (DEFAULT_LEFT_OUT, CALIBRATED_LEFT_OUT, PAPER_LEFT_OUT)
+    )
     assert default.false + default.missed <= 12 < paper.false + paper.missed
     assert calibrated.false <= 2.2
     assert calibrated.missed <= 7
     assert calibrated.false_events_per_hour <= 17
 
 
-def test_the_built_in_model_is_what_learning_gives(takes):
-    rebuilt = learn(takes, "default", None).model
-    vectors = [features.default for take in takes for features in take.inside[::20] if features.default]
+def test_the_built_in_model_is_what_learning_gives(segments):
+    rebuilt = learn(segments, "default", None).model
+    vectors = [
+        features.default for segment in segments for features in segment.inside[::20] if features.default
+    ]
     differences = [abs(rebuilt.margin(vector) - MotionModel().margin(vector)) for vector in vectors]
     assert np.mean(differences) < 0.05, "rebuild it with the command in docs/accuracy/motion.md"
 
 
-def test_a_quiet_room_raises_no_alarm_on_any_chip(takes):
+def test_a_quiet_room_raises_no_alarm_on_any_chip(segments):
     """Field report 5. The ialr source is left aside, as some of its quiet blocks show real movement."""
-    rooms = [take for take in takes if not take.stretch.moving and take.stretch.source != "ialr"]
-    assert len({take.stretch.source for take in rooms}) == 7
-    for take in rooms:
-        assert longest_motion(map(Detector(MotionModel()).judge, take.inside)) < 5, take.stretch
+    rooms = [segment for segment in segments if not segment.row.moving and segment.row.source != "ialr"]
+    assert len({segment.row.source for segment in rooms}) == 7
+    for segment in rooms:
+        assert longest_motion(map(Detector(MotionModel()).judge, segment.inside)) < 5, segment.row
 
 
 @pytest.mark.parametrize("rate", [6, 10, 25, 50])
@@ -105,10 +113,10 @@ def test_a_tenth_of_motion_in_a_calibration_is_refused(quiet, walk, start):
         calibrate(MotionModel(), [mixed.features()])
 
 
-def test_no_walk_is_taken_for_an_empty_room(takes):
-    for take in (take for take in takes if take.stretch.moving):
+def test_no_walk_is_taken_for_an_empty_room(segments):
+    for segment in (segment for segment in segments if segment.row.moving):
         with pytest.raises(DeclinedError):
-            calibrate(MotionModel(), [take.inside])
+            calibrate(MotionModel(), [segment.inside])
 
 
 def test_values_in_null_bins_change_no_feature(data, tmp_path):

@@ -3,25 +3,22 @@
 import asyncio
 import itertools
 import json
-from contextlib import asynccontextmanager
 
 import pytest
 
+from tests.motion.live import HALL, detector, scoring, send
 from tests.motion.rooms import PLAIN, simulated, with_margins
-from tests.support.house import running
+from tests.support.house import running, wavewarden_process
 from tests.support.waiting import until
 from wavewarden.feature_service.actor import FeatureService
 from wavewarden.storage.files import save
-from wavewarden.svm_detector.actor import SvmDetector
 from wavewarden_schemas.messages.csi import LinkHealth
 
-HALL = {"source": "udp://127.0.0.1:5005", "zone": "downstairs"}
 MOTION, SCORE, TUNING = (f"wavewarden/link/hall/{leaf}" for leaf in ("motion", "score", "tuning"))
 EVIDENCE = "wavewarden/evidence/link/hall"
 NOTICES = "wavewarden/service/svm-detector/notice"
 CALIBRATE, CALIBRATED = "wavewarden/request/calibrate", "wavewarden/response/calibrate"
 QUICK = {"link": "hall", "delay": 0, "seconds": 5}
-STREAMS = itertools.count()
 
 
 @pytest.fixture
@@ -31,36 +28,6 @@ def plain(house):
     return lambda link=None, **sections: house.configure(
         links={"hall": {**HALL, "model": "plain.json", **(link or {})}}, **sections
     )
-
-
-@asynccontextmanager
-async def detector(config, probe, only=frozenset()):
-    mark = probe.mark()
-    async with running(SvmDetector(config, only)) as actor:
-        await probe.online("svm-detector", since=mark)
-        yield actor
-
-
-async def send(probe, messages, leaf="features"):
-    for message in messages:
-        await probe.publish(f"wavewarden/link/hall/{leaf}", message.model_dump_json())
-
-
-@asynccontextmanager
-async def scoring(probe, margin, **fields):
-    """A link that keeps giving this margin."""
-    stream = f"stream-{next(STREAMS)}"
-
-    async def forever():
-        for number in itertools.count():
-            await send(probe, with_margins([margin], start=number, stream=stream, **fields))
-            await asyncio.sleep(0.02)
-
-    task = asyncio.create_task(forever())
-    try:
-        yield
-    finally:
-        task.cancel()
 
 
 async def ask(probe, what, **fields):
@@ -74,15 +41,20 @@ async def ask(probe, what, **fields):
     )
 
 
-async def test_windows_become_verdicts_and_silence_becomes_unknown(house, probe):
+async def test_windows_become_verdicts_and_silence_becomes_unknown(house, probe, clock):
     """Field report 21."""
-    config = house.configure(links={"hall": HALL})
-    async with running(FeatureService(config)), detector(config, probe):
+    config, windows = (
+        house.configure(links={"hall": HALL}),
+        simulated(3).then(simulated(3, speed=1)).windows(),
+    )
+    async with running(FeatureService(config)), detector(config, probe, clock):
         await probe.online("feature-service")
         await probe.wait_for(MOTION, {"motion": None})
-        await send(probe, simulated(3).then(simulated(3, speed=1)).windows(), "window")
+        await send(probe, windows, "window")
         await probe.wait_for(EVIDENCE, {"active": True, "zone": "downstairs", "origins": ["link:hall"]})
         mark = probe.mark()
+        await probe.wait_for(SCORE, {"time": windows[-1].time})
+        await clock.advance(4)
         lost = await probe.wait_for(EVIDENCE, {"active": None}, since=mark)
         state = await probe.wait_for(MOTION, {"motion": None}, since=mark)
     assert "no data" in lost["detail"]
@@ -127,9 +99,9 @@ async def test_a_wavering_score_is_not_a_new_state_and_stopping_is_unknown(plain
     assert len(probe.values(TUNING)) == 1
 
 
-async def test_a_calibration_is_kept_for_its_transmitter_across_a_restart_until_reset(plain, probe):
+async def test_a_calibration_is_kept_for_its_transmitter_across_a_restart_until_reset(plain, probe, clock):
     """Field report 2."""
-    async with detector(plain(), probe), scoring(probe, -0.2, transmitter="first"):
+    async with detector(plain(), probe, clock), scoring(probe, -0.2, clock, transmitter="first"):
         assert (await ask(probe, "calibrate", **QUICK))["status"] == "done"
         await probe.wait_for(NOTICES, {"event_type": "calibrated", "subject": "hall"})
     assert any(0 < tuning["progress"] < 100 for tuning in probe.values(TUNING))
@@ -142,30 +114,34 @@ async def test_a_calibration_is_kept_for_its_transmitter_across_a_restart_until_
             await probe.wait_for(SCORE, {"threshold": 0.2}, since=probe.mark())
 
 
-async def test_a_calibration_without_data_ends_in_time_with_the_reason(plain, probe):
+async def test_a_calibration_without_data_ends_in_time_with_the_reason(plain, probe, clock):
     """Field report 9."""
     health = LinkHealth(
         link="hall", rate=0, packets=0, rejected={"other transmitter": 512}, problem="check the MAC"
     )
-    async with detector(plain(), probe):
+    async with detector(plain(), probe, clock):
         await send(probe, [health], "health")
-        answer = await ask(probe, "calibrate", **QUICK)
+        async with clock.hurrying():
+            answer = await ask(probe, "calibrate", **QUICK)
         shown = await probe.wait_for(TUNING, lambda it: it["detail"].startswith("failed"))
     assert answer["status"] == "refused"
     for part in ("no data arrived", "0 packets a second", "512 dropped (other transmitter)", "check the MAC"):
         assert part in shown["detail"]
 
 
-async def test_guided_training_runs_through_its_steps(house, probe):
+async def test_guided_training_runs_through_its_steps(house, probe, clock):
     quiet, walk = simulated(6).features()[5:], simulated(6, speed=1).features()[5:]
-    async with detector(house.configure(links={"hall": HALL}), probe):
+    async with detector(house.configure(links={"hall": HALL}), probe, clock):
         answer = asyncio.create_task(ask(probe, "calibrate", **{**QUICK, "action": "guided", "delay": 2}))
-        for number in itertools.count():
-            step = (probe.last(TUNING) or {}).get("detail", "")
-            features = (walk if "walk" in step else quiet)[number % len(quiet)]
-            await send(probe, [features.model_copy(update={"sequence": number, "time": number / 5})])
-            if (await asyncio.wait([answer], timeout=0.05))[0]:
-                break
+        numbers = itertools.count()
+        while (step := (probe.last(TUNING) or {}).get("detail", "")) != "learning" and not answer.done():
+            run = walk if "walk" in step else quiet
+            some = itertools.islice(numbers, 6)
+            await send(
+                probe, [run[n % len(run)].model_copy(update={"sequence": n, "time": n / 5}) for n in some]
+            )
+            await clock.advance(0.5)
+        await answer
     assert answer.result()["status"] == "done", answer.result()
     steps = {response["detail"].partition(" (")[0] for response in probe.values(CALIBRATED)}
     assert {"keep the room empty", "walk about slowly", "walk about fast", "learning"} <= steps
@@ -182,6 +158,8 @@ async def test_nothing_is_tuned_unless_the_panel_is_known_to_be_disarmed(plain, 
         answers.append(await ask(probe, "sensitivity", link="hall", sensitivity=-3))
     assert {answer["status"] for answer in answers} == {"refused"}
     assert probe.last(TUNING)["sensitivity"] == 0
+    assert probe.last(TUNING)["detail"].startswith("refused: the panel")
+    assert [notice["event_type"] for notice in probe.values(NOTICES)] == ["link_request_refused"] * 4
     assert not (house.folder / "data/motion").exists()
 
 
@@ -225,19 +203,23 @@ async def test_a_stored_model_that_does_not_fit_is_trouble_and_the_built_in_take
 
 async def test_each_instance_serves_only_its_own_links(house, probe):
     config = house.configure(links={"hall": HALL, "study": {"source": "udp://127.0.0.1:5006"}})
-    async with detector(config, probe, frozenset({"study"})):
+    async with detector(config, probe, only=frozenset({"study"})):
         await probe.publish("wavewarden/request/sensitivity", {"link": "hall", "sensitivity": 1})
         await ask(probe, "sensitivity", link="study", sensitivity=1)
     assert len(probe.values("wavewarden/response/sensitivity")) == 1
     assert not probe.values(EVIDENCE)
 
 
-async def test_the_command_line_calibrates_and_sets_the_sensitivity(plain, probe, house):
-    async with detector(plain(), probe), scoring(probe, -0.2):
-        done = await asyncio.to_thread(
-            house.command, "motion", "calibrate", "hall", "--delay=0", "--seconds=5"
-        )
-        lowered = await asyncio.to_thread(house.command, "motion", "sensitivity", "hall", "-2")
+async def test_the_command_line_calibrates_and_sets_the_sensitivity(plain, probe, house, clock):
+    def motion(*arguments):
+        return asyncio.to_thread(wavewarden_process, "motion", *arguments, "--config", house.file)
+
+    async with detector(plain(), probe, clock):
+        calibrating = asyncio.create_task(motion("calibrate", "hall", "--delay=0", "--seconds=5"))
+        await probe.wait_for(TUNING, {"calibrating": True})
+        async with scoring(probe, -0.2, clock):
+            await probe.wait_for(NOTICES, {"event_type": "calibrated"})
+        done, lowered = await calibrating, await motion("sensitivity", "hall", "-2")
     assert (done.returncode, lowered.returncode) == (0, 0), done.stderr + lowered.stderr
     assert "keep the room empty" in done.stderr
     assert "from 0.2 to 0.6" in done.stdout

@@ -6,15 +6,14 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from wavewarden_schemas.config.links import Sensitivity
 from wavewarden_schemas.messages.base import Id, Message, Request
+from wavewarden_schemas.method import Method
 from wavewarden_schemas.names import Name, Text
 
 FEATURE_SET = 1
 """Raised whenever a feature is added or computed differently, which makes older models unfit."""
 
-Method = Literal["default", "paper"]
-
 FEATURE_NAMES: dict[Method, tuple[str, ...]] = {
-    "default": (
+    Method.DEFAULT: (
         "strength",
         "smoothness",
         "coherence",
@@ -24,7 +23,7 @@ FEATURE_NAMES: dict[Method, tuple[str, ...]] = {
         "unevenness",
         "log_rate",
     ),
-    "paper": ("alpha", "beta"),
+    Method.PAPER: ("alpha", "beta"),
 }
 
 Vector = Annotated[list[float], Field(max_length=100)]

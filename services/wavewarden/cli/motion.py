@@ -1,23 +1,24 @@
 """`wavewarden motion`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Method
-from wavewarden.errors import DeclinedError, UsageError, WavewardenError
+from wavewarden.errors import UsageError, WavewardenError
 
 if TYPE_CHECKING:
-    from wavewarden.offline.motion.corpus import LabelledSegment
     from wavewarden_schemas.config.broker import Mqtt
 
 commands = typer.Typer(no_args_is_help=True, help="Wi-Fi motion: detect, calibrate, learn and evaluate.")
 
+_REPORT = Path("motion-report.html")
+
 Manifest = Annotated[Path, typer.Argument(help="A CSV of file,label,start,end, and optionally source,room.")]
-Model = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A model to use in place of the built-in one.")
-]
+LinkName = Annotated[str, typer.Argument(help="A link of the running system.")]
+Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A model in place of the built-in one.")]
 
 
 @commands.command()
@@ -29,8 +30,6 @@ def detect(
     as_json: AsJson = False,
 ) -> None:
     """Find motion in recordings."""
-    import sys
-
     from wavewarden.csi_collector.csi_file import CsiFile
     from wavewarden.feature_service.features import extract
     from wavewarden.offline.motion import detect as offline
@@ -70,11 +69,12 @@ def learn(
     `empty` rows alone calibrate one. With `moving` rows too, a new one is trained.
     """
     from wavewarden.offline.motion import learn as offline
+    from wavewarden.offline.motion.corpus import read_segments
     from wavewarden.storage.files import save
     from wavewarden.svm_detector.model import load_model
 
     start = load_model(base) if base else None
-    learnt, detail = offline.learn(_takes(manifest, without or []), method.value, start)
+    learnt, detail = offline.learn(read_segments(manifest, without or [], _note), method, start)
     learnt = learnt or load_model(base)
     save(model, learnt.model_copy(update={"credit": credit or learnt.credit}))
     typer.echo(f"{model}: {detail}")
@@ -83,9 +83,7 @@ def learn(
 @commands.command()
 def evaluate(
     manifest: Manifest,
-    report: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")] = Path(
-        "motion-report.html"
-    ),
+    report: Annotated[Path, typer.Option(metavar="OUT", help="Where to write the HTML report.")] = _REPORT,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="Score this model too.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -93,12 +91,13 @@ def evaluate(
 
     The paper's method is shown beside the default, and the report adds its studies.
     """
-    from wavewarden.offline.motion.evaluate import Evaluation
+    from wavewarden.offline.motion.corpus import read_segments
+    from wavewarden.offline.motion.evaluate import MotionEvaluation
     from wavewarden.offline.motion.report import write_report
     from wavewarden.svm_detector.model import load_model
 
     chosen = load_model(model) if model else None
-    evaluation = Evaluation(_takes(manifest, []), chosen)
+    evaluation = MotionEvaluation(read_segments(manifest, note=_note), chosen)
     write_report(evaluation, f"Motion on {manifest.name}", report)
     typer.echo("\n".join(evaluation.json_lines()) if as_json else evaluation.summary())
     _note(f"The report is in {report}")
@@ -106,7 +105,7 @@ def evaluate(
 
 @commands.command()
 def calibrate(
-    link: Annotated[str, typer.Argument(help="A link of the running system.")],
+    link: LinkName,
     guided: Annotated[bool, typer.Option("--guided", help="Go on to slow, normal and fast walking.")] = False,
     reset: Annotated[bool, typer.Option("--reset", help="Forget its calibration and sensitivity.")] = False,
     delay: Annotated[float, typer.Option(min=0, max=300, help="Seconds to leave the room.")] = 15,
@@ -133,7 +132,7 @@ def calibrate(
 
 @commands.command(context_settings={"ignore_unknown_options": True})  # so that -2 is a number
 def sensitivity(
-    link: Annotated[str, typer.Argument(help="A link of the running system.")],
+    link: LinkName,
     level: Annotated[
         int, typer.Argument(min=-3, max=3, help="From -3 (only strong motion) to 3 (the faintest).")
     ],
@@ -154,19 +153,6 @@ def _broker_of(link: str, config_file: Path) -> "Mqtt":
     if link not in config.links:
         raise UsageError(f"no link is named {link}; {config_file} has {', '.join(config.links) or 'none'}")
     return config.mqtt
-
-
-def _takes(manifest: Path, without: list[str]) -> "list[LabelledSegment]":
-    from wavewarden.offline.motion.corpus import read_takes
-    from wavewarden.offline.motion.manifest import read_manifest
-
-    stretches, omitted = read_manifest(manifest), {source.casefold() for source in without}
-    sources = {stretch.source for stretch in stretches}
-    if unknown := omitted - sources:
-        raise UsageError(f"--without: {manifest} has no source named {', '.join(sorted(unknown))}")
-    if sources == omitted:
-        raise DeclinedError("--without leaves nothing to learn from")
-    return read_takes([stretch for stretch in stretches if stretch.source not in omitted], _note)
 
 
 def _note(text: str) -> None:

@@ -40,7 +40,7 @@ _PLOT_STYLE = {
 
 
 class HtmlReport:
-    """Everything that it is given stays text."""
+    """Builds a page part by part. Everything is escaped, so users' names stay text."""
 
     def __init__(self, title: str) -> None:
         self._title = escape(title)
@@ -85,7 +85,7 @@ class HtmlReport:
 
 
 def text_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
-    """The same table as `Report.table` makes, for a terminal."""
+    """The same table as `HtmlReport.table` makes, for a terminal."""
     lines = [list(columns), *([_shown(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
@@ -93,12 +93,13 @@ def text_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     )
 
 
-def track(items: Sequence[T], description: str) -> Iterable[T]:
+def progress(items: Sequence[T], description: str) -> Iterable[T]:
     """The items, with a progress bar on standard error if that is a terminal."""
-    from rich import console, progress
+    from rich.console import Console
+    from rich.progress import track
 
-    screen = console.Console(stderr=True)
-    return progress.track(items, description, console=screen, transient=True, disable=not screen.is_terminal)
+    screen = Console(stderr=True)
+    return track(items, description, console=screen, transient=True, disable=not screen.is_terminal)
 
 
 def _row(tag: str, cells: Sequence[Cell]) -> str:

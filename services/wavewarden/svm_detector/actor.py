@@ -1,19 +1,17 @@
-"""svm-detector's wiring."""
+"""svm-detector: features in; scores, motion and evidence out."""
 
-import time
+import asyncio
 
+from wavewarden.detection.arming import ArmedState
 from wavewarden.detection.evidence import EvidencePublisher
-from wavewarden.errors import WavewardenError
+from wavewarden.detection.requests import DetectorRequests
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
-from wavewarden.storage.files import load
-from wavewarden.svm_detector.calibration_requests import CalibrationManager
+from wavewarden.runtime.state_publisher import StatePublisher
+from wavewarden.svm_detector.calibration_requests import CalibrationManager, serve_calibration
 from wavewarden.svm_detector.entities import devices
 from wavewarden.svm_detector.link import LinkDetector
-from wavewarden.svm_detector.model import MotionModel, load_model
-from wavewarden.svm_detector.stored import LinkCalibration, memory_file
-from wavewarden.timing import Throttle
-from wavewarden_schemas.config.links import Link
+from wavewarden.timing import RECORDER_SECONDS
 from wavewarden_schemas.messages.csi import LinkHealth
 from wavewarden_schemas.messages.motion import Features, Motion, Score
 from wavewarden_schemas.names import Service
@@ -24,80 +22,66 @@ _STOPPED = "svm-detector has stopped"
 
 
 class SvmDetector(Actor):
+    """The service that judges each link's windows for motion, and calibrates links on request."""
+
     service = Service.SVM_DETECTOR
 
-    _tuner: CalibrationManager | None = None
+    _managers: dict[str, CalibrationManager] = {}
 
     def start(self) -> None:
-        self._pacer = Throttle()
-        self._witness = EvidencePublisher(self, "link")
-        self._watches = {
-            name: self._load(name, link) for name, link in self.assigned(self.config.links).items()
-        }
+        self._states = StatePublisher(self, repeat_seconds=RECORDER_SECONDS)
+        self._evidence = EvidencePublisher(self, "link")
+        self._armed_state = ArmedState(self, self._on_panel)
         DiscoveryPublisher(self, devices(self.config))
-        self._tuner = CalibrationManager(self, self._watches)
-        for name in self._watches:
+        training_lock, names = asyncio.Lock(), self.assigned(self.config.links)
+        self._managers = {name: CalibrationManager(self, name, training_lock) for name in names}
+        serve_calibration(DetectorRequests(self, self._armed_state, "link_request_refused"), self._managers)
+        for name in names:
             self.subscribe(FEATURES, self._on_features, link=name)
             self.subscribe(LINK_HEALTH, self._on_health, link=name)
         self._check_silence()
         self.every(0.5, self._check_silence)
 
     def stop(self) -> None:
-        if self._tuner:
-            self._tuner.abort_all(_STOPPED)
-            for watch in self._watches.values():
-                watch.verdict, watch.health = watch.detector.unknown(_STOPPED), None
-                self._report(watch, time.monotonic())
+        for manager in self._managers.values():
+            manager.abort(_STOPPED)
+            manager.link.verdict, manager.link.health = manager.link.detector.unknown(_STOPPED), None
+            self._report(manager.link)
 
-    def _load(self, name: str, link: Link) -> LinkDetector:
-        """A file that cannot be used is trouble, but the link is still watched."""
-        base, memory, faults = MotionModel(), LinkCalibration(), {}
-        try:
-            base = load_model(link.model)
-        except WavewardenError as error:
-            faults["model"] = f"{error}; {name} uses the built-in model"
-        try:
-            if (file := memory_file(self.config.data_dir, name)).exists():
-                memory = load(file, LinkCalibration, "a calibration")
-        except (WavewardenError, OSError) as error:
-            faults["memory"] = f"{error}; {name} is uncalibrated until you calibrate or reset it"
-        for part, fault in faults.items():
-            self.health.set_problem(f"{name} {part}", fault)
-        return LinkDetector(name, link, base, memory, faults)
+    def _on_panel(self) -> None:
+        if refusal := self._armed_state.refusal:
+            for manager in self._managers.values():
+                manager.abort(refusal)
 
     def _on_features(self, features: Features) -> None:
-        if not (watch := self._watches.get(features.link)) or not self._tuner:
+        if not (manager := self._managers.get(features.link)):
             raise ValueError("it names another link than its topic")
-        now, model = time.monotonic(), watch.detector.model
-        if not watch.see(features, now):
+        link, model, now = manager.link, manager.link.detector.model, self.clock.now()
+        if not link.update(features, now):
             self.health.count("late")
             return
-        self._report(watch, now)
-        motion, score, threshold, _ = watch.verdict
-        judged = Score(link=watch.name, time=features.time, motion=motion, score=score, threshold=threshold)
-        self.publish(SCORE, judged, link=watch.name)
-        self._tuner.record(features, now)
-        if watch.detector.model is not model:
-            self._tuner.show(watch)
+        self._report(link)
+        motion, score, threshold, _ = link.verdict
+        judged = Score(link=link.name, time=features.time, motion=motion, score=score, threshold=threshold)
+        self.publish(SCORE, judged, link=link.name)
+        if manager.session:
+            manager.session.add(features, now)
+        if link.detector.model is not model:
+            manager.publish_tuning()
 
     def _on_health(self, health: LinkHealth) -> None:
-        if watch := self._watches.get(health.link):
-            watch.health = health
+        if manager := self._managers.get(health.link):
+            manager.link.health = health
 
     def _check_silence(self) -> None:
-        now = time.monotonic()
-        for watch in self._watches.values():
-            watch.check_silence(now)
-            self._report(watch, now)
+        for manager in self._managers.values():
+            manager.link.check_silence(self.clock.now())
+            self._report(manager.link)
 
-    def _report(self, watch: LinkDetector, now: float) -> None:
-        name, problem = watch.name, watch.problem
-        motion, score, threshold, _ = watch.verdict
-        self._witness.report(
-            name, motion, origins=watch.origins, score=score, zone=watch.link.zone, detail=watch.reason
-        )
-        if self._pacer.due(name, now, fingerprint=(motion, problem)):
-            state = Motion(
-                link=name, time=time.time(), motion=motion, score=score, threshold=threshold, problem=problem
-            )
-            self.publish(MOTION, state, link=name)
+    def _report(self, link: LinkDetector) -> None:
+        name, zone, now = link.name, link.settings.zone, self.clock.wall()
+        motion, score, threshold, _ = link.verdict
+        problem = link.problem or self._managers[name].file_problem
+        self._evidence.report(name, motion, origins=[link.source], score=score, zone=zone, detail=link.reason)
+        state = Motion(link=name, time=now, motion=motion, score=score, threshold=threshold, problem=problem)
+        self._states.publish(MOTION, state, fingerprint=(motion, problem), link=name)

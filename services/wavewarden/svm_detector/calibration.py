@@ -11,32 +11,35 @@ from wavewarden.svm_detector.learning import MotionExamples, train
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden.svm_detector.svm import Floats
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
+from wavewarden_schemas.method import Method
 
 Run = Sequence[Features]
 """Consecutive windows of one link."""
 
-MIN_WINDOWS = 15
+_RESIDUE_COLUMN = FEATURE_NAMES[Method.DEFAULT].index("residue")
 
-_LEARNT_SHARE = 2 / 3
-_HEADROOM = 0.3
-_MAX_RESTLESS_SHARE = 0.05
-_MAX_TYPICAL_SCORE = 0.0
-_RESIDUE = FEATURE_NAMES["default"].index("residue")
+# Chosen on the recordings of docs/accuracy/motion.md, where no whole walk passes for an empty room.
+_MIN_CALIBRATION_WINDOWS = 15  # three seconds
+_LEARNT_SHARE = 2 / 3  # of each run; the rest is held back to check the result
+_HEADROOM = 0.3  # score, between the threshold and all but the highest 5 % of quiet windows
+_MAX_RESTLESS_SHARE = 0.05  # of an empty room's windows
+_MAX_TYPICAL_SCORE = 0.0  # an empty room's median; the SVM's own boundary
 _MAX_NOISE_RESIDUE = 0.06  # noise leaves about 0, and the faintest recorded walk 0.085
-_MAX_TRAINING_WINDOWS = 1000
-_MAX_MISSED_SHARE = 0.5
-_FALSE_COST = 3  # a false alarm is worse than a missed moment of a walk
+_MAX_TRAINING_WINDOWS = 1000  # of each run, which bounds the training time
+_MAX_MISSED_SHARE = 0.5  # of the walking windows
+_FALSE_COST = 3  # missed windows that one false window is worth
 
 
 class CalibrationResult(NamedTuple):
+    """The new model, or None if it was no better than the old one, and a sentence for users."""
+
     model: MotionModel | None
-    """None if the old one stays, because the new one was no better."""
     detail: str
 
 
 def calibrate(old: MotionModel, quiet: Sequence[Run]) -> CalibrationResult:
     """Learn the threshold from an empty room."""
-    if old.method == "paper":
+    if old.method == Method.PAPER:
         raise DeclinedError("a model by the paper's method cannot be calibrated; train it again")
     scores = _quiet_scores(old, quiet)
     if np.median(scores) > HIGHEST_THRESHOLD:
@@ -56,16 +59,13 @@ def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> Calibrat
     runs = [_usable(built_in, [run], "walking") for run in (quiet, *walks)]
     learnt = [run[: round(len(run) * _LEARNT_SHARE)] for run in runs]
     held_back = [run[len(part) :] for run, part in zip(runs, learnt, strict=True)]
-    rows = [
-        [features.default for features in run[:: len(run) // _MAX_TRAINING_WINDOWS + 1]] for run in learnt
-    ]
-    new = train(MotionExamples.of(rows[0], [row for walk in rows[1:] for row in walk]), built_in)
+    still, *moving = ([it.default for it in run[:: len(run) // _MAX_TRAINING_WINDOWS + 1]] for run in learnt)
+    new = train(MotionExamples.of(still, [vector for walk in moving for vector in walk]), built_in)
     (false, missed), (old_false, old_missed) = (_errors(model, held_back) for model in (new, old))
     if min(missed, old_missed) > _MAX_MISSED_SHARE:
         raise DeclinedError("the walking hardly showed; walk between the two radios, or move them")
-    figures = (
-        f"false {false:.0%} and missed {missed:.0%}, against {old_false:.0%} and {old_missed:.0%} before"
-    )
+    before = f"{old_false:.0%} and {old_missed:.0%} before"
+    figures = f"false {false:.0%} and missed {missed:.0%}, against {before}"
     if _FALSE_COST * false + missed < _FALSE_COST * old_false + old_missed:
         return CalibrationResult(new, f"trained for this room: {figures}")
     return CalibrationResult(None, f"kept the old model, as the new one was no better: {figures}")
@@ -73,9 +73,9 @@ def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> Calibrat
 
 def _usable(model: MotionModel, runs: Sequence[Run], what: str) -> list[Features]:
     usable = [features for run in runs for features in run if model.vector(features)]
-    if len(usable) < MIN_WINDOWS:
+    if len(usable) < _MIN_CALIBRATION_WINDOWS:
         unfit = [features.unfit for run in runs for features in run if features.unfit]
-        cause = unfit[-1] if len(unfit) > MIN_WINDOWS else "too short: record at least 10 s"
+        cause = unfit[-1] if len(unfit) > _MIN_CALIBRATION_WINDOWS else "too short: record at least 10 s"
         raise DeclinedError(f"{cause} ({len(usable)} usable windows of {what})")
     return usable
 
@@ -104,20 +104,19 @@ def _quiet_scores(model: MotionModel, runs: Sequence[Run]) -> Floats:
 
 def _is_noise(windows: Run, scores: Floats) -> bool:
     """Whether even in the windows most like motion, no change lasts from one packet to the next."""
-    residues = np.array([features.default[_RESIDUE] for features in windows])
+    residues = np.array([features.default[_RESIDUE_COLUMN] for features in windows])
     return bool(residues[scores >= np.quantile(scores, 0.75)].mean() < _MAX_NOISE_RESIDUE)
 
 
 def _threshold(scores: Floats) -> float:
-    """Never below the usual: half a minute cannot show how restless a room gets on other days."""
+    """A threshold for these quiet scores. Never below the usual, since other days may be more restless."""
     typical, high = np.quantile(scores, (0.5, 0.95))
-    return round(
-        float(np.clip(max(typical + CLEARANCE, high + _HEADROOM), USUAL_THRESHOLD, HIGHEST_THRESHOLD)), 2
-    )
+    wanted = max(typical + CLEARANCE, high + _HEADROOM)
+    return round(float(np.clip(wanted, USUAL_THRESHOLD, HIGHEST_THRESHOLD)), 2)
 
 
 def _cost(threshold: float, quiet: Floats) -> tuple[float, float]:
-    """Better is a threshold that the quiet windows crowd less and, for the same, a lower one."""
+    """Rank a threshold: first by how much the quiet windows crowd it, then by its height."""
     return round(float(np.maximum(0, quiet + CLEARANCE - threshold).mean()), 2), threshold
 
 

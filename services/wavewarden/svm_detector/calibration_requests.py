@@ -1,172 +1,139 @@
-"""Serving requests to calibrate a link or set its sensitivity, none of which may weaken an armed system."""
+"""Serving requests to calibrate a link or set its sensitivity, and keeping the results."""
 
 import asyncio
-import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
-from wavewarden.detection.arming import ArmedState
-from wavewarden.detection.training import in_subprocess
-from wavewarden.errors import DeclinedError, WavewardenError
+from wavewarden.detection.requests import DetectorRequests
+from wavewarden.detection.training import TrainingJob, in_subprocess
+from wavewarden.errors import WavewardenError
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.requests import Reply, serve
-from wavewarden.storage.files import save
+from wavewarden.runtime.requests import Reply
+from wavewarden.storage.files import load
+from wavewarden.storage.json_store import JsonStore
 from wavewarden.svm_detector.calibration import CalibrationResult, calibrate, train_guided
 from wavewarden.svm_detector.calibration_session import CalibrationSession
 from wavewarden.svm_detector.link import LinkDetector
-from wavewarden.svm_detector.stored import LinkCalibration, Override, memory_file
-from wavewarden_schemas.messages.motion import Calibrate, Features, SetSensitivity, Tuning
+from wavewarden.svm_detector.model import MotionModel, load_model
+from wavewarden.svm_detector.stored import LinkCalibration
+from wavewarden_schemas.messages.motion import Calibrate, SetSensitivity, Tuning
+from wavewarden_schemas.messages.service import Problem
+from wavewarden_schemas.names import SourceId
 from wavewarden_schemas.topics.motion import CALIBRATE, SET_SENSITIVITY, TUNING
 
-TRAINING_DEADLINE_SECONDS = 180
-
-
-@dataclass
-class _Job:
-    session: CalibrationSession
-    reply: Reply
-    learning: asyncio.Future[CalibrationResult] | None = None
+TRAINING_DEADLINE_SECONDS = 180  # a guard against a stuck process; training takes a few seconds
 
 
 class CalibrationManager:
-    """Build it in `start`."""
+    """Loads one link's calibration, runs the requests that change it, and publishes their progress."""
 
-    def __init__(self, actor: Actor, watches: Mapping[str, LinkDetector]) -> None:
-        self._actor, self._watches = actor, watches
-        self._jobs: dict[str, _Job] = {}
-        self._details = dict.fromkeys(watches, "idle")
-        self._one_training = asyncio.Lock()  # each takes a process with scikit-learn in it
-        self._arming = ArmedState(actor, self._on_panel)
-        serve(actor, CALIBRATE, partial(self._serve, self._on_calibrate))
-        serve(actor, SET_SENSITIVITY, partial(self._serve, self._on_sensitivity))
+    def __init__(self, actor: Actor, name: str, training_lock: asyncio.Lock) -> None:
+        self._actor, self._training_lock, self._detail = actor, training_lock, "idle"
+        settings, source = actor.config.links[name], SourceId.of("link", name)
+        try:
+            model, self._model_problem = load_model(settings.model), None
+        except WavewardenError as error:  # trouble, but the link is still watched
+            model, fix = MotionModel(), f"{name} uses the built-in model"
+            self._model_problem = Problem(subject=source, code="model_unreadable", cause=str(error), fix=fix)
+        actor.health.set_problem(f"{name} model", self._model_problem)
+        path = actor.config.data_dir / "motion" / f"{name}.json"
+        read = partial(load, kind=LinkCalibration, what="a calibration")
+        fix = f"{name} is uncalibrated until you calibrate or reset it"
+        self._store = JsonStore(actor.health, path, read, default=LinkCalibration(), subject=source, fix=fix)
+        self.link = LinkDetector(name, settings, model, self._store.value)
+        self.session: CalibrationSession | None = None
         actor.every(1, self._advance)
-        for watch in watches.values():
-            self.show(watch)
+        self.publish_tuning()
 
-    def record(self, features: Features, now: float) -> None:
-        if job := self._jobs.get(features.link):
-            job.session.add(features, now)
+    @property
+    def file_problem(self) -> str | None:
+        """Why the configured model or the stored calibration is not in use."""
+        return problem.text if (problem := self._model_problem or self._store.problem) else None
 
-    def abort_all(self, reason: str) -> None:
-        for link in list(self._jobs):
-            self._fail(self._watches[link], reason)
-
-    def show(self, watch: LinkDetector, detail: str | None = None) -> None:
-        self._details[watch.name] = detail or self._details[watch.name]
-        job = self._jobs.get(watch.name)
-        tuning = Tuning(
-            link=watch.name,
-            sensitivity=watch.detector.sensitivity,
-            model=watch.detector.model.kind,
-            calibrating=job is not None,
-            progress=round(100 * job.session.progress(time.monotonic())) if job else 0,
-            detail=self._details[watch.name],
-        )
-        self._actor.publish(TUNING, tuning, link=watch.name)
-
-    def _serve(
-        self, handler: Callable[..., object], request: Calibrate | SetSensitivity, reply: Reply
-    ) -> None:
-        if request.link not in self._actor.config.links:
-            raise WavewardenError(f"no link is named {request.link}")
-        if watch := self._watches.get(request.link):  # or else it is another instance's
-            try:
-                handler(watch, request, reply)
-            except WavewardenError as error:
-                self.show(watch, f"refused: {error}")  # Home Assistant does not show responses
-                raise
-
-    def _on_calibrate(self, watch: LinkDetector, request: Calibrate, reply: Reply) -> None:
+    def on_calibrate(self, request: Calibrate, reply: Reply) -> None:
         if request.action == "cancel":
-            if watch.name in self._jobs:
-                self._fail(watch, "cancelled")
+            self.abort("cancelled")
             reply.done("no calibration is running now")
-            return
-        self._require_disarmed()
-        if watch.name in self._jobs:
-            raise WavewardenError("a calibration is running; wait for it or cancel it")
-        if request.action == "reset":
-            self._keep(watch, LinkCalibration())
-            self._succeed(watch, reply, "calibration_reset", "calibration and sensitivity were reset")
+        elif self.session:
+            raise WavewardenError("a calibration is running", "wait for it or cancel it")
+        elif request.action == "reset":
+            self._adopt(LinkCalibration())
+            self._succeed(reply, "calibration_reset", "calibration and sensitivity were reset")
         else:
-            self._jobs[watch.name] = _Job(CalibrationSession(request, time.monotonic()), reply)
+            self.session = CalibrationSession(request, self._actor.clock.now())
+            self._reply = replace(reply, on_refusal=None)  # from here on, `abort` announces a failure
+            lock = self._training_lock if request.action == "guided" else None
+            self._training = TrainingJob[CalibrationResult](
+                self._actor, deadline_seconds=TRAINING_DEADLINE_SECONDS, lock=lock
+            )
             self._advance()
 
-    def _on_sensitivity(self, watch: LinkDetector, request: SetSensitivity, reply: Reply) -> None:
-        self._require_disarmed()
-        override = Override(sensitivity=request.sensitivity, configured=watch.link.sensitivity)
-        self._keep(watch, LinkCalibration(override=override, models=watch.memory.models))
-        self._succeed(watch, reply, "sensitivity_changed", f"sensitivity was set to {request.sensitivity}")
+    def on_sensitivity(self, request: SetSensitivity, reply: Reply) -> None:
+        self._adopt(self._store.value.with_sensitivity(request.sensitivity, self.link.settings.sensitivity))
+        self._succeed(reply, "sensitivity_changed", f"sensitivity was set to {request.sensitivity}")
 
-    def _require_disarmed(self) -> None:
-        if refusal := self._arming.refusal:
-            raise WavewardenError(refusal)
+    def abort(self, reason: str) -> None:
+        """End the running calibration as failed, if there is one."""
+        if self.session:
+            self.session = None
+            self._training.cancel()
+            self._actor.notice("calibration_failed", self.link.name, reason)
+            self.publish_tuning(f"failed: {reason}")
+            self._reply.refused(reason)
 
-    def _on_panel(self) -> None:
-        if refusal := self._arming.refusal:
-            self.abort_all(refusal)
+    def publish_tuning(self, detail: str | None = None) -> None:
+        self._detail = detail or self._detail
+        tuning = Tuning(
+            link=self.link.name,
+            sensitivity=self.link.detector.sensitivity,
+            model=self.link.detector.model.kind,
+            calibrating=self.session is not None,
+            progress=round(100 * self.session.progress(self._actor.clock.now())) if self.session else 0,
+            detail=self._detail,
+        )
+        self._actor.publish(TUNING, tuning, link=self.link.name)
 
     def _advance(self) -> None:
-        now = time.monotonic()
-        for link, job in self._jobs.items():
-            watch, instruction = self._watches[link], job.session.instruction(now)
-            job.reply.working(instruction or "learning", job.session.progress(now))
-            self.show(watch, instruction or "learning")
-            if not instruction and not job.learning:
-                job.learning = self._actor.offload(
-                    self._learn(watch, job.session), partial(self._learnt, watch, job)
-                )
-
-    async def _learn(self, watch: LinkDetector, session: CalibrationSession) -> CalibrationResult:
-        quiet, *walks = session.runs()
-        if not walks:
-            return calibrate(watch.detector.model, [quiet])
-        try:
-            async with self._one_training, asyncio.timeout(TRAINING_DEADLINE_SECONDS):
-                return await in_subprocess(train_guided, watch.detector.model, quiet, walks)
-        except TimeoutError:
-            raise DeclinedError(f"training took over {TRAINING_DEADLINE_SECONDS} s") from None
-
-    def _learnt(self, watch: LinkDetector, job: _Job, learning: asyncio.Future[CalibrationResult]) -> None:
-        if self._jobs.get(watch.name) is not job:  # aborted while the outcome waited in the inbox
-            learning.exception()
+        if not (session := self.session):
             return
-        try:
-            model, detail = learning.result()
-            transmitter = job.session.runs()[0][0].transmitter or ""
-            self._keep(watch, watch.memory.with_model(transmitter, model) if model else watch.memory)
-        except WavewardenError as error:
-            self._fail(watch, f"{error}{_link_condition(watch)}")
-        else:
-            del self._jobs[watch.name]
-            self._succeed(watch, job.reply, "calibrated", detail)
+        instruction = session.instruction(now := self._actor.clock.now())
+        self._reply.working(instruction or "learning", session.progress(now))
+        self.publish_tuning(instruction or "learning")
+        if not instruction and not self._training.running:
+            self._training.start(partial(self._train, session), self._on_trained, self._on_error)
 
-    def _keep(self, watch: LinkDetector, memory: LinkCalibration) -> None:
-        """Saved first, so that what is in force is never lost at the next restart."""
-        save(memory_file(self._actor.config.data_dir, watch.name), memory)
-        watch.remember(memory)
-        if watch.faults.pop("memory", None):
-            self._actor.health.set_problem(f"{watch.name} memory", None)
+    async def _train(self, session: CalibrationSession) -> CalibrationResult:
+        model, (quiet, *walks) = self.link.detector.model, session.runs()
+        self._transmitter = quiet[0].transmitter or ""
+        return await in_subprocess(train_guided, model, quiet, walks) if walks else calibrate(model, [quiet])
 
-    def _succeed(self, watch: LinkDetector, reply: Reply, event_type: str, detail: str) -> None:
-        self._actor.notice(event_type, watch.name, detail)
-        self.show(watch, detail)
+    def _on_trained(self, result: CalibrationResult) -> None:
+        old = self._store.value
+        self._adopt(old.with_model(self._transmitter, result.model) if result.model else old)
+        self.session = None
+        self._succeed(self._reply, "calibrated", result.detail)
+
+    def _on_error(self, error: WavewardenError) -> None:
+        self.abort(f"{error}{self.link.reception}")
+
+    def _adopt(self, calibration: LinkCalibration) -> None:
+        self._store.save(calibration)
+        self.link.apply(calibration)
+
+    def _succeed(self, reply: Reply, event_type: str, detail: str) -> None:
+        self._actor.notice(event_type, self.link.name, detail)
+        self.publish_tuning(detail)
         reply.done(detail)
 
-    def _fail(self, watch: LinkDetector, reason: str) -> None:
-        job = self._jobs.pop(watch.name)
-        if job.learning:
-            job.learning.cancel()
-        self._actor.notice("calibration_failed", watch.name, reason)
-        self.show(watch, f"failed: {reason}")
-        job.reply.refused(reason)
 
-
-def _link_condition(watch: LinkDetector) -> str:
-    """What the collector knows of a link that gives no verdict."""
-    if not watch.reason or not (health := watch.health):
-        return ""
-    dropped = [f"{count} dropped ({cause})" for cause, count in health.rejected.items() if count]
-    counts = ", ".join((f"{health.rate:.0f} packets a second", *dropped[:5]))
-    return f"; the link has {counts}; {watch.reason}"[:1000]
+def serve_calibration(requests: DetectorRequests, managers: Mapping[str, CalibrationManager]) -> None:
+    """Pass each request to its link's manager. Only cancelling is allowed while armed."""
+    serve = partial(
+        requests.serve_named,
+        field="link",
+        assigned=managers,
+        on_refusal=lambda manager, reason: manager.publish_tuning(f"refused: {reason}"),
+    )
+    serve(CALIBRATE, CalibrationManager.on_calibrate, refused_when_armed=lambda it: it.action != "cancel")
+    serve(SET_SENSITIVITY, CalibrationManager.on_sensitivity, refused_when_armed=True)

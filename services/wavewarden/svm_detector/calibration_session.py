@@ -18,16 +18,15 @@ class _Step:
 
 
 class CalibrationSession:
-    """It ends by the clock, whether or not any data comes."""
+    """Tells users what to do, and records each step. It ends by the clock, even if no data comes."""
 
     def __init__(self, request: Calibrate, now: float) -> None:
-        self.guided = request.action == "guided"
         self._started = now
         self._steps = [
             _Step("leave the room", request.delay, records=False),
             _Step("keep the room empty", request.seconds),
         ]
-        if self.guided:
+        if request.action == "guided":
             self._steps.append(_Step("come back and start walking", request.delay, records=False))
             self._steps += [_Step(f"walk about {pace}", request.seconds) for pace in _PACES]
         self._seconds = sum(step.seconds for step in self._steps)

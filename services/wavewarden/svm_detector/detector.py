@@ -6,39 +6,38 @@ from typing import NamedTuple
 
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
-
-VERDICT_EXPIRY_SECONDS = 3.0
-"""A verdict lapses this long after its window."""
-
-CLEARANCE = 0.8
-"""How far the threshold should stay above a room's typical quiet score."""
-
-SENSITIVITY_STEP = 0.2
-MAX_DRIFT = 0.3
+from wavewarden_schemas.method import Method
 
 OTHER_FEATURES = "feature-service computes other features than this release reads; update both"
 
-_HYSTERESIS = 0.4
-_MAX_MARGIN = 2.0  # one wild window must not count for several
-_START_SCORE = -0.5
-_MAX_STEP_SECONDS = 0.4  # nor must the first window after a gap
-_CALM_SECONDS = 60.0
-_DRIFT_SECONDS = 1800.0
+# Chosen on the recordings of docs/accuracy/motion.md; those for drift, on simulated input alone.
+# A score is an SVM margin: about -1 in a quiet room and 1 for clear motion.
+VERDICT_EXPIRY_SECONDS = 3.0  # a verdict lapses this long after its window
+CLEARANCE = 0.8  # score, from a room's typical quiet level up to its threshold
+SENSITIVITY_STEP = 0.2  # score, for each step of a link's sensitivity
+MAX_DRIFT = 0.3  # score, by which a drifting quiet level may raise the threshold
+_HYSTERESIS = 0.4  # score, under the threshold, at which motion ends
+_MAX_MARGIN = 2.0  # score; one wild window must not count for several
+_START_SCORE = -0.5  # after a gap, or on a new stream
+_MAX_STEP_SECONDS = 0.4  # two hops; the first window after a gap must not count for several
+_CALM_SECONDS = 60.0  # without motion, before the quiet level is followed again
+_DRIFT_SECONDS = 1800.0  # the time constant of the quiet level
+_HOLD_SHARE = 0.5  # of how long the motion has lasted, so that a blip stays a blip
 
 # Each pair is for a fast link and a slow one, whose windows say less and so need more proof and patience.
-_RATES = (60.0, 24.0)
-_SMOOTHING_SECONDS = (0.1, 0.6)
-_HOLD_SECONDS = (1.4, 3.0)
-_MARGIN_BIAS = (0.15, -0.5)
-_HOLD_SHARE = 0.5  # of how long the motion has lasted, so that a blip stays a blip
+_PACKET_RATES = (60.0, 24.0)  # per second
+_SCORE_SMOOTHING_SECONDS = (0.1, 0.6)
+_MOTION_HOLD_SECONDS = (1.4, 3.0)
+_MARGIN_BIAS = (0.15, -0.5)  # score
 
 
 class MotionVerdict(NamedTuple):
+    """The judgement of one window. Where `motion` is None, `reason` says why."""
+
     motion: bool | None
     score: float | None
     threshold: float
     reason: str = ""
-    """Why `motion` is None."""
 
 
 class SequenceFilter:
@@ -60,24 +59,26 @@ class SequenceFilter:
 
 
 class _JumpPenalty:
-    """A jump in the profile may be someone stepping in, but not on a link that keeps jumping."""
+    """Lowers the margins of a link whose profile keeps jumping. A single jump may be someone stepping in."""
 
-    _COHERENCE, _RESIDUE = map(FEATURE_NAMES["default"].index, ("coherence", "residue"))
+    _COHERENCE, _RESIDUE = map(FEATURE_NAMES[Method.DEFAULT].index, ("coherence", "residue"))
     _WALKING_GAP = 0.3  # between those two features; a jump leaves a wider one
-    _SECONDS, _WEIGHT, _MAX_DOUBT = 5.0, 8.0, 1.5
+    _AVERAGING_SECONDS, _WEIGHT, _MAX_PENALTY = 5.0, 8.0, 1.5  # the last two in units of score
 
     def __init__(self) -> None:
         self._newest = deque([0.0] * 5)  # a second of windows, so that a jump is not held against itself
         self._level = 0.0
 
-    def doubt(self, vector: list[float], step: float) -> float:
-        """What to take off this window's margin."""
+    def update(self, vector: list[float], step: float) -> float:
+        """Return what to take off this window's margin."""
         self._newest.append(max(0, vector[self._COHERENCE] - vector[self._RESIDUE] - self._WALKING_GAP))
-        self._level += (self._newest.popleft() - self._level) * step / self._SECONDS
-        return min(self._WEIGHT * self._level, self._MAX_DOUBT)
+        self._level += (self._newest.popleft() - self._level) * step / self._AVERAGING_SECONDS
+        return min(self._WEIGHT * self._level, self._MAX_PENALTY)
 
 
 class Detector:
+    """Judges one link's windows in order. It goes by their own times, so files and live links agree."""
+
     def __init__(self, model: MotionModel, sensitivity: int = 0) -> None:
         self.model, self.sensitivity = model, sensitivity
         self._base = USUAL_THRESHOLD if model.threshold is None else model.threshold
@@ -86,17 +87,17 @@ class Detector:
 
     def _restart(self, stream: str, time: float) -> None:
         self._stream = stream
-        self._time = self._last_seen = time
-        self._score, self._habit = _START_SCORE, _JumpPenalty()
-        self._since: float | None = None
+        self._time = self._last_motion = time
+        self._score, self._jumps = _START_SCORE, _JumpPenalty()
+        self._began: float | None = None
 
     @property
     def threshold(self) -> float:
-        eased = SENSITIVITY_STEP * self.sensitivity
-        if self.model.method == "paper":
-            return 0 - eased
+        offset = SENSITIVITY_STEP * self.sensitivity
+        if self.model.method == Method.PAPER:
+            return 0 - offset
         drifted = min(max(self._base, self._typical + CLEARANCE), self._base + MAX_DRIFT)
-        return round(min(max(drifted - eased, LOWEST_THRESHOLD), HIGHEST_THRESHOLD), 3)
+        return round(min(max(drifted - offset, LOWEST_THRESHOLD), HIGHEST_THRESHOLD), 3)
 
     def unknown(self, reason: str) -> MotionVerdict:
         return MotionVerdict(None, None, self.threshold, reason)
@@ -105,7 +106,7 @@ class Detector:
         if not (vector := self.model.vector(features)):
             return self.unknown(features.unfit or OTHER_FEATURES)
         margin, threshold = self.model.margin(vector), self.threshold
-        if self.model.method == "paper":  # as published, each window stands alone
+        if self.model.method == Method.PAPER:  # as published, each window stands alone
             return MotionVerdict(margin > threshold, round(margin, 3), threshold)
 
         now = features.time
@@ -113,27 +114,27 @@ class Detector:
             self._restart(features.stream, now - _MAX_STEP_SECONDS / 2)
         step, self._time = min(now - self._time, _MAX_STEP_SECONDS), now
         slowness = _slowness(features.rate)
-        pull = 1 - math.exp(-step / _between(_SMOOTHING_SECONDS, slowness))
-        margin += _between(_MARGIN_BIAS, slowness) - self._habit.doubt(vector, step)
+        pull = 1 - math.exp(-step / _between(_SCORE_SMOOTHING_SECONDS, slowness))
+        margin += _between(_MARGIN_BIAS, slowness) - self._jumps.update(vector, step)
         self._score += pull * (min(max(margin, -_MAX_MARGIN), _MAX_MARGIN) - self._score)
-        self._decide(threshold, _between(_HOLD_SECONDS, slowness))
+        self._decide(threshold, _between(_MOTION_HOLD_SECONDS, slowness))
         # Only calm teaches, so motion that goes on, or keeps coming back, is never learnt as quiet.
-        if now - self._last_seen > _CALM_SECONDS:
+        if now - self._last_motion > _CALM_SECONDS:
             self._typical += (self._score - self._typical) * step / _DRIFT_SECONDS
-        return MotionVerdict(self._since is not None, round(self._score, 3), threshold)
+        return MotionVerdict(self._began is not None, round(self._score, 3), threshold)
 
-    def _decide(self, threshold: float, longest_hold: float) -> None:
-        if self._since is None:
+    def _decide(self, threshold: float, hold: float) -> None:
+        if self._began is None:
             if self._score > threshold:
-                self._since = self._last_seen = self._time
+                self._began = self._last_motion = self._time
         elif self._score > threshold - _HYSTERESIS:
-            self._last_seen = self._time
-        elif self._time - self._last_seen > min(longest_hold, _HOLD_SHARE * (self._last_seen - self._since)):
-            self._since = None
+            self._last_motion = self._time
+        elif self._time - self._last_motion > min(hold, _HOLD_SHARE * (self._last_motion - self._began)):
+            self._began = None
 
 
 def _slowness(rate: float) -> float:
-    fast, slow = _RATES
+    fast, slow = _PACKET_RATES
     return (fast / min(max(rate, slow), fast) - 1) / (fast / slow - 1)
 
 

@@ -1,6 +1,7 @@
 """What Home Assistant shows of each link's motion, and its calibration controls."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from wavewarden.home_assistant.discovery import (
     Device,
@@ -29,17 +30,10 @@ def devices(config: Config) -> Iterator[Device]:
 
 def _verdict(prefix: str, link: str) -> dict[str, Entity]:
     state = MOTION.path(prefix, link=link)
+    motion, score = binary_state_options(state, "motion"), state_options(state, "score")
     return {
-        "motion": entity(
-            "binary_sensor", "Motion", device_class="motion", **binary_state_options(state, "motion")
-        ),
-        "score": entity(
-            "sensor",
-            "Score",
-            state_class="measurement",
-            suggested_display_precision=1,
-            **state_options(state, "score"),
-        ),
+        "motion": entity("binary_sensor", "Motion", device_class="motion", **motion),
+        "score": entity("sensor", "Score", state_class="measurement", suggested_display_precision=1, **score),
         "problem": entity(
             "binary_sensor",
             "Problem",
@@ -55,41 +49,20 @@ def _verdict(prefix: str, link: str) -> dict[str, Entity]:
 
 def _calibration(prefix: str, link: str) -> dict[str, Entity]:
     state = TUNING.path(prefix, link=link)
+    calibrate, set_sensitivity = CALIBRATE.request.path(prefix), SET_SENSITIVITY.request.path(prefix)
+    control = partial(entity, entity_category="config")
+    sensor = partial(entity, "sensor", entity_category="diagnostic")
     buttons = {
-        key: entity(
-            "button",
-            name,
-            entity_category="config",
-            **command_options(CALIBRATE.request.path(prefix), link=link, action=action),
-        )
+        key: control("button", name, **command_options(calibrate, link=link, action=action))
         for key, (name, action) in _BUTTONS.items()
     }
+    level = state_options(state, "sensitivity")
+    level |= command_options(set_sensitivity, {"sensitivity": "value | int"}, link=link)
+    detail = "{{ value_json.detail[:255] }}"  # Home Assistant's limit for a state
+    progress = state_options(state, "progress")
     return buttons | {
-        "sensitivity": entity(
-            "number",
-            "Sensitivity",
-            entity_category="config",
-            min=-3,
-            max=3,
-            step=1,
-            **state_options(state, "sensitivity"),
-            **command_options(
-                SET_SENSITIVITY.request.path(prefix), {"sensitivity": "value | int"}, link=link
-            ),
-        ),
-        "model": entity("sensor", "Model", entity_category="diagnostic", **state_options(state, "model")),
-        "calibration": entity(
-            "sensor",
-            "Calibration",
-            entity_category="diagnostic",
-            state_topic=state,
-            value_template="{{ value_json.detail[:255] }}",  # Home Assistant's limit for a state
-        ),
-        "calibration_progress": entity(
-            "sensor",
-            "Calibration progress",
-            entity_category="diagnostic",
-            unit_of_measurement="%",
-            **state_options(state, "progress"),
-        ),
+        "sensitivity": control("number", "Sensitivity", min=-3, max=3, step=1, **level),
+        "model": sensor("Model", **state_options(state, "model")),
+        "calibration": sensor("Calibration", state_topic=state, value_template=detail),
+        "calibration_progress": sensor("Calibration progress", unit_of_measurement="%", **progress),
     }

@@ -9,24 +9,24 @@ from pydantic import Field, model_validator
 from wavewarden.errors import WavewardenError
 from wavewarden.storage.files import StoredModel, load
 from wavewarden.svm_detector.svm import Margin, Svm
-from wavewarden_schemas.messages.motion import FEATURE_NAMES, FEATURE_SET, Features, Method
+from wavewarden_schemas.messages.motion import FEATURE_NAMES, FEATURE_SET, Features
+from wavewarden_schemas.method import Method
 
 BUILT_IN_FILE = Path(__file__).with_name("built_in.json")
 
-LOWEST_THRESHOLD = -0.4
-USUAL_THRESHOLD = 0.2
-HIGHEST_THRESHOLD = 0.8
-"""Plain walking scores more, so no calibration, drift or sensitivity can blind a link."""
+# Scores, chosen on the recordings of docs/accuracy/motion.md.
+LOWEST_THRESHOLD, USUAL_THRESHOLD = -0.4, 0.2
+HIGHEST_THRESHOLD = 0.8  # plain walking scores more, so no calibration, drift or sensitivity can blind a link
 
 
 class MotionModel(StoredModel):
-    """With nothing set, this is the built-in model."""
+    """An SVM and its threshold, as a model file holds them. With nothing set, this is the built-in model."""
 
     format: Literal["wavewarden-motion-model"] = "wavewarden-motion-model"
     version: Literal[1] = 1
     credit: str = ""
     """Whose recordings it was learnt from."""
-    method: Method = "default"
+    method: Method = Method.DEFAULT
     feature_set: int = FEATURE_SET
     threshold: Annotated[float, Field(ge=LOWEST_THRESHOLD, le=HIGHEST_THRESHOLD)] | None = None
     """Learnt from an empty room."""
@@ -56,7 +56,7 @@ class MotionModel(StoredModel):
 
     def vector(self, features: Features) -> list[float]:
         """The features that this model reads. Empty if there are none that fit."""
-        vector = features.default if self.method == "default" else features.paper
+        vector = features.default if self.method == Method.DEFAULT else features.paper
         fits = features.feature_set == self.feature_set and len(vector) == len(FEATURE_NAMES[self.method])
         return vector if fits else []
 

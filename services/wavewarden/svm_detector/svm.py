@@ -10,12 +10,12 @@ from wavewarden.storage.files import StoredModel
 
 Floats = NDArray[np.float64]
 
-MAX_VECTORS = 100_000
-_DECIMALS = 4
+MAX_VECTORS = 100_000  # a limit on files, ten times what training can give
+_STORED_DECIMALS = 4
 
 
 class Svm(StoredModel):
-    """Features are clipped to `bounds`, less `centre`, over `scale`; the vectors are in those units."""
+    """A trained SVM. Its vectors are features clipped to `bounds`, less `centre`, over `scale`."""
 
     centre: list[float]
     scale: list[PositiveFloat]
@@ -82,6 +82,6 @@ def fit(
         bounds=None if bounds is None else bounds.tolist(),
         gamma=gamma,
         intercept=fitted.intercept_[0],
-        weights=fitted.dual_coef_[0].round(_DECIMALS).tolist(),
-        vectors=fitted.support_vectors_.round(_DECIMALS).tolist(),
+        weights=fitted.dual_coef_[0].round(_STORED_DECIMALS).tolist(),
+        vectors=fitted.support_vectors_.round(_STORED_DECIMALS).tolist(),
     )

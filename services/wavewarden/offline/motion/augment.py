@@ -13,24 +13,23 @@ from wavewarden.feature_service.features import UnfitError, default_features
 from wavewarden.offline.motion.corpus import Clip
 from wavewarden.svm_detector.svm import Floats
 
+# These, and the odds and sizes below, were chosen on the recordings of docs/accuracy/motion.md.
 _WINDOWS_PER_COPY = 2
-_SLOWEST_RATE = 7
-_SLOW_RATE = 20
-_FAST_RATE = 45
+_SLOWEST_RATE, _SLOW_RATE, _FAST_RATE = 7, 20, 45  # packets per second
 
 
-def altered_features(clip: Clip, moving: bool, chance: Generator) -> Iterator[list[float]]:
+def altered_features(clip: Clip, moving: bool, rng: Generator) -> Iterator[list[float]]:
     """The features of a few windows of one altered copy."""
-    times, amplitudes = _retimed(clip, moving, chance)
+    times, amplitudes = _retimed(clip, moving, rng)
     if len(times) < 2:
         return
-    copy = _Copy(times, amplitudes / (amplitudes.mean(axis=2, keepdims=True) + 1e-12), chance)
+    copy = _AlteredClip(times, amplitudes / (amplitudes.mean(axis=2, keepdims=True) + 1e-12), rng)
     change = copy.choose(moving)
     changed = change()
-    for end in chance.uniform(min(3, 0.7 * times[-1]), times[-1], _WINDOWS_PER_COPY):
+    for end in rng.uniform(min(3, 0.7 * times[-1]), times[-1], _WINDOWS_PER_COPY):
         chosen = select(times[: max(1, times.searchsorted(end))])
         window = changed[chosen]
-        if change == copy.faint and chance.random() < 0.7:
+        if change == copy.faint and rng.random() < 0.7:
             window = copy.just_begun(window)
         try:
             yield default_features(np.abs(window).astype(np.float32), float(np.ptp(times[chosen])))
@@ -38,39 +37,39 @@ def altered_features(clip: Clip, moving: bool, chance: Generator) -> Iterator[li
             continue
 
 
-def _retimed(clip: Clip, moving: bool, chance: Generator) -> Clip:
+def _retimed(clip: Clip, moving: bool, rng: Generator) -> Clip:
     """A slower walker, or a quiet room at a higher rate; and half the time, fewer packets."""
-    if chance.random() < 0.3:
+    if rng.random() < 0.3:
         if moving and clip.rate > _FAST_RATE:
-            clip = clip._replace(times=clip.times * chance.uniform(1.5, 3))
+            clip = clip._replace(times=clip.times * rng.uniform(1.5, 3))
         elif not moving and clip.rate < _FAST_RATE:
-            clip = clip._replace(times=clip.times / chance.uniform(2, 8))
-    if clip.rate < 2 * _SLOWEST_RATE or chance.random() < 0.5:
+            clip = clip._replace(times=clip.times / rng.uniform(2, 8))
+    if clip.rate < 2 * _SLOWEST_RATE or rng.random() < 0.5:
         return clip
-    rate = _spread(chance, _SLOWEST_RATE, clip.rate)
-    if chance.random() < 0.5:
+    rate = _log_uniform(rng, _SLOWEST_RATE, clip.rate)
+    if rng.random() < 0.5:
         kept = np.unique(clip.times.searchsorted(np.arange(0, clip.times[-1], 1 / rate)))
     else:
-        kept = np.flatnonzero(chance.random(len(clip.times)) < rate / clip.rate)
+        kept = np.flatnonzero(rng.random(len(clip.times)) < rate / clip.rate)
     return Clip(clip.times[kept], clip.amplitudes[kept])
 
 
-def _spread(chance: Generator, low: float, high: float) -> float:
+def _log_uniform(rng: Generator, low: float, high: float) -> float:
     """A number between two, with each order of magnitude as likely."""
-    return float(low * (high / low) ** chance.random())
+    return float(low * (high / low) ** rng.random())
 
 
-class _Copy:
+class _AlteredClip:
     """Profiles whose packets each have a mean of 1, and the ways to alter them."""
 
-    def __init__(self, times: Floats, profiles: Floats, chance: Generator) -> None:
-        self._times, self._profiles, self._chance = times, profiles, chance
+    def __init__(self, times: Floats, profiles: Floats, rng: Generator) -> None:
+        self._times, self._profiles, self._rng = times, profiles, rng
         self._rest: Floats = np.median(profiles, axis=0)
         self._change = profiles - self._rest
-        self._noise_level = _spread(chance, 0.012, 0.05)
+        self._noise_level = _log_uniform(rng, 0.012, 0.05)
 
     def choose(self, moving: bool) -> Callable[[], Floats]:
-        """On a slow link, faint motion cannot be told from a ripple, and there the ripple wins."""
+        """Pick an alteration. On a slow link faint motion looks like a ripple, so there it is left out."""
         rate = len(self._times) / self._times[-1]
         odds: dict[Callable[[], Floats], int] = {self.jittering: 1}
         if moving:
@@ -79,16 +78,16 @@ class _Copy:
         else:
             odds |= {self.weakened: 1, self.noisy: 2, self.flipping: 2, self.stepping: 1}
             odds |= {self.rippling: 5 if rate < _SLOW_RATE else 1}
-        return list(odds)[self._chance.choice(len(odds), p=np.array([*odds.values()]) / sum(odds.values()))]
+        return list(odds)[self._rng.choice(len(odds), p=np.array([*odds.values()]) / sum(odds.values()))]
 
     def unchanged(self) -> Floats:
         return self._profiles
 
     def weakened(self) -> Floats:
-        return self._rest + self._change * self._chance.uniform(0.5, 1)
+        return self._rest + self._change * self._rng.uniform(0.5, 1)
 
     def noisy(self) -> Floats:
-        return self._profiles + self._noise(len(self._times), _spread(self._chance, 0.01, 0.08))
+        return self._profiles + self._noise(len(self._times), _log_uniform(self._rng, 0.01, 0.08))
 
     def jittering(self) -> Floats:
         """A receiver whose noise is smooth across tones, as motion is, but new with each packet."""
@@ -96,47 +95,45 @@ class _Copy:
 
     def flipping(self) -> Floats:
         """A transmitter that switches between two antennas or beams."""
-        draws = self._chance.random(len(self._times))
-        sticky = np.cumsum(draws < _spread(self._chance, 0.5, 20) * self._times[-1] / len(draws)) % 2
-        other = sticky if self._chance.random() < 0.7 else draws < self._chance.uniform(0.05, 0.5)
+        draws = self._rng.random(len(self._times))
+        sticky = np.cumsum(draws < _log_uniform(self._rng, 0.5, 20) * self._times[-1] / len(draws)) % 2
+        other = sticky if self._rng.random() < 0.7 else draws < self._rng.uniform(0.05, 0.5)
         flipped: Floats = self._profiles * (1 + other[:, None, None] * self._curves(1, 0.03, 0.3))
         return flipped
 
     def stepping(self) -> Floats:
         """A profile that jumps every few seconds and then stays."""
-        jumps = np.cumsum(self._chance.random(len(self._times)) < 0.3 * self._times[-1] / len(self._times))
+        jumps = np.cumsum(self._rng.random(len(self._times)) < 0.3 * self._times[-1] / len(self._times))
         return self._profiles * (1 + self._curves(jumps[-1] + 1, 0.03, 0.3).take(jumps, axis=0))
 
     def rippling(self) -> Floats:
         """A sway at the pace of breathing and a slight tremor, heard by a less noisy receiver."""
-        turns = 2 * np.pi * self._chance.uniform(0.1, 0.45) * self._times[:, None] + self._chance.uniform(
-            0, 6, 2
-        )
+        hertz, phases = self._rng.uniform(0.1, 0.45), self._rng.uniform(0, 6, 2)
+        turns = 2 * np.pi * hertz * self._times[:, None] + phases
         ripple: Floats = np.tensordot(np.sin(turns), self._curves(2, 0.008, 0.04), 1)
         jolts = self._curves(len(self._times) + 2, 0.002, 0.022)
         tremor: Floats = (jolts[2:] + jolts[1:-1] + jolts[:-2]) / 2
-        return (self._rest + self._change * _spread(self._chance, 0.1, 0.5)) * (1 + ripple + tremor)
+        return (self._rest + self._change * _log_uniform(self._rng, 0.1, 0.5)) * (1 + ripple + tremor)
 
     def faint(self) -> Floats:
         """A walker so far off that the change is about as large as the noise."""
         size = np.median(np.sqrt((self._change**2).mean(axis=(1, 2))))
-        share = min(1, self._noise_level * _spread(self._chance, 0.35, 1.4) / (float(size) + 1e-12))
+        share = min(1, self._noise_level * _log_uniform(self._rng, 0.35, 1.4) / (float(size) + 1e-12))
         return self._rest + self._change * share + self._noise(len(self._times), self._noise_level)
 
     def just_begun(self, window: Floats) -> Floats:
         """A faint window whose first part is still, with the walker elsewhere."""
-        still = int(len(window) * self._chance.uniform(0.3, 0.55))
+        still = int(len(window) * self._rng.uniform(0.3, 0.55))
         before = self._rest * (1 + self._curves(1, 0.02, 0.1)) + self._noise(still, self._noise_level)
         return np.concatenate((before, window[still:]))
 
     def _noise(self, count: int, level: float) -> Floats:
-        return self._chance.normal(0, level, (count, *self._rest.shape))
+        return self._rng.normal(0, level, (count, *self._rest.shape))
 
     def _curves(self, count: int, smallest: float, largest: float) -> Floats:
         """Random smooth curves across the tones, all of about one size."""
         antennas, tones = self._rest.shape
         orders = np.arange(1, 5)
         cosines: Floats = np.cos(np.pi * np.outer(orders, np.arange(tones) + 0.5) / tones) / orders[:, None]
-        return (
-            self._chance.normal(0, _spread(self._chance, smallest, largest), (count, antennas, 4)) @ cosines
-        )
+        size = _log_uniform(self._rng, smallest, largest)
+        return self._rng.normal(0, size, (count, antennas, 4)) @ cosines

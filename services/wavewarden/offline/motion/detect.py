@@ -10,42 +10,38 @@ from wavewarden.svm_detector.detector import VERDICT_EXPIRY_SECONDS, Detector, M
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.messages.motion import Features
 
-_MAX_LISTED = 20
+_MAX_LISTED_EVENTS = 20  # about a screenful
 
 
-class Row(NamedTuple):
+class TimedVerdict(NamedTuple):
+    """One row of the output: a link's verdict, at a time in seconds since the file began."""
+
     link: str
     time: float
     verdict: MotionVerdict
 
 
-def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0) -> Iterator[Row]:
-    """A row for each window, and one more wherever a link fell silent."""
+def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0) -> Iterator[TimedVerdict]:
+    """Yield a row for each window, and one more wherever a link fell silent."""
     detectors: dict[str, Detector] = {}
     lapses: dict[str, float] = {}
     for features in windows:
         for link in [link for link, time in lapses.items() if time < features.time]:
-            yield Row(link, lapses.pop(link), detectors[link].unknown("no packets"))
+            yield TimedVerdict(link, lapses.pop(link), detectors[link].unknown("no packets"))
         if features.link not in detectors:
             detectors[features.link] = Detector(model, sensitivity)
         lapses[features.link] = features.time + VERDICT_EXPIRY_SECONDS
-        yield Row(features.link, features.time, detectors[features.link].judge(features))
+        yield TimedVerdict(features.link, features.time, detectors[features.link].judge(features))
 
 
-def json_lines(file: str, rows: Iterable[Row]) -> Iterator[str]:
-    for link, time, (motion, score, threshold, reason) in rows:
-        fields = {
-            "time": round(time, 6),
-            "link": link,
-            "motion": motion,
-            "score": score,
-            "threshold": threshold,
-        }
-        yield json.dumps({"file": file, **fields, "reason": reason or None})
+def json_lines(file: str, rows: Iterable[TimedVerdict]) -> Iterator[str]:
+    for link, time, verdict in rows:
+        where = {"file": file, "time": round(time, 6), "link": link}
+        yield json.dumps(where | verdict._asdict() | {"reason": verdict.reason or None})
 
 
-def summary(file: str, rows: Iterable[Row]) -> Iterator[str]:
-    links: defaultdict[str, _Summary] = defaultdict(_Summary)
+def summary(file: str, rows: Iterable[TimedVerdict]) -> Iterator[str]:
+    links: defaultdict[str, _LinkSummary] = defaultdict(_LinkSummary)
     for row in rows:
         links[row.link].add(row)
     for link, tally in links.items():
@@ -55,22 +51,22 @@ def summary(file: str, rows: Iterable[Row]) -> Iterator[str]:
 
 
 @dataclass
-class _Summary:
+class _LinkSummary:
     """One link's rows in a few words."""
 
     seconds: dict[bool | None, float] = field(default_factory=lambda: dict.fromkeys((True, False, None), 0.0))
     events: int = 0
     listed: list[list[float]] = field(default_factory=list)
-    last: Row | None = None
+    last: TimedVerdict | None = None
 
-    def add(self, row: Row) -> None:
+    def add(self, row: TimedVerdict) -> None:
         before = self.last and self.last.verdict.motion
         if self.last:
             self.seconds[self.last.verdict.motion] += row.time - self.last.time
         if row.verdict.motion and not before:
             self.events += 1
-            self.listed += [[row.time, row.time]] if self.events <= _MAX_LISTED else []
-        if before and self.events <= _MAX_LISTED:
+            self.listed += [[row.time, row.time]] if self.events <= _MAX_LISTED_EVENTS else []
+        if before and self.events <= _MAX_LISTED_EVENTS:
             self.listed[-1][1] = row.time
         self.last = row
 
@@ -81,5 +77,5 @@ class _Summary:
             return
         yield f"motion for {moving:.1f} s, quiet for {quiet:.1f} s, no verdict for {unknown:.1f} s"
         yield from (f"  motion from {start:.1f} to {end:.1f} s" for start, end in self.listed)
-        if self.events > _MAX_LISTED:
-            yield f"  and {self.events - _MAX_LISTED} more times; --json lists every window"
+        if self.events > _MAX_LISTED_EVENTS:
+            yield f"  and {self.events - _MAX_LISTED_EVENTS} more times; --json lists every window"

@@ -8,18 +8,19 @@ from typing import NamedTuple
 from wavewarden.errors import WavewardenError
 from wavewarden.tables.reader import Block, read_table
 
-MAX_STRETCHES = 100_000
+MAX_STRETCHES = 100_000  # a limit on input, far above any real manifest
 
-_QUIET = ("empty", "quiet", "static", "still")
-_MOVING = ("moving", "motion", "walking", "slow", "normal", "fast")
+_QUIET_LABELS = ("empty", "quiet", "static", "still")
+_MOVING_LABELS = ("moving", "motion", "walking", "slow", "normal", "fast")
 
 
 class ManifestRow(NamedTuple):
+    """One labelled stretch of a recording. Its times are in seconds since the file's first packet."""
+
     file: Path
     moving: bool
     start: float = 0
     end: float = math.inf
-    """Both in seconds since the file's first packet."""
     source: str = ""
     room: str = ""
     link: str = ""
@@ -30,7 +31,7 @@ def read_manifest(path: Path) -> list[ManifestRow]:
     optional = dict.fromkeys(("start", "end", "source", "room", "link"), ())
     stretches: list[ManifestRow] = []
     for block in read_table(path, required, optional):
-        stretches += _stretches(block, path.parent)
+        stretches += _parse(block, path.parent)
         if len(stretches) > MAX_STRETCHES:
             raise WavewardenError(f"{path} lists over {MAX_STRETCHES:,} stretches")
     if not stretches:
@@ -38,7 +39,7 @@ def read_manifest(path: Path) -> list[ManifestRow]:
     return list(dict.fromkeys(stretches))
 
 
-def _stretches(block: Block, folder: Path) -> Iterator[ManifestRow]:
+def _parse(block: Block, folder: Path) -> Iterator[ManifestRow]:
     starts, ends = (block.numbers(column, blank=True).tolist() for column in ("start", "end"))
     labels, sources, rooms, links = (block.text(column) for column in ("label", "source", "room", "link"))
     for row, cell in enumerate(block.cells[block.header.places["file"]]):  # a name may hold double spaces
@@ -46,12 +47,11 @@ def _stretches(block: Block, folder: Path) -> Iterator[ManifestRow]:
         start = 0 if math.isnan(starts[row]) else starts[row]
         end = math.inf if math.isnan(ends[row]) else ends[row]
         file = folder / cell.strip().replace("\\", "/")
-        if label not in _QUIET + _MOVING:
+        if label not in _QUIET_LABELS + _MOVING_LABELS:
             raise block.error(row, "label", "is not known; write empty or moving")
         if end < start:
             raise block.error(row, "end", "is before the start")
         if not file.is_file():
             raise block.error(row, "file", "does not exist; paths start at the manifest")
-        yield ManifestRow(
-            file, label in _MOVING, start, end, sources[row].casefold(), rooms[row].casefold(), links[row]
-        )
+        source, room = sources[row].casefold(), rooms[row].casefold()
+        yield ManifestRow(file, label in _MOVING_LABELS, start, end, source, room, links[row])

@@ -7,14 +7,14 @@ import numpy as np
 
 from wavewarden.feature_service.features import PAPER_SECONDS, paper_features
 from wavewarden.offline.motion.corpus import LabelledSegment
-from wavewarden.offline.motion.evaluate import Tally
+from wavewarden.offline.motion.evaluate import SourceTally
 from wavewarden.svm_detector.learning import PAPER_C, PAPER_GAMMA, MotionExamples, train_paper
 from wavewarden.svm_detector.svm import Floats
 
 Errors = tuple[float, float]
 """False and missed, in percent."""
 
-_MIN_WINDOWS, _MAX_WINDOWS = 4, 400  # of each label in a room
+_MIN_ROOM_WINDOWS, _MAX_ROOM_WINDOWS = 4, 400  # of each label: enough to halve, and quick to train
 
 
 def errors(
@@ -25,11 +25,11 @@ def errors(
     c: float = PAPER_C,
     gamma: float = PAPER_GAMMA,
 ) -> Errors | None:
-    """Each room is learnt from its first half and scored on its second. None if no room has enough."""
+    """Learn each room from its first half and score it on its second. None if no room has enough."""
     false, missed = [], []
     for room in rooms:
         quiet, moving = (list(_windows(room, label, seconds, antenna)) for label in (False, True))
-        if min(len(quiet), len(moving)) < _MIN_WINDOWS:
+        if min(len(quiet), len(moving)) < _MIN_ROOM_WINDOWS:
             continue
         (quiet, later_quiet), (moving, later_moving) = _halves(quiet), _halves(moving)
         margin = train_paper(MotionExamples.of(quiet, moving), c, gamma).margin
@@ -39,10 +39,10 @@ def errors(
 
 
 def antennas_of(room: Sequence[LabelledSegment]) -> int:
-    return min((clip.amplitudes.shape[1] for take in room for clip in take.clips), default=1)
+    return min((clip.amplitudes.shape[1] for segment in room for clip in segment.clips), default=1)
 
 
-def roc(tallies: Sequence[Tally]) -> tuple[Floats, Floats] | None:
+def roc(tallies: Sequence[SourceTally]) -> tuple[Floats, Floats] | None:
     """The false and the detected share, in percent, as the threshold on the score falls."""
     quiet = [np.sort([score for _, score in tally.quiet]) for tally in tallies if tally.quiet]
     moving = [np.sort([score for _, score in tally.moving]) for tally in tallies if tally.moving]
@@ -60,7 +60,7 @@ def roc(tallies: Sequence[Tally]) -> tuple[Floats, Floats] | None:
 def _windows(
     room: Sequence[LabelledSegment], moving: bool, seconds: float, antenna: int | None
 ) -> Iterator[list[float]]:
-    for clip in (clip for take in room if take.stretch.moving is moving for clip in take.clips):
+    for clip in (clip for segment in room if segment.row.moving is moving for clip in segment.clips):
         amplitudes = clip.amplitudes if antenna is None else clip.amplitudes[:, [antenna]]
         for start in np.arange(0, clip.times[-1] - seconds, max(seconds, 0.5)):
             first, last = clip.times.searchsorted((start, start + seconds))
@@ -69,5 +69,5 @@ def _windows(
 
 
 def _halves(rows: list[list[float]]) -> tuple[list[list[float]], list[list[float]]]:
-    rows = rows[:: len(rows) // _MAX_WINDOWS + 1]
+    rows = rows[:: len(rows) // _MAX_ROOM_WINDOWS + 1]
     return rows[: len(rows) // 2], rows[len(rows) // 2 :]
