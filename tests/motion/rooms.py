@@ -1,6 +1,7 @@
 """Runs of packets, real or simulated, and the ways into the detector."""
 
 import json
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -109,7 +110,7 @@ def with_margins(margins, rate=_UNBIASED_RATE, start=0, residue=0.2, **fields):
             sequence=number,
             time=number * HOP_SECONDS,
             rate=rate,
-            default=[np.sqrt(-np.log((margin + 3) / 6))] + [residue] * (_SIZE - 1),
+            default=[math.sqrt(-math.log((margin + 3) / 6))] + [residue] * (_SIZE - 1),
         )
         for number, margin in enumerate(margins, start)
     ]

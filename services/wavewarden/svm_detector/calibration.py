@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wavewarden.arrays import Floats
 from wavewarden.errors import DeclinedError
 from wavewarden.svm_detector.detector import CLEARANCE, Detector, MotionVerdict
 from wavewarden.svm_detector.learning import MotionExamples, train
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
-from wavewarden.svm_detector.svm import Floats
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
 from wavewarden_schemas.method import Method
 

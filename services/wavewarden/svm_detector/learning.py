@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wavewarden.arrays import Floats
 from wavewarden.svm_detector.model import MotionModel
-from wavewarden.svm_detector.svm import Floats, Margin, fit
+from wavewarden.svm_detector.svm import Margin, fit
 from wavewarden_schemas.method import Method
 
 PAPER_C, PAPER_GAMMA = 0.8, 20.0  # as published for Wi-Alarm

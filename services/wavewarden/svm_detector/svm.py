@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, PositiveFloat, model_validator
 
+from wavewarden.arrays import Floats
 from wavewarden.storage.files import StoredModel
-
-Floats = NDArray[np.float64]
 
 MAX_VECTORS = 100_000  # a limit on files, ten times what training can give
 _STORED_DECIMALS = 4

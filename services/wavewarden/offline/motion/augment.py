@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.random import Generator
 
+from wavewarden.arrays import Floats
 from wavewarden.csi_collector.window_shape import select
 from wavewarden.feature_service.features import UnfitError, default_features
 from wavewarden.offline.motion.corpus import Clip
-from wavewarden.svm_detector.svm import Floats
 
 # These, and the odds and sizes below, were chosen on the recordings of docs/accuracy/motion.md.
 _WINDOWS_PER_COPY = 2

@@ -8,13 +8,13 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from wavewarden.arrays import Floats
 from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.errors import DeclinedError, UsageError, WavewardenError
 from wavewarden.feature_service.features import Array, extract, unpack
 from wavewarden.offline.motion.manifest import ManifestRow, read_manifest
 from wavewarden.offline.report import progress
-from wavewarden.svm_detector.svm import Floats
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.messages.motion import Features
 

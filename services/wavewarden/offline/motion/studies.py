@@ -5,11 +5,11 @@ from statistics import fmean
 
 import numpy as np
 
+from wavewarden.arrays import Floats
 from wavewarden.feature_service.features import PAPER_SECONDS, paper_features
 from wavewarden.offline.motion.corpus import LabelledSegment
 from wavewarden.offline.motion.evaluate import SourceTally
 from wavewarden.svm_detector.learning import PAPER_C, PAPER_GAMMA, MotionExamples, train_paper
-from wavewarden.svm_detector.svm import Floats
 
 Errors = tuple[float, float]
 """False and missed, in percent."""
