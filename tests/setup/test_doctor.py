@@ -1,95 +1,15 @@
-"""`wavewarden doctor`, before the services have ever run and while they do."""
+"""`wavewarden doctor` on the broker, the sensors and the tags, before any service runs."""
 
-import asyncio
-import json
-import os
-import pty
 import re
-import socket
 import socketserver
 import threading
-from contextlib import asynccontextmanager
 
 import pytest
 
+from tests.setup.doctor_report import KEYS, SIGHTING, doctor, says, zigbee
 from tests.support.house import wavewarden_process
 from tests.support.probe import Probe
-from tests.support.waiting import until
 from tests.support.zigbee2mqtt import bridge, paired
-from wavewarden.runtime.registry import needed_services
-from wavewarden.setup.doctor.doctor import Doctor
-from wavewarden.simulation.broker import free_port
-from wavewarden.simulation.house import send_csi
-from wavewarden.simulation.scene import Scene
-
-KEYS = "c0:ff:ee:11:22:33"
-SIGHTING = {"espresense/devices/c0ffee112233/study": {"id": "c0ffee112233", "rssi": -61}}
-
-
-async def doctor(house, seconds=1):
-    """Each subject's results as `verdict: detail -> fix`."""
-    done = await asyncio.to_thread(house.command, "doctor", "--json", "--listen", seconds)
-    rows = [json.loads(line) for line in done.stdout.splitlines()]
-    assert rows, done.stderr
-    assert done.returncode == any(row["verdict"] == "fail" for row in rows)
-    assert all(row["mend"] for row in rows if row["verdict"] != "ok")
-    report = {}
-    for row in rows:
-        line = f"{row['verdict']}: {row['detail']} -> {row['mend']}"
-        report[row["subject"]] = f"{report[row['subject']]}\n{line}" if row["subject"] in report else line
-    return report
-
-
-def says(report, expected):
-    """`expected` gives each subject's verdict, and then words of its detail or fix."""
-    for subject, (verdict, *words) in expected.items():
-        assert report[subject].startswith(f"{verdict}:"), report
-        assert all(word in report[subject] for word in words), report[subject]
-
-
-def zigbee(name, kind="door"):
-    return {"topic": f"zigbee2mqtt/{name}", "kind": kind}
-
-
-@asynccontextmanager
-async def radio():
-    """The source of the simulated flat's three RuView nodes."""
-    task = asyncio.create_task(send_csi(Scene(), port := free_port(socket.SOCK_DGRAM)))
-    try:
-        yield f"udp://127.0.0.1:{port}"
-    finally:
-        task.cancel()
-
-
-async def test_before_the_first_start_it_reads_the_links_itself(house):
-    async with radio() as source:
-        links = {
-            "hall": {"source": source, "node": 1},
-            "wrong_node": {"source": source, "node": 9},
-            "unplugged": {"source": f"serial:{house.folder}/ttyUSB0"},
-        }
-        house.configure(links=links, alarm={})
-        report = await doctor(house, seconds=10)
-    expected = {
-        "broker": ("note", "MQTT 5", "without a login"),
-        "link hall": ("ok", "packets/s", "rejected: "),
-        "link wrong_node": ("fail", "only other nodes", "`node`"),
-        "link unplugged": ("fail", "plug the device in"),
-        "users": ("fail", "wavewarden user add"),
-        "services": ("fail", "wavewarden run"),
-    }
-    says(report, expected)
-    assert list(house.folder.iterdir()) == [house.file]
-
-
-async def test_a_collector_that_has_lost_the_broker_is_not_disturbed_or_blamed(house, deaf_port):
-    keyboard, device = pty.openpty()
-    house.configure(mqtt={"port": deaf_port}, links={"study": {"source": f"serial:{os.ttyname(device)}"}})
-    collector = house.start("csi-collector")
-    await until(lambda: "bytes arrive" in collector.log.read_text() or not os.write(keyboard, b"noise\n"))
-    says(await doctor(house), {"link study": ("fail", "unless that is a csi-collector")})
-    os.close(keyboard)
-    os.close(device)
 
 
 async def test_the_command_lines_own_account_may_read_all_that_it_checks(house, mosquitto):
@@ -168,88 +88,6 @@ async def test_receivers_and_tags(house, probe):
     }
     says(report, expected)
     assert not {"receiver car", "receiver lightswitch"} & report.keys()
-
-
-async def test_a_running_house_passes_until_something_breaks(house, probe):
-    await bridge(probe, paired("front", "contact"), paired("back", "contact"))
-    async with radio() as source, probe.repeating(SIGHTING):
-        links, sensors = {"hall": {"source": source, "node": 1}}, {"front": zigbee("front")}
-        sections = {
-            "links": links,
-            "sensors": sensors,
-            "tags": {"keys": {"id": KEYS}},
-            "walks": {},
-            "alarm": {},
-        }
-        config = house.configure(**sections)
-        house.add_user()
-        house.start(*(service for service in needed_services(config) if service != "mold-detector"))
-        detector = house.start("mold-detector")
-        for service in needed_services(config):
-            await probe.online(service)
-        await probe.publish("zigbee2mqtt/front", {"contact": True})  # not retained, so only the router knows
-        await probe.wait_for("wavewarden/link/hall/motion", {"motion": False, "problem": None})
-        await probe.wait_for("wavewarden/link/hall/health", lambda health: health["rate"] > 5)
-        await probe.wait_for("wavewarden/alarm/detail", {"ready": True, "unknown_sensors": []})
-        report = await doctor(house)
-        assert [subject for subject, line in report.items() if not line.startswith("ok")] == ["broker"]
-        assert {*needed_services(config), "link hall", "tag keys", "alarm"} < report.keys()
-        says(report, {"sensor front": ("ok", "closed")})
-
-        detector.kill()
-        await probe.wait_for("wavewarden/service/mold-detector/+/status", {"state": "offline"})
-        links["new"], sensors["back"] = {"source": source, "node": 2}, zigbee("back")
-        house.configure(**sections)
-        expected = {
-            "mold-detector": ("fail", "not running", "wavewarden run mold-detector"),
-            "csi-collector": ("fail", "does not serve new", "restart"),
-            "link hall": ("ok",),
-            "link new": ("note", "restart"),
-            "alarm": ("fail", "link:new, sensor:back", "restart"),
-        }
-        says(await doctor(house), expected)
-
-
-async def test_what_a_dead_router_left_on_the_broker_is_not_believed(house, probe):
-    house.configure(sensors={"front": {"topic": "door", "format": "value", "kind": "door"}}, alarm={})
-    router = house.start()
-    await probe.online("alarm-router")
-    await probe.publish("door", "closed")
-    await probe.wait_for("wavewarden/alarm/detail", {"unknown_sensors": []})
-    assert "wavewarden user add" in "".join((await doctor(house)).values())
-    router.kill()
-    await probe.wait_for("wavewarden/service/alarm-router/+/status", {"state": "offline"})
-    report = await doctor(house)
-    says(report, {"services": ("fail", "nothing is watched"), "sensor front": ("note",)})
-    assert "alarm" not in report
-
-
-STATUS_TOPIC = "wavewarden/service/trajectory-identifier/main/status"
-ONLINE = {"service": "trajectory-identifier", "instance": "main", "state": "online", "run": "0123456789ab"}
-CAUSE = "the model cannot be read; walks go unjudged"
-
-
-@pytest.mark.parametrize(
-    ("told", "fix"),
-    [
-        ({"problem_details": [{"subject": "model", "code": "unreadable", "cause": CAUSE}]}, "see its log"),
-        ({"problem_details": [{"subject": "model", "code": "old", "cause": CAUSE, "fix": "a; b"}]}, "a; b"),
-        ({"problems": [CAUSE]}, "see its log"),
-    ],
-    ids=["no fix", "a fix", "an older release"],
-)
-async def test_half_a_sentence_is_never_offered_as_a_fix(house, probe, told, fix):
-    async with probe.repeating({STATUS_TOPIC: ONLINE | told}):
-        results = await Doctor(house.configure(walks={})).run(0)
-    assert ("trajectory-identifier", "fail", CAUSE, fix) in results
-
-
-async def test_a_retained_online_without_a_heartbeat_is_not_believed(house, probe, clock):
-    """After a power cut only the broker may return, and it sends no will."""
-    await probe.publish(STATUS_TOPIC, ONLINE, retain=True)
-    async with clock.hurrying(step=0.02):
-        results = await Doctor(house.configure(walks={}), clock).run(0)
-    assert [it.verdict for it in results if it.subject == "services"] == ["fail"]
 
 
 async def test_another_panel_must_publish_its_state(house, probe):
