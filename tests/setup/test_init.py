@@ -132,7 +132,7 @@ async def test_at_a_terminal_each_wrong_answer_is_asked_for_again(tmp_path, mosq
         "front_door": "door",
         "landing_motion": "motion",
     }
-    assert read_users(config.data_dir).holder_of("073190").name == "Ann"
+    assert read_users(config.data_dir).owner_of("073190").name == "Ann"
     shown = terminal.screen + (tmp_path / "wavewarden.yaml").read_text()
     assert secret not in shown
     assert "073190" not in shown
@@ -157,7 +157,7 @@ def test_a_second_start_keeps_every_file_and_user(tmp_path, deaf_port):
     for name in ("old.yaml", "wavewarden.schema.json", "mqtt_password"):
         assert (tmp_path / name).read_text() == "mine"
     assert written(tmp_path).mqtt.password_file.read_text() == "new\n"
-    assert read_users(tmp_path / "data").holder_of("0123")
+    assert read_users(tmp_path / "data").owner_of("0123")
 
 
 @pytest.mark.parametrize(
