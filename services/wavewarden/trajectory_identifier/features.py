@@ -5,7 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from wavewarden.trajectory_identifier.trace import FadingTrace, Floats
+from wavewarden.arrays import Floats
+from wavewarden.trajectory_identifier.trace import FadingTrace
 from wavewarden.trajectory_identifier.walks import WalkPoint
 
 # Chosen by cross-validation on the Kyoto training days. An hour's memory tells whose desk the walker left.

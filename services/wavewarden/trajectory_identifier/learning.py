@@ -9,6 +9,7 @@ from statistics import fmean
 
 import numpy as np
 
+from wavewarden.arrays import Floats
 from wavewarden.errors import DeclinedError, WavewardenError
 from wavewarden.trajectory_identifier.features import WalkContext
 from wavewarden.trajectory_identifier.habits import MIN_DAYS, Habits
@@ -16,7 +17,6 @@ from wavewarden.trajectory_identifier.identifier import Identifier
 from wavewarden.trajectory_identifier.model import MAX_WALK_SENSORS, WalkModel
 from wavewarden.trajectory_identifier.residents import Residents, WalkExamples
 from wavewarden.trajectory_identifier.som import LabelledMap
-from wavewarden.trajectory_identifier.trace import Floats
 from wavewarden.trajectory_identifier.walks import (
     SensorEvent,
     WalkCutter,

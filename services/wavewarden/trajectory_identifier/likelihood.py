@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from wavewarden.arrays import Floats
 from wavewarden.trajectory_identifier.observations import PACES, Observation
-from wavewarden.trajectory_identifier.trace import Floats
 
 # Factors and natural logarithms of a ratio, chosen by cross-validation on the Kyoto training days.
 # Route and pace mostly repeat what the place says. Company is seldom seen, and so stands for more.

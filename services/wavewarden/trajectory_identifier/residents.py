@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from wavewarden.arrays import Floats
 from wavewarden.storage.files import StoredModel
-from wavewarden.trajectory_identifier.trace import Floats
 
 # Set by judgement, and checked on the Kyoto training days with benchmarks/walks_validation.py.
 _STRENGTHS = (0.003, 0.01, 0.03, 0.3, 3.0)  # the values of scikit-learn's C to try, most cautious first

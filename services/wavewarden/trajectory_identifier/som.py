@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from wavewarden.arrays import Floats
 from wavewarden.storage.files import StoredModel
-from wavewarden.trajectory_identifier.trace import Floats
 
 # Set by judgement, and checked with `wavewarden walk reproduce`.
 _MAP_SIDE, _MAP_EPOCHS = 10, 40  # units along each side, and passes over the traces

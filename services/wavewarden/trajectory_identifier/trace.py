@@ -4,9 +4,8 @@ import math
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from wavewarden.arrays import Floats
 
 FADING = 0.8  # the share of the trace that is left after each point, from the paper's equation
 

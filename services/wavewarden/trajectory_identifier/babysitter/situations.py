@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from pydantic import model_validator
 
+from wavewarden.arrays import Floats
 from wavewarden.storage.files import StoredModel
 from wavewarden.trajectory_identifier.som import LabelledMap
-from wavewarden.trajectory_identifier.trace import FadingTrace, Floats
+from wavewarden.trajectory_identifier.trace import FadingTrace
 
 SITUATION_POINTS = 10  # a live situation is judged and taught on this many points, as in the paper
 _CELL_METRES = 1.5  # by judgement, the side of a grid cell
