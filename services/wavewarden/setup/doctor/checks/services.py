@@ -31,9 +31,6 @@ class ServicesCheck:
     def claims(self, service: Service) -> set[str]:
         return {name for status in self.online(service) for name in status.claims}
 
-    def problem(self, service: Service, subject: str) -> Problem | None:
-        return next((it for it in self._problems(service) if it.subject == subject), None)
-
     def results(self) -> Iterator[CheckResult]:
         if not (needed := self._tracker.needed):
             yield fail("services", "the configuration needs none", "add links, tags, walks or `alarm:`")
