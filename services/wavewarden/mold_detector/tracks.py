@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from wavewarden.arrays import Floats as Floats
+
 Flags = NDArray[np.bool_]
 
 VERDICT_SECONDS = 5
