@@ -80,7 +80,7 @@ def devices(config: Config, *, keyboard: bool = False) -> list[Device]:
 
 def _panel(config: Config, keyboard: bool) -> Entity:
     settings, prefix = config.alarm or Alarm(), config.mqtt.prefix
-    features = [f"arm_{mode}" for mode in settings.modes.offered]
+    bypass = ["arm_custom_bypass"] if settings.modes.away.enabled else []
     return entity(
         "alarm_control_panel",
         "Panel",
@@ -90,9 +90,5 @@ def _panel(config: Config, keyboard: bool) -> Entity:
         code_arm_required=settings.code_arm_required,
         code_disarm_required=True,
         code_trigger_required=True,
-        supported_features=[
-            *features,
-            *(["arm_custom_bypass"] if settings.modes.away.enabled else []),
-            "trigger",
-        ],
+        supported_features=[*(f"arm_{mode}" for mode in settings.modes.offered), *bypass, "trigger"],
     )

@@ -96,13 +96,11 @@ def enable(name: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
 
 
 def _change(config: Path, change: Callable[["Users"], object], done: str) -> None:
-    from wavewarden.alarm_router.access.users import change_users, read_users
+    from wavewarden.alarm_router.access.users import change_users
     from wavewarden.config.loader import load_config
 
-    data_dir = load_config(config).data_dir
-    change_users(data_dir, change)
+    users = change_users(load_config(config).data_dir, change)
     typer.echo(done)
-    if not read_users(data_dir).can_disarm:
-        typer.echo(
-            "Nobody can disarm now, and the panel will not arm, until you add or enable a user.", err=True
-        )
+    if not users.can_disarm:
+        warning = "Nobody can disarm now, and the panel will not arm, until you add or enable a user."
+        typer.echo(warning, err=True)

@@ -128,12 +128,13 @@ def read_users(data_dir: Path) -> Users:
         raise WavewardenError(str(error), "restore it, or delete it and add the users again") from None
 
 
-def change_users(data_dir: Path, change: Callable[[Users], object]) -> None:
+def change_users(data_dir: Path, change: Callable[[Users], object]) -> Users:
     path = users_file(data_dir)
     with locked(path.with_suffix(".lock"), "another command is changing the users; try again", seconds=30):
         users = read_users(data_dir)
         change(users)
         save(path, users)
+    return users
 
 
 def add_user(data_dir: Path, name: str, code: str, *, may_arm: bool = True, may_disarm: bool = True) -> None:

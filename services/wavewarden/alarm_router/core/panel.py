@@ -201,10 +201,9 @@ class Panel:
         return now + self._settings.siren_time if self._settings.siren_time else None
 
     def _described(self, verb: str) -> str:
-        data = self.data
-        by = f" by {data.user}" if data.user else ""
-        without = f", bypassing {_names(data.bypassed)}" if data.bypassed else ""
-        return f"{verb} {data.mode}{by}{without}"
+        by = f" by {self.data.user}" if self.data.user else ""
+        without = f", bypassing {_names(self.data.bypassed)}" if self.data.bypassed else ""
+        return f"{verb} {self.data.mode}{by}{without}"
 
 
 def event_fields(hit: Hit) -> dict[str, Any]:

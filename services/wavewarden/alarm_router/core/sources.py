@@ -83,7 +83,7 @@ def _origins(source: SourceId, config: Config) -> frozenset[str]:
     if source.family == "sensor":
         sensor = config.sensors[source.name]
         return frozenset([source, f"device:{sensor.topic or sensor.entity}"])
-    if source.family == "link" and (link := config.links[source.name]).endpoint.kind != "file":
+    if source.family == "link" and (link := config.links[source.name]).endpoint.transport.live:
         receiver = " ".join(str(part) for part in (link.source, link.sender, link.node) if part is not None)
         return frozenset([source, f"device:{receiver}"])
     return frozenset([source])

@@ -10,14 +10,8 @@ from wavewarden_schemas.messages.alarm import Event, EventType
 from wavewarden_schemas.names import AlarmState
 
 _URGENT = (EventType.TRIGGERED, EventType.CONFIRMED, EventType.DURESS)
-_ALWAYS = (
-    EventType.TRIGGERED,
-    EventType.DURESS,
-    EventType.LOCKED_OUT,
-    EventType.BROKER_LOST,
-    EventType.BROKER_RESTORED,
-    EventType.STORAGE_FAILED,
-)
+_OUTAGES = (EventType.BROKER_LOST, EventType.BROKER_RESTORED, EventType.STORAGE_FAILED)
+_ALWAYS = (EventType.TRIGGERED, EventType.DURESS, EventType.LOCKED_OUT, *_OUTAGES)
 _WHILE_ARMED = (EventType.TROUBLE, EventType.JAMMING, EventType.SUSPICION)
 _WHILE_TRIGGERED = (EventType.CONFIRMED, EventType.EVIDENCE)
 

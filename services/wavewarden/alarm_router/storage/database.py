@@ -11,9 +11,7 @@ from wavewarden.storage.sqlite import migrate, stored_version
 from wavewarden_schemas.messages.alarm import Incident
 
 Table = Literal["panel", "sensors", "incidents", "letters"]
-Changes = Mapping[tuple[Table, str], str | None]
-"""JSON by table and key. None deletes the row."""
-
+Changes = Mapping[tuple[Table, str], str | None]  # JSON by table and key; None deletes the row
 NOTIFICATIONS: Table = "letters"
 
 _CREATE_TABLE = "CREATE TABLE IF NOT EXISTS {} (key TEXT PRIMARY KEY, json TEXT NOT NULL)"

@@ -1,10 +1,8 @@
 """The router's files, under `data_dir`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from wavewarden.errors import WavewardenError
 
@@ -22,18 +20,12 @@ def mode_file(data_dir: Path) -> Path:
     return data_dir / "alarm" / "mode"
 
 
-@contextmanager
-def locked(path: Path, complaint: str, seconds: float = 0) -> Iterator[None]:
-    """Hold a lock that the system releases however the process ends."""
-    lock = FileLock(path, timeout=seconds)
+def locked(path: Path, complaint: str, seconds: float = 0) -> AcquireReturnProxy:
+    """Take a lock, for use in a `with` block. The system releases it however the process ends."""
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        lock.acquire()
+        return FileLock(path, timeout=seconds).acquire()
     except Timeout:
         raise WavewardenError(complaint) from None
     except OSError as error:
         raise WavewardenError(f"cannot use {path.parent}: {error.strerror}") from None
-    try:
-        yield
-    finally:
-        lock.release()

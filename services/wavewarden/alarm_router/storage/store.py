@@ -2,7 +2,6 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -76,7 +75,7 @@ class AlarmStore:
         self.notifications.pop(key, None)
         self._unsaved[NOTIFICATIONS, key] = None
 
-    def stage_incidents(self, incidents: Iterable[Incident]) -> None:
+    def stage_incidents(self, incidents: list[Incident]) -> None:
         for incident in incidents:
             self._unsaved["incidents", incident.id] = incident.model_dump_json()
             self.incidents[incident.id] = incident
