@@ -1,8 +1,9 @@
 """The router's files, under `data_dir`."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from wavewarden.errors import WavewardenError
 
@@ -20,7 +21,7 @@ def mode_file(data_dir: Path) -> Path:
     return data_dir / "alarm" / "mode"
 
 
-def locked(path: Path, complaint: str, seconds: float = 0) -> AcquireReturnProxy:
+def locked(path: Path, complaint: str, seconds: float = 0) -> AbstractContextManager[object]:
     """Take a lock, for use in a `with` block. The system releases it however the process ends."""
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
