@@ -6,14 +6,17 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from contextlib import AsyncExitStack
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 from tests.support.house import COMMAND, running
 from tests.support.probe import Probe
 from tests.support.waiting import PATIENCE, until
+from wavewarden.csi_collector.transports import udp
 from wavewarden.runtime.registry import SERVICES, needed_services
 from wavewarden.simulation.demo import play_story, simulated_flat
 from wavewarden.simulation.narrator import Narrator
@@ -48,7 +51,10 @@ def test_the_demo_starts_from_a_wheel_and_serves_until_ctrl_c(tmp_path):
     assert list((tmp_path / "site/wavewarden/simulation").glob("__pycache__/story.*"))
 
 
-async def test_the_story_plays_to_its_end(clock, caplog):
+async def test_the_story_plays_to_its_end(clock, caplog, monkeypatch):
+    # The kernel stamps packets by the real clock. Without its stamps, the reader can use the story's.
+    monkeypatch.setattr(udp, "_STAMPED", False)
+    monkeypatch.setattr(udp, "time", SimpleNamespace(monotonic=clock.now, time=time.time))
     lines = []
     narrator = Narrator(lambda line, _: lines.append(line), clock)
     async with AsyncExitStack() as stack:
@@ -70,7 +76,8 @@ async def test_the_story_plays_to_its_end(clock, caplog):
             await clock.advance(0.1)
             await until(answered, "the keypad's answer")
         said = "\n".join(lines)
-        assert not story.exception(), said
+        print(said)  # noqa: T201 (shown on failure)
+        story.result()
     assert not [record for record in caplog.records if record.levelname == "ERROR"]
 
     residents, _, burglary = said.partition("A burglar climbs in")
