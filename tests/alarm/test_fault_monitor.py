@@ -57,6 +57,13 @@ def test_a_services_lasting_problem_is_trouble(rig):
     assert list(rig.troubles.values()) == ["svm-detector: the model does not fit"]
 
 
+def test_a_detectors_problem_with_a_silent_link_is_still_told(rig):
+    rig.services["svm-detector"] = [Problem(subject="link:hall", code="file_unreadable", cause="no file")]
+    rig.verdict("link", "hall", None, detail="it is unplugged")
+    rig.wait(15)
+    assert set(rig.troubles) == {"link:hall", "service:svm-detector:problem"}
+
+
 def test_a_cause_that_both_the_collector_and_the_link_give_is_told_once(rig):
     rig.services["csi-collector"] = [
         Problem(subject="link:hall", code="unplugged", cause="hall: in other words, no cable"),

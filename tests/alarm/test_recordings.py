@@ -9,10 +9,9 @@ from typing import NamedTuple
 import pytest
 
 from tests.alarm.rig import Rig
-from wavewarden.offline.motion.corpus import read_takes
+from wavewarden.offline.motion.corpus import read_segments
 from wavewarden.offline.motion.detect import detect
 from wavewarden.offline.motion.learn import draw, examples_of
-from wavewarden.offline.motion.manifest import read_manifest
 from wavewarden.svm_detector.learning import train
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.config.root import Config
@@ -29,16 +28,16 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture(scope="module")
-def takes(data):
-    return read_takes(read_manifest(data / "csi/recordings.csv"), note=lambda _: None)
+def segments(data):
+    return read_segments(data / "csi/recordings.csv")
 
 
-def play(take, model, config):
+def play(segment, model, config):
     """Detector and router both start with the stretch. Verdicts travel as they do live."""
     rig, last, siren = Rig(config).armed(), False, False
     began = rig.now
-    for row in detect(take.inside, model):
-        rig.wait(began + row.time - take.stretch.start - rig.now)
+    for row in detect(segment.inside, model):
+        rig.wait(began + row.time - segment.row.start - rig.now)
         if row.verdict.motion is not last:
             rig.verdict("link", "room", last := row.verdict.motion)
         siren |= rig.panel.siren
@@ -46,9 +45,9 @@ def play(take, model, config):
     return Outcome(min(alarms, default=None), siren)
 
 
-def check(takes, models, title):
+def check(segments, models, title):
     config = Config.model_validate(HOUSE)
-    played = [(take.stretch, play(take, models[take.stretch.source], config)) for take in takes]
+    played = [(segment.row, play(segment, models[segment.row.source], config)) for segment in segments]
     quiet = [(stretch, outcome) for stretch, outcome in played if not stretch.moving]
     alarms = [stretch.source for stretch, outcome in quiet if outcome.alarm_after is not None]
     sirens = sum(outcome.siren for _, outcome in quiet)
@@ -65,12 +64,14 @@ def check(takes, models, title):
     assert len(caught) >= 0.98 * len(long_walks)
 
 
-def test_the_built_in_model(takes):
-    check(takes, dict.fromkeys((take.stretch.source for take in takes), MotionModel()), "Built-in model")
+def test_the_built_in_model(segments):
+    check(
+        segments, dict.fromkeys((segment.row.source for segment in segments), MotionModel()), "Built-in model"
+    )
 
 
-def test_models_that_never_saw_the_source(takes):
-    samples = draw(takes, "default")
-    sources = {take.stretch.source for take in takes}
+def test_models_that_never_saw_the_source(segments):
+    samples = draw(segments, "default")
+    sources = {segment.row.source for segment in segments}
     models = {name: train(examples_of([it for it in samples if it.source != name])) for name in sources}
-    check(takes, models, "Source left out")
+    check(segments, models, "Source left out")
