@@ -6,8 +6,8 @@ EXTRAS_test := .[test]
 EXTRAS_dev := .[dev]
 
 # Tests mostly wait for sockets and other processes, so there are more workers than cores.
-WORKERS ?= 5
-PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile
+WORKERS ?= 6
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup
 
 .PHONY: demo test coverage lint reference
 

@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import resident_megabytes
-from tests.support.radio import Radio
 from tests.support.full_house import TAG, sections
 from tests.support.house import House, wavewarden
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
+from tests.support.radio import Radio
 from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 

@@ -1237,6 +1237,7 @@ operations:
 components:
   schemas:
     Action:
+      description: What a command asks of the panel.
       enum:
       - ARM_AWAY
       - ARM_HOME
@@ -1526,6 +1527,7 @@ components:
       title: Event
       type: object
     EventType:
+      description: What an event tells of.
       enum:
       - arming
       - armed
@@ -2111,6 +2113,12 @@ components:
           default: null
           description: What is wrong and how to fix it. Null when all is well.
           title: Problem
+        problem_detail:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+          default: null
+          description: The same problem as data.
       required:
       - link
       - rate
@@ -2118,6 +2126,7 @@ components:
       title: LinkHealth
       type: object
     Mode:
+      description: A way to arm the panel.
       enum:
       - away
       - home
@@ -2586,6 +2595,7 @@ components:
       title: SetSensitivity
       type: object
     Siren:
+      description: The state of the siren output.
       enum:
       - 'ON'
       - 'OFF'
@@ -3247,9 +3257,20 @@ components:
           title: Subject
           type: string
         detail:
-          description: What is wrong, in plain words.
+          description: What is wrong, in plain words. It ends with the fix, if there is one.
           maxLength: 2000
           title: Detail
+          type: string
+        code:
+          default: other
+          description: The kind of fault, such as `unavailable` or `not_running`. Rules go by this, not by the words.
+          title: Code
+          type: string
+        fix:
+          default: ''
+          description: What to do about it, where that is known.
+          maxLength: 2000
+          title: Fix
           type: string
       required:
       - subject

@@ -31,14 +31,12 @@ class Health:
     def count(self, what: str, amount: int = 1) -> None:
         self.totals[what] += amount
 
-    def set_problem(self, key: str, problem: Problem | str | None) -> None:
+    def set_problem(self, key: str, problem: Problem | None) -> None:
         """Report a problem in place of the last one with this key, or with None that it is over."""
         if problem is None:
             if fixed := self._problems.pop(key, None):
                 self._log.info("fixed: %s", fixed.cause)
             return
-        if isinstance(problem, str):
-            problem = Problem(subject=key, code="other", cause=problem[:500])
         if self._problems.get(key) != problem:
             self._log.warning("%s", problem.text)
         self._problems[key] = problem

@@ -68,6 +68,7 @@ async def change_settings(rig, chance):
 
 
 @pytest.mark.parametrize(("number", "fault", "details"), [*dealt()])
+@pytest.mark.waits
 async def test_an_armed_house_survives(rig, number, fault, details):
     if fault is restart_home_assistant:
         if not os.environ.get("WAVEWARDEN_TEST_HOME_ASSISTANT"):

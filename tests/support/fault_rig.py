@@ -10,11 +10,11 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from tests.support.stack import Stack
 from tests.support.cable import Cable
 from tests.support.full_house import CODE, DOOR, LINKS, TAG, sections
 from tests.support.probe import Probe, Seen
 from tests.support.radio import Radio
+from tests.support.stack import Stack
 from tests.support.waiting import until
 from wavewarden.simulation.broker import LOOPBACK, free_port
 from wavewarden_schemas.messages.base import new_id

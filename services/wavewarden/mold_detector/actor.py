@@ -4,7 +4,7 @@ from wavewarden.detection.arming import ArmedState
 from wavewarden.detection.evidence import EvidencePublisher
 from wavewarden.detection.requests import DetectorRequests
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
-from wavewarden.mold_detector.entities import tag_device
+from wavewarden.mold_detector.entities import devices
 from wavewarden.mold_detector.methods import mold_view
 from wavewarden.mold_detector.store import open_store
 from wavewarden.mold_detector.tag import TagDetector
@@ -42,7 +42,7 @@ class MoldDetector(Actor):
         self._heard: dict[str, float] = {}
         self._stores = {name: open_store(self, name) for name in self.assigned(self.config.tags)}
         self._detectors = {name: self._load(name) for name in self._stores}
-        DiscoveryPublisher(self, [tag_device(self.prefix, name) for name in self.config.tags])
+        DiscoveryPublisher(self, devices(self.config))
         for name, detector in self._detectors.items():
             self.subscribe(TAG_TUPLE, self._on_tuple, tag=name)
             self._publish_mold(detector)

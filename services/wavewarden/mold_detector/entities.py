@@ -4,6 +4,7 @@ from typing import get_args
 
 from wavewarden.home_assistant import discovery
 from wavewarden.home_assistant.discovery import Device, binary_state_options, entity, state_options
+from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.tags import Learning
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_STATE
 
@@ -16,7 +17,11 @@ _TAG_BUTTONS = (
 )
 
 
-def tag_device(prefix: str, name: str) -> Device:
+def devices(config: Config) -> list[Device]:
+    return [_device(config.mqtt.prefix, name) for name in config.tags]
+
+
+def _device(prefix: str, name: str) -> Device:
     state, requests = TAG_STATE.path(prefix, tag=name), LEARN_TAG.request.path(prefix)
     entities = {
         "present": entity(

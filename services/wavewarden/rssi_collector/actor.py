@@ -8,7 +8,7 @@ from wavewarden.errors import WavewardenError
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.mqtt.client import Incoming
 from wavewarden.rssi_collector import sources
-from wavewarden.rssi_collector.entities import tag_device
+from wavewarden.rssi_collector.entities import devices
 from wavewarden.rssi_collector.rssi_file import RssiFile
 from wavewarden.rssi_collector.scanners import Decoder, ScannerReport, receiver_name, subscriptions
 from wavewarden.rssi_collector.tracker import TagTracker
@@ -32,7 +32,7 @@ class RssiCollector(Actor):
         self._tracker = TagTracker(self._tags, scanners)
         self._offline: list[str] = []
         self._published: TagReceivers | None = None
-        DiscoveryPublisher(self, [tag_device(self.prefix, name) for name in self.config.tags])
+        DiscoveryPublisher(self, devices(self.config))
         if not self._tags:
             return
         for pattern, decode in subscriptions(self.config).items():
