@@ -1,7 +1,7 @@
 asyncapi: 3.0.0
 info:
   title: Wavewarden
-  version: 0.1.0
+  version: 0.2.0
   description: Generated from the topic table. The prefix `wavewarden` is configurable.
 servers:
   broker:
@@ -81,6 +81,61 @@ channels:
         contentType: text/plain
         payload:
           $ref: '#/components/schemas/AlarmState'
+  bridge_request_entity:
+    address: wavewarden/bridge/request/entity
+    summary: Switches a siren, or plays a chime or speech.
+    parameters: {}
+    messages:
+      EntityOrder:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/EntityOrder'
+  bridge_request_push:
+    address: wavewarden/bridge/request/push
+    summary: Sends a notification to a phone.
+    parameters: {}
+    messages:
+      Push:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Push'
+  bridge_request_states:
+    address: wavewarden/bridge/request/states
+    summary: Has the bridge repeat every `forwarded/<entity>` and `bridge/sensor/<sensor>`.
+    parameters: {}
+    messages:
+      AskStates:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/AskStates'
+  bridge_response_entity:
+    address: wavewarden/bridge/response/entity
+    summary: Its answer.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  bridge_response_push:
+    address: wavewarden/bridge/response/push
+    summary: Its answer.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  bridge_sensor:
+    address: wavewarden/bridge/sensor/{sensor}
+    summary: Home Assistant's state of a Zigbee2MQTT sensor, to verify it after a gap.
+    parameters:
+      sensor: {}
+    messages:
+      SensorCheck:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SensorCheck'
   evidence_link:
     address: wavewarden/evidence/link/{source}
     summary: The verdict on a link that the alarm-router acts on.
@@ -113,7 +168,7 @@ channels:
           $ref: '#/components/schemas/Evidence'
   forwarded:
     address: wavewarden/forwarded/{entity}
-    summary: The state of a Home Assistant entity, from the forwarding blueprint.
+    summary: The state of a Home Assistant entity, from the bridge or the forwarding blueprint.
     parameters:
       entity: {}
     messages:
@@ -509,6 +564,7 @@ operations:
     x-publishers:
     - user
     - console
+    - bridge
     x-subscribers:
     - alarm-router
   alarm_detail:
@@ -524,6 +580,7 @@ operations:
     x-subscribers:
     - user
     - console
+    - bridge
   alarm_event:
     action: send
     channel:
@@ -538,6 +595,7 @@ operations:
     x-subscribers:
     - user
     - console
+    - bridge
   alarm_incidents:
     action: send
     channel:
@@ -551,6 +609,7 @@ operations:
     x-subscribers:
     - user
     - console
+    - bridge
   alarm_response:
     action: send
     channel:
@@ -565,6 +624,7 @@ operations:
     x-subscribers:
     - user
     - console
+    - bridge
   alarm_siren:
     action: send
     channel:
@@ -578,6 +638,7 @@ operations:
     x-subscribers:
     - user
     - console
+    - bridge
   alarm_sources:
     action: send
     channel:
@@ -591,6 +652,7 @@ operations:
     x-subscribers:
     - user
     - console
+    - bridge
   alarm_state:
     action: send
     channel:
@@ -602,11 +664,97 @@ operations:
     x-publishers:
     - alarm-router
     x-subscribers:
+    - csi-collector
+    - rssi-collector
+    - feature-service
     - svm-detector
     - mold-detector
     - trajectory-identifier
+    - alarm-router
+    - bridge
     - user
     - console
+  bridge_request_entity:
+    action: send
+    channel:
+      $ref: '#/channels/bridge_request_entity'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - bridge
+  bridge_request_push:
+    action: send
+    channel:
+      $ref: '#/channels/bridge_request_push'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - bridge
+  bridge_request_states:
+    action: send
+    channel:
+      $ref: '#/channels/bridge_request_states'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - alarm-router
+    - trajectory-identifier
+    - user
+    - console
+    x-subscribers:
+    - bridge
+  bridge_response_entity:
+    action: receive
+    channel:
+      $ref: '#/channels/bridge_response_entity'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - bridge
+    x-subscribers:
+    - alarm-router
+  bridge_response_push:
+    action: receive
+    channel:
+      $ref: '#/channels/bridge_response_push'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - bridge
+    x-subscribers:
+    - alarm-router
+  bridge_sensor:
+    action: receive
+    channel:
+      $ref: '#/channels/bridge_sensor'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - bridge
+    x-subscribers:
+    - alarm-router
   evidence_link:
     action: send
     channel:
@@ -661,10 +809,12 @@ operations:
         messageExpiryInterval: 60
     x-publishers:
     - user
+    - bridge
     x-subscribers:
     - alarm-router
     - trajectory-identifier
     - user
+    - console
   link_features:
     action: send
     channel:
@@ -1068,6 +1218,8 @@ operations:
     - mold-detector
     - trajectory-identifier
     - alarm-router
+    - console
+    - bridge
     x-subscribers:
     - alarm-router
     - user
@@ -1090,6 +1242,7 @@ operations:
     - trajectory-identifier
     - alarm-router
     - console
+    - bridge
     x-subscribers:
     - csi-collector
     - rssi-collector
@@ -1098,6 +1251,7 @@ operations:
     - mold-detector
     - trajectory-identifier
     - alarm-router
+    - bridge
     - user
     - console
   tag_mold:
@@ -1263,6 +1417,17 @@ components:
       - triggered
       title: AlarmState
       type: string
+    AskStates:
+      description: A service has missed messages, and wants every state again.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+      title: AskStates
+      type: object
     Calibrate:
       description: Start, cancel or undo the calibration of a link. Only cancelling is allowed while armed.
       properties:
@@ -1412,6 +1577,65 @@ components:
       - id
       - points
       title: DrawnTrace
+      type: object
+    EntityOrder:
+      description: An order to a siren, switch, light or media player that the configuration names.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        entity:
+          description: The entity.
+          maxLength: 255
+          pattern: ^[a-z0-9_]+\.[a-z0-9_]+$
+          title: Entity
+          type: string
+        action:
+          description: '`speak` says `text`. `play` sounds `text` as a siren''s tone or a player''s media.'
+          enum:
+          - 'on'
+          - 'off'
+          - speak
+          - play
+          title: Action
+          type: string
+        text:
+          default: ''
+          description: What to say or play.
+          maxLength: 2000
+          title: Text
+          type: string
+        seconds:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 3600
+            type: number
+          - type: 'null'
+          default: null
+          description: How long to sound, where the entity can be told so.
+          title: Seconds
+        volume:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: How loud, where the entity can be told so.
+          title: Volume
+      required:
+      - entity
+      - action
+      title: EntityOrder
       type: object
     Event:
       description: Something that happened at the panel.
@@ -1624,6 +1848,14 @@ components:
           maxItems: 1000
           title: Origins
           type: array
+        transmitter:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The transmitter that a link follows, where its format names one.
+          title: Transmitter
         detail:
           default: ''
           description: The reason, in plain words. For a null verdict, why there is none.
@@ -1643,6 +1875,7 @@ components:
       enum:
       - user
       - console
+      - bridge
       - sensor
       title: ExternalClient
       type: string
@@ -2433,6 +2666,93 @@ components:
       - cause
       title: Problem
       type: object
+    Push:
+      description: A notification for the Home Assistant app on a phone.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        phone:
+          description: Its notify action, such as `mobile_app_anns_phone`.
+          maxLength: 64
+          title: Phone
+          type: string
+        title:
+          description: The first line.
+          maxLength: 2000
+          title: Title
+          type: string
+        body:
+          description: The text.
+          maxLength: 2000
+          title: Body
+          type: string
+        urgent:
+          default: false
+          description: Whether it must get through a silenced phone.
+          title: Urgent
+          type: boolean
+        tag:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: A later notification with the same tag replaces this one.
+          title: Tag
+        buttons:
+          default: []
+          description: What the user can do from it.
+          items:
+            $ref: '#/components/schemas/PushButton'
+          maxItems: 3
+          title: Buttons
+          type: array
+      required:
+      - phone
+      - title
+      - body
+      title: Push
+      type: object
+    PushButton:
+      description: A button on a phone's notification.
+      properties:
+        title:
+          description: Its label.
+          maxLength: 2000
+          title: Title
+          type: string
+        command:
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: boolean
+            - items:
+                type: string
+              type: array
+          description: The fields of the `alarm/command` that it sends, without a code.
+          title: Command
+          type: object
+        asks_code:
+          default: true
+          description: Whether the user must give a code.
+          title: Asks Code
+          type: boolean
+      required:
+      - title
+      - command
+      title: PushButton
+      type: object
     Reading:
       description: What any scanner can send. Without `id` and `rssi` it only says that the scanner works.
       properties:
@@ -2550,6 +2870,33 @@ components:
       - score
       - threshold
       title: Score
+      type: object
+    SensorCheck:
+      description: What Home Assistant knows of a sensor that reports to us directly over MQTT.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        active:
+          description: Open, moving or tampered with.
+          title: Active
+          type: boolean
+        changed:
+          description: When Home Assistant saw it take this state, in Unix seconds.
+          title: Changed
+          type: number
+        reported:
+          description: Whether the device itself has reported since Home Assistant last lost sight of it.
+          title: Reported
+          type: boolean
+      required:
+      - active
+      - changed
+      - reported
+      title: SensorCheck
       type: object
     Service:
       description: The seven services.

@@ -22,6 +22,8 @@ Name = Annotated[str, StringConstraints(max_length=64), AfterValidator(_fits_a_t
 Text = Annotated[str, StringConstraints(max_length=2000)]
 """A sentence for people. It may quote what users typed, so show it as text only."""
 
+EntityId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]+\.[a-z0-9_]+$", max_length=255)]
+"""An entity of Home Assistant, such as `binary_sensor.back_door`."""
 
 SourceFamily = Literal["sensor", "link", "tag", "walk"]
 
@@ -69,6 +71,7 @@ class ExternalClient(StrEnum):
 
     USER = "user"  # Home Assistant, the command line and users' own rules
     CONSOLE = "console"
+    BRIDGE = "bridge"  # to Home Assistant's WebSocket API
     SENSOR = "sensor"  # scanners and other devices that report readings
 
 

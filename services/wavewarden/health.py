@@ -41,6 +41,10 @@ class Health:
             self._log.warning("%s", problem.text)
         self._problems[key] = problem
 
+    def clear_problems(self) -> None:
+        """Forget the problems of an actor that is replaced. Those of its connection still hold."""
+        self._problems = {key: it for key, it in self._problems.items() if key in ("broker", "subscribe")}
+
     def rejected(self, source: str, cause: str, *, error: BaseException | None = None) -> None:
         """Count a bad message. Each source is logged once a minute, so a flood cannot fill the log."""
         self.count("rejected")

@@ -1,45 +1,196 @@
-"""Choosing the services that a process runs, and importing no others."""
+"""Running the services that a configuration needs, and following changes to its file."""
 
+import asyncio
 import logging
-from collections.abc import Coroutine, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
-from wavewarden.errors import UsageError
+from wavewarden.config.loader import FileWatcher, load_config
+from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.home_assistant.publisher import remove_stale_devices
+from wavewarden.mqtt.client import BrokerError
+from wavewarden.mqtt.session import connect
+from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.registry import SERVICES, needed_services
-from wavewarden.runtime.supervisor import supervise_all
+from wavewarden.runtime.supervisor import Supervisor
+from wavewarden.runtime.watchdog import Watchdog
+from wavewarden.timing import SYSTEM_CLOCK, Clock, until_first
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.names import Service
+from wavewarden_schemas.messages.service import Problem
+from wavewarden_schemas.names import AlarmState, ExternalClient, Participant
+from wavewarden_schemas.topics.service import ALARM_STATE
+
+_LOOK_SECONDS = 0.25  # between two looks at the file; a change must stand for one, so that a save is whole
+_ANSWER_SECONDS = 1.0  # for the broker to show the panel's retained state
+_FIXED_AT_START = ("mqtt", "data_dir")
+
+_log = logging.getLogger("settings")
+
+ActorFactory = Callable[[Config], Actor]
 
 
-def service_tasks(
-    config: Config, named: Sequence[str] = (), only: frozenset[str] = frozenset()
-) -> list[Coroutine[Any, Any, object]]:
-    """What to run: the named services, or all that the configuration needs."""
-    if unknown := sorted(only - config.links.keys() - config.tags.keys()):
-        known = ", ".join([*config.links, *config.tags]) or "none"
-        raise UsageError(f"--only: no link or tag is named {', '.join(unknown)}; the file has {known}")
-    needed = needed_services(config)
-    services = list(dict.fromkeys(map(_service, named)) or needed)
-    if not services:
-        raise UsageError("the configuration needs no service; add links, tags, walks or alarm")
-    # A named service with nothing to do idles, so that one compose file suits every house.
-    idle = [service for service in (services if named else Service) if service not in needed]
-    left_out = [it for it in services if only and needed.get(it) and only.isdisjoint(needed[it])]
-    if named and left_out == services:
-        names = ", ".join(needed[services[0]])
-        raise UsageError(f"--only leaves {services[0]} nothing to do; add one of {names}")
-    actors = [SERVICES[service].actor_class() for service in services if service not in idle + left_out]
-    work = supervise_all(partial(actor, config, only) for actor in actors)
-    return [*work, remove_stale_devices(config, idle)] if idle else work
+class Launcher:
+    """Runs the named services, or with None all that the configuration needs, and the console if given.
+
+    A changed file is applied to just the services that read the changed sections. While the panel is
+    armed it waits, because nothing may weaken an armed system. A broken file changes nothing.
+    """
+
+    def __init__(
+        self,
+        file: Path,
+        named: Sequence[str] | None = None,
+        only: frozenset[str] = frozenset(),
+        *,
+        console: ActorFactory | None = None,
+        clock: Clock = SYSTEM_CLOCK,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
+        self._file, self._load = FileWatcher(file), partial(load_config, file, environment)
+        self.config = self._load()
+        self._named = None if named is None else list(dict.fromkeys(map(_service, named)))
+        self._only, self._console, self._clock = only, console, clock
+        self._running: dict[Participant, tuple[Supervisor, asyncio.Task[Any]]] = {}
+        self._watchdog = Watchdog()
+        self._check_usage()
+
+    async def run(self) -> NoReturn:
+        """Run until cancelled, or until a service refuses its very first start."""
+        self._refused: asyncio.Future[NoReturn] = asyncio.get_running_loop().create_future()
+        try:
+            await self._apply(self.config)
+            await until_first([self._follow_file(), self._watchdog.report(), _result(self._refused)])
+        finally:
+            await self._stop(list(self._running))
+        raise AssertionError("none of these ends without an error")
+
+    def _check_usage(self) -> None:
+        config, needed = self.config, needed_services(self.config)
+        if unknown := sorted(self._only - config.links.keys() - config.tags.keys()):
+            known = ", ".join([*config.links, *config.tags]) or "none"
+            raise UsageError(f"--only: no link or tag is named {', '.join(unknown)}", f"the file has {known}")
+        if self._named is None and not (needed or self._console):
+            raise UsageError("the configuration needs no service", "add links, tags, walks or alarm")
+        if self._named and all(self._is_left_out(needed.get(it, [])) for it in self._named):
+            names = ", ".join(needed[self._named[0]])
+            raise UsageError(f"--only leaves {self._named[0]} nothing to do", f"add one of {names}")
+
+    def _is_left_out(self, split_names: list[str]) -> bool:
+        return bool(self._only and split_names) and self._only.isdisjoint(split_names)
+
+    def _wanted(self, config: Config) -> dict[Participant, Callable[[], Actor]]:
+        """A named service with nothing to do idles, so that one compose file suits every house."""
+        wanted: dict[Participant, Callable[[], Actor]] = {
+            service: partial(SERVICES[service].actor_class(), config, self._only, self._clock)
+            for service, split_names in needed_services(config).items()
+            if (self._named is None or service in self._named) and not self._is_left_out(split_names)
+        }
+        if self._console:
+            wanted[ExternalClient.CONSOLE] = partial(self._console, config)
+        return wanted
+
+    async def _apply(self, config: Config) -> None:
+        old, self.config, wanted = self.config, config, self._wanted(config)
+        await self._stop([service for service in self._running if service not in wanted])
+        for service, new_actor in wanted.items():
+            if service not in self._running:
+                supervisor = Supervisor(new_actor, self._watchdog, may_refuse=config is old)
+                task = asyncio.create_task(supervisor.run())
+                task.add_done_callback(self._on_end)
+                self._running[service] = supervisor, task
+            elif service not in SERVICES or SERVICES[service].reads(old) != SERVICES[service].reads(config):
+                self._running[service][0].reload(new_actor)
+
+    async def _stop(self, services: list[Participant]) -> None:
+        tasks = [self._running.pop(service)[1] for service in services]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _on_end(self, task: asyncio.Task[Any]) -> None:
+        if not task.cancelled() and (error := task.exception()) and not self._refused.done():
+            self._refused.set_exception(error)
+
+    async def _follow_file(self) -> NoReturn:
+        while True:
+            await until_first([self._next_change(), self._remove_stale_devices()])
+            while await self._reload():
+                pass
+
+    async def _next_change(self) -> None:
+        while not self._file.has_settled_change():  # noqa: ASYNC110  # a bind mount sends no file events
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _remove_stale_devices(self) -> None:
+        needed = needed_services(self.config)
+        if idle := [it for it in (SERVICES if self._named is None else self._named) if it not in needed]:
+            await remove_stale_devices(self.config, idle)
+        await asyncio.Event().wait()
+
+    async def _reload(self) -> bool:
+        """Apply the file as it is now. True if it changed again while the panel was armed."""
+        try:
+            config = self._load()
+        except WavewardenError as error:
+            cause = f"the settings cannot be used, so the last good ones stay: {str(error).splitlines()[0]}"
+            self._report("invalid", cause)
+            return False
+        fixed = {key: getattr(self.config, key) for key in _FIXED_AT_START}
+        unapplied = [key for key, value in fixed.items() if getattr(config, key) != value]
+        config = config.model_copy(update=fixed)
+        if config != self.config:
+            disarmed = asyncio.Event()
+            await until_first([self._until_disarmed(disarmed), self._next_change()])
+            if not disarmed.is_set():
+                return True
+            await self._apply(config)
+            _log.info("applied the changed settings")
+        cause = f"{' and '.join(unapplied)} changed, which is read only at the start"
+        self._report("restart_required", cause if unapplied else None, "restart Wavewarden")
+        return False
+
+    async def _until_disarmed(self, disarmed: asyncio.Event) -> None:
+        """A panel whose state is unknown counts as armed."""
+        config = self.config
+        cause = "the settings were changed, but the panel is not known to be disarmed"
+        waiting = partial(self._report, "waiting", cause, "they apply once it is")
+        telling = asyncio.get_running_loop().call_later(_ANSWER_SECONDS, waiting)
+        try:
+            while config.alarm or config.armed_topic:
+                with suppress(BrokerError):
+                    async with connect(config.mqtt) as session:
+                        await session.subscribe_raw(
+                            config.armed_topic or ALARM_STATE.path(config.mqtt.prefix)
+                        )
+                        while (await session.receive_raw()).payload.strip().lower().decode(
+                            errors="replace"
+                        ) != AlarmState.DISARMED:
+                            pass
+                        break
+                await asyncio.sleep(_ANSWER_SECONDS)
+            disarmed.set()
+        finally:
+            telling.cancel()
+
+    def _report(self, code: str, cause: str | None, fix: str = "") -> None:
+        problem = Problem(subject="settings", code=code, cause=cause[:1000], fix=fix) if cause else None
+        for supervisor, _ in self._running.values():
+            supervisor.set_settings_problem(problem)
 
 
-def _service(name: str) -> Service:
-    try:
-        return Service(name.lower().replace("_", "-"))
-    except ValueError:
-        raise UsageError(f"no service is named {name}; choose from {', '.join(Service)}") from None
+async def _result(future: asyncio.Future[NoReturn]) -> None:
+    await future
+
+
+def _service(name: str) -> Participant:
+    spelt = name.lower().replace("_", "-")
+    if service := next((service for service in SERVICES if service == spelt), None):
+        return service
+    raise UsageError(f"no service is named {name}", f"choose from {', '.join(SERVICES)}")
 
 
 def start_logging() -> None:

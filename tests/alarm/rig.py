@@ -9,7 +9,7 @@ from wavewarden.alarm_router.core.state import EngineState
 from wavewarden.runtime.registry import needed_services
 from wavewarden.sensors.reader import SensorReader
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Command
+from wavewarden_schemas.messages.commands import Command
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Evidence, Status
 
 OWNERS = {

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from tests.alarm.rig import LINKS, OWNERS, SENSORS, Rig
 from wavewarden.alarm_router.core.commands import CommandRefusedError
 from wavewarden.alarm_router.core.panel import RESUMED_ENTRY_SECONDS
-from wavewarden_schemas.messages.alarm import Action
+from wavewarden_schemas.messages.commands import Action
 
 ENTRY_SECONDS = 30  # the longest of any mode
 TIMED = ("arming", "pending", "triggered")

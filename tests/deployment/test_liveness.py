@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -15,14 +16,14 @@ from wavewarden.runtime import supervisor, watchdog
 from wavewarden.simulation.broker import free_port
 
 HANGS = """
-import asyncio, pathlib, re, sys
+import asyncio, re
 from wavewarden.runtime import watchdog
 watchdog.STALL_SECONDS = 1
 def stuck_handler():
     re.match("(a+)+$", "a" * 99 + "b")  # holds the GIL, so no Python thread could step in
 async def main():
     asyncio.get_running_loop().call_soon(stuck_handler)
-    await watchdog.Watchdog().report(pathlib.Path(sys.argv[1]))
+    await watchdog.Watchdog().report()
 asyncio.run(main())
 """
 
@@ -44,7 +45,9 @@ async def test_one_actor_that_keeps_crashing_stops_the_heartbeat_until_it_recove
             if not repaired.is_set():
                 raise RuntimeError("broken")
 
-    work = asyncio.gather(*supervisor.supervise_all([lambda: Recorder(config), lambda: Broken(config)]))
+    shared = watchdog.Watchdog()
+    actors = (supervisor.Supervisor(partial(kind, config), shared).run() for kind in (Recorder, Broken))
+    work = asyncio.gather(*actors, shared.report())
     await until(lambda: len(lives) >= 4)
     assert not file.exists()
     repaired.set()
@@ -63,7 +66,7 @@ async def test_a_service_with_nothing_to_do_is_healthy(house, file):
 
 def test_a_stalled_process_says_where_and_exits(file):
     done = subprocess.run(
-        [sys.executable, "-c", HANGS, file], capture_output=True, text=True, timeout=60, check=False
+        [sys.executable, "-c", HANGS], capture_output=True, text=True, timeout=60, check=False
     )
     assert done.returncode == 1
     assert "in stuck_handler" in done.stderr

@@ -20,7 +20,7 @@ from wavewarden.csi_collector.transports import udp
 from wavewarden.runtime.registry import SERVICES, needed_services
 from wavewarden.simulation.demo import play_story, simulated_flat
 from wavewarden.simulation.narrator import Narrator
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+from wavewarden_schemas.topics.access import ALARM_COMMAND
 
 ROOT = Path(__file__).parents[2]
 

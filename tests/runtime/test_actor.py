@@ -17,7 +17,7 @@ from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.mqtt import inbox
 from wavewarden.mqtt.client import Incoming
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.supervisor import supervise
+from wavewarden.runtime.supervisor import Supervisor
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.base import MAX_PAYLOAD_BYTES
 
@@ -93,7 +93,7 @@ async def test_a_crashed_actor_restarts_without_its_neighbours(house, probe):
         return lives[-1]
 
     async with running(Detector(config)):
-        supervisor = asyncio.create_task(supervise(new_life))
+        supervisor = asyncio.create_task(Supervisor(new_life).run())
         await probe.online("alarm-router")
         lives[0].spawn(fail())
         await probe.wait_for(STATUS, {"state": "offline", "reason": "crashed: RuntimeError"})
@@ -108,7 +108,7 @@ async def test_a_crashed_actor_restarts_without_its_neighbours(house, probe):
 async def test_a_refusal_at_the_first_start_is_final(house):
     config = house.configure(mqtt={"ca_file": "missing.pem"})
     with pytest.raises(UsageError, match=r"mqtt\.ca_file"):
-        await supervise(lambda: Recorder(config))
+        await Supervisor(lambda: Recorder(config)).run()
 
 
 async def test_two_instances_that_claim_one_link_are_reported(house, probe, clock):

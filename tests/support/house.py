@@ -15,7 +15,7 @@ import yaml
 
 from wavewarden.cli.app import main
 from wavewarden.config.loader import load_config
-from wavewarden.runtime.supervisor import run_actor
+from wavewarden.runtime.supervisor import Supervisor
 
 COMMAND = [sys.executable, "-m", "wavewarden"]
 
@@ -50,8 +50,8 @@ def wavewarden(*arguments, stdin=None, cwd=".", env=None):
 @asynccontextmanager
 async def running(actor):
     """One life of an actor. A crash fails the test, and so does a handler that broke on a message."""
-    started = asyncio.Event()
-    task = asyncio.create_task(run_actor(actor, started.set))
+    supervisor = Supervisor(lambda: actor)
+    started, task = supervisor.started, asyncio.create_task(supervisor.live(actor))
     task.add_done_callback(lambda _: started.set())
     driven = getattr(actor.clock, "actors", [])
     driven.append(actor)

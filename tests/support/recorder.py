@@ -9,7 +9,7 @@ from pathlib import Path
 from wavewarden.config.loader import load_config
 from wavewarden.mqtt.subscriptions import Subscription
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.supervisor import supervise, until_signal
+from wavewarden.runtime.supervisor import Supervisor, until_signal
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.base import Delivery
 from wavewarden_schemas.topics.service import LINK_EVIDENCE
@@ -50,4 +50,4 @@ class Doomed(Recorder):
 
 if __name__ == "__main__":
     config = load_config(Path(sys.argv[1]))
-    asyncio.run(until_signal([supervise(lambda: Doomed(config))]))
+    asyncio.run(until_signal([Supervisor(lambda: Doomed(config)).run()]))

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Annotated, Literal, NamedTuple, get_args
 
-from pydantic import Field, SecretStr
+from pydantic import Field
 
 from wavewarden_schemas.config.base import Section, TopicName
-from wavewarden_schemas.messages.alarm import EventType, Mode, SourceKind
+from wavewarden_schemas.config.outputs import Recipient, SirenOutput
+from wavewarden_schemas.messages.alarm import Mode, SourceKind
 from wavewarden_schemas.names import Name, SourceFamily, SourceId
 
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 MotionSeconds = Annotated[float, Field(ge=1, le=60)]
-Payload = Annotated[str, Field(min_length=1, max_length=2000)]
 Role = Literal["entry", "instant", "always_on"]
 
 MOTION_KINDS = ("link", "motion")
@@ -105,26 +105,6 @@ class SourceRules(Section):
     """Closing it cuts the exit delay to five seconds."""
     trigger_unavailable: bool = False
     """Losing it raises an unconfirmed alarm."""
-
-
-class SirenOutput(Section):
-    """A siren or relay that is switched over MQTT."""
-
-    topic: TopicName
-    """Its command topic."""
-    payload_on: Payload = "ON"
-    """What starts it."""
-    payload_off: Payload = "OFF"
-    """What stops it."""
-
-
-class Recipient(Section):
-    """Somewhere to send notifications."""
-
-    url: SecretStr
-    """An Apprise URL. Better given as `WAVEWARDEN_ALARM__NOTIFY__<NAME>__URL`."""
-    events: list[EventType] | None = None
-    """The event types to send. By default alarms, duress, lock-outs, and trouble while armed."""
 
 
 class Alarm(Section):

@@ -1,12 +1,33 @@
 """What all sections of the configuration have in common."""
 
 import difflib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
+
+
+class SettingError(ValueError):
+    """A setting that disagrees with another section. `path` leads to it from the top of the file."""
+
+    def __init__(self, path: tuple[str, ...], fix: str) -> None:
+        super().__init__(fix)
+        self.path = path
+
+
+def named_entities(value: Any, key: str = "") -> Iterator[str]:
+    """The value of every key in a section, at any depth, that is `entity` or ends in `_entity`."""
+    if isinstance(value, BaseModel | dict):
+        for name, child in value if isinstance(value, BaseModel) else (("", it) for it in value.values()):
+            yield from named_entities(child, name)
+    elif isinstance(value, list):
+        for child in value:
+            yield from named_entities(child, key)
+    elif isinstance(value, str) and key.rpartition("_")[2] == "entity":
+        yield value
 
 
 def from_config_folder(path: Path, info: ValidationInfo) -> Path:

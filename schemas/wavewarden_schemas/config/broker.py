@@ -47,11 +47,21 @@ class Mqtt(Section):
 
 
 class HomeAssistant(Section):
-    """How entities reach Home Assistant."""
+    """How Wavewarden and Home Assistant reach each other."""
 
+    url: Annotated[str, Field(pattern=r"^https?://[^\s@?#]+$", max_length=300)] | None = None
+    """Its address, such as `http://homeassistant.local:8123`. Then any entity can be a sensor or siren."""
+    token: SecretStr | None = None
+    """An administrator's long-lived access token. Better given as `WAVEWARDEN_HOME_ASSISTANT__TOKEN`."""
     discovery: bool = True
     """Create the entities by MQTT discovery."""
     discovery_prefix: TopicName = "homeassistant"
     """The discovery prefix set in Home Assistant's MQTT integration."""
     status_topic: TopicName = "homeassistant/status"
     """Where Home Assistant says that it has started."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.token and not self.url:
+            raise ValueError("a token needs a url; add it")
+        return self

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, field_validator, model_validator
 
 from wavewarden_schemas.config.alarm import Alarm, SourceInfo
-from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName
+from wavewarden_schemas.config.base import LocalPath, Section, TimeZoneName, TopicName, named_entities
 from wavewarden_schemas.config.broker import HomeAssistant, Mqtt
 from wavewarden_schemas.config.console import ConsoleSettings
 from wavewarden_schemas.config.links import Links
@@ -44,6 +44,21 @@ class Config(Section):
     """The state topic of another panel, such as `alarmo/state`, for the detectors to follow."""
     console: ConsoleSettings = Field(default_factory=ConsoleSettings)
     """The live console in the browser."""
+
+    _file: Path | None = None
+
+    def model_post_init(self, context: Any) -> None:
+        self._file = (context or {}).get("file")
+
+    @property
+    def file(self) -> Path | None:
+        """The file that it was read from."""
+        return self._file
+
+    @property
+    def entities(self) -> set[str]:
+        """Every entity of Home Assistant that it names. The bridge forwards these, and controls no other."""
+        return set(named_entities(self))
 
     @field_validator("links", "sensors", "tags", "walks", "alarm", mode="before")
     @classmethod

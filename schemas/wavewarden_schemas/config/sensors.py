@@ -2,14 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from wavewarden_schemas.config.base import Section, TopicName
-from wavewarden_schemas.names import Name
+from wavewarden_schemas.names import EntityId, Name
 
 SensorKind = Literal["door", "window", "motion", "tamper"]
 SensorFormat = Literal["zigbee2mqtt", "statestream", "forwarded", "value"]
-EntityId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]+\.[a-z0-9_]+$", max_length=255)]
 
 
 class Sensor(Section):

@@ -5,11 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from wavewarden_schemas.config.base import Section
-from wavewarden_schemas.config.sensors import EntityId
+from wavewarden_schemas.config.base import Section, SettingError
 from wavewarden_schemas.messages.walks import MAX_PEOPLE, Label, Metres
 from wavewarden_schemas.method import Method
-from wavewarden_schemas.names import Name
+from wavewarden_schemas.names import EntityId, Name
 
 Point = tuple[Metres, Metres]
 
@@ -36,7 +35,9 @@ class FloorPlan(Section):
     def require_known(self, sensors: Collection[str], links: Collection[str]) -> None:
         for kind, placed, known in (("sensors", self.sensors, sensors), ("links", self.links, links)):
             if unknown := [name for name in placed if name not in known]:
-                raise ValueError(f"walks.floor_plan places {', '.join(unknown)}, which is not under {kind}")
+                raise SettingError(
+                    ("walks", "floor_plan"), f"it places {', '.join(unknown)}, which is not under {kind}"
+                )
 
 
 class Supervision(Section):

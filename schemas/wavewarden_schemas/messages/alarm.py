@@ -1,14 +1,12 @@
 """What the alarm-router hears and says. A source is named with its kind: `link:hall`, `sensor:door`."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Literal
 
-from pydantic import AliasChoices, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field
 
-from wavewarden_schemas.messages.base import Id, Message, MessagePart, Request, new_id
+from wavewarden_schemas.messages.base import Id, Message, MessagePart, new_id
 from wavewarden_schemas.names import AlarmState, Text
-
-MAX_CODE_LENGTH = 64
 
 SourceKind = Literal["door", "window", "motion", "tamper", "link", "tag", "walk"]
 
@@ -20,20 +18,6 @@ class Mode(StrEnum):
     HOME = "home"
     NIGHT = "night"
     VACATION = "vacation"
-
-
-class Action(StrEnum):
-    """What a command asks of the panel."""
-
-    ARM_AWAY = "ARM_AWAY"
-    ARM_HOME = "ARM_HOME"
-    ARM_NIGHT = "ARM_NIGHT"
-    ARM_VACATION = "ARM_VACATION"
-    ARM_CUSTOM_BYPASS = "ARM_CUSTOM_BYPASS"
-    DISARM = "DISARM"
-    TRIGGER = "TRIGGER"
-    START_WALK_TEST = "START_WALK_TEST"
-    STOP_WALK_TEST = "STOP_WALK_TEST"
 
 
 class EventType(StrEnum):
@@ -71,44 +55,6 @@ class Siren(StrEnum):
 
     ON = "ON"
     OFF = "OFF"
-
-
-class ForwardedState(Message):
-    """The state of a Home Assistant entity, as the forwarding blueprint sends it."""
-
-    state: Annotated[str, StringConstraints(max_length=255)]
-    """Home Assistant's word: `on`, `off`, `unavailable` or `unknown`."""
-    repeat: bool = False
-    """True when it is sent on a timer or at a start, and not because it has just changed."""
-
-
-class Command(Request):
-    """An order to the panel. A bare action, such as `ARM_AWAY`, is taken too."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    action: Action = Field(validation_alias=AliasChoices("action", "command", "cmd", "state"))
-    """In any letter case. Also spelt `command`, `cmd` or `state`."""
-    code: str | None = Field(
-        default=None,
-        max_length=MAX_CODE_LENGTH,
-        repr=False,
-        validation_alias=AliasChoices("code", "pin", "password", "pincode"),
-    )
-    """A user's code. Also spelt `pin`, `password` or `pincode`."""
-    bypass: Annotated[list[Annotated[str, StringConstraints(max_length=80)]], Field(max_length=1000)] = []
-    """Sources to leave out until the next disarming or change of mode."""
-    bypass_open_sensors: bool = Field(
-        default=False, validation_alias=AliasChoices("bypass_open_sensors", "force")
-    )
-    """Leave out every sensor that stands in the way of arming. Also spelt `force`."""
-    skip_delay: bool = False
-    """Arm without the exit delay, or end a running one."""
-
-    @field_validator("action", mode="before")
-    @classmethod
-    def _any_case(cls, action: Any) -> Any:
-        return action.strip().upper() if isinstance(action, str) else action
 
 
 class Event(Message):

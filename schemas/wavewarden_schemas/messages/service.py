@@ -85,6 +85,8 @@ class Evidence(Message):
     """Where it is, if the detector knows."""
     origins: Annotated[list[str], Field(max_length=1000)] = []
     """What the verdict was computed from: `link:hall`, `sensor:front_door`, `tag:ann_keys`."""
+    transmitter: Text | None = None
+    """The transmitter that a link follows, where its format names one."""
     detail: Text = ""
     """The reason, in plain words. For a null verdict, why there is none."""
 

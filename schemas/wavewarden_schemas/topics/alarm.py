@@ -1,37 +1,22 @@
 """Topics of the alarm-router. `alarm/state` is with the topics that services share."""
 
 from wavewarden_schemas.messages.alarm import (
-    Command,
     Event,
-    ForwardedState,
     Incidents,
     PanelDetail,
     Siren,
     Sources,
 )
-from wavewarden_schemas.messages.base import Response
 from wavewarden_schemas.names import ExternalClient, Service
-from wavewarden_schemas.topics.base import Delivery, P, RequestTopic, Topic
+from wavewarden_schemas.topics.base import Delivery, P, Topic
 
 _ROUTER = (Service.ALARM_ROUTER,)
-_PEOPLE = (ExternalClient.USER, ExternalClient.CONSOLE)
+_PEOPLE = (ExternalClient.USER, ExternalClient.CONSOLE, ExternalClient.BRIDGE)
 
 
 def _told(pattern: str, payload: type[P], delivery: Delivery, summary: str) -> Topic[P]:
     return Topic(pattern, payload, delivery, publishers=_ROUTER, subscribers=_PEOPLE, summary=summary)
 
-
-ALARM_COMMAND = RequestTopic(
-    Topic(
-        "alarm/command",
-        Command,
-        Delivery.COMMAND,
-        publishers=_PEOPLE,
-        subscribers=_ROUTER,
-        summary="Arms, disarms or tests the panel. It holds codes, so only the router may read it.",
-    ),
-    _told("alarm/response", Response, Delivery.DECISION, "Answers a command that has an id."),
-)
 
 ALARM_EVENT = _told("alarm/event", Event, Delivery.DECISION, "What happened at the panel, with its cause.")
 ALARM_DETAIL = _told(
@@ -40,12 +25,3 @@ ALARM_DETAIL = _told(
 ALARM_SOURCES = _told("alarm/sources", Sources, Delivery.STATE, "Each source's state and walk-test result.")
 ALARM_INCIDENTS = _told("alarm/incidents", Incidents, Delivery.STATE, "The latest incidents, with timelines.")
 ALARM_SIREN = _told("alarm/siren", Siren, Delivery.STATE, "Whether the siren should sound, as one bare word.")
-
-FORWARDED = Topic(
-    "forwarded/{entity}",
-    ForwardedState,
-    Delivery.DECISION,
-    publishers=(ExternalClient.USER,),
-    subscribers=(Service.ALARM_ROUTER, Service.TRAJECTORY_IDENTIFIER, ExternalClient.USER),
-    summary="The state of a Home Assistant entity, from the forwarding blueprint.",
-)

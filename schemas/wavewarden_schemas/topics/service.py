@@ -10,8 +10,8 @@ STATUS = Topic(
     "service/{service}/{instance}/status",
     Status,
     Delivery.PRESENCE,
-    publishers=(*Service, ExternalClient.CONSOLE),
-    subscribers=(*Service, ExternalClient.USER, ExternalClient.CONSOLE),
+    publishers=(*Service, ExternalClient.CONSOLE, ExternalClient.BRIDGE),
+    subscribers=(*Service, ExternalClient.BRIDGE, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The heartbeat and last will of one instance of a service.",
 )
 
@@ -19,7 +19,7 @@ NOTICE = Topic(
     "service/{service}/notice",
     Notice,
     Delivery.DECISION,
-    publishers=tuple(Service),
+    publishers=(*Service, ExternalClient.CONSOLE, ExternalClient.BRIDGE),
     subscribers=(Service.ALARM_ROUTER, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="A change that users should know of, such as a calibration or a new transmitter.",
 )
@@ -29,7 +29,7 @@ ALARM_STATE = Topic(
     AlarmState,
     Delivery.STATE,
     publishers=(Service.ALARM_ROUTER,),
-    subscribers=(*DETECTORS, ExternalClient.USER, ExternalClient.CONSOLE),
+    subscribers=(*Service, ExternalClient.BRIDGE, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="The state of the panel, as one bare word.",
 )
 

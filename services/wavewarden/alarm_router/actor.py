@@ -28,7 +28,8 @@ from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.state_publisher import StatePublisher
 from wavewarden.sensors.state import SensorChange
 from wavewarden.sensors.subscriptions import follow_sensors
-from wavewarden_schemas.messages.alarm import Command, EventType, Incidents, Siren
+from wavewarden_schemas.messages.alarm import EventType, Incidents, Siren
+from wavewarden_schemas.messages.commands import Command
 from wavewarden_schemas.messages.service import Evidence, Notice, Problem
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics import alarm as alarm_topics

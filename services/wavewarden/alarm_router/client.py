@@ -10,10 +10,12 @@ from pydantic import ValidationError
 from wavewarden.errors import UsageError, WavewardenError, describe_invalid
 from wavewarden.mqtt.session import BrokerSession, connect
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Action, Command, Event, EventType, PanelDetail
+from wavewarden_schemas.messages.alarm import Event, EventType, PanelDetail
+from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Status
 from wavewarden_schemas.names import Service
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND, ALARM_DETAIL, ALARM_EVENT
+from wavewarden_schemas.topics.access import ALARM_COMMAND
+from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT
 from wavewarden_schemas.topics.service import STATUS
 
 

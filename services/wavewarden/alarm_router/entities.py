@@ -3,10 +3,12 @@
 from wavewarden.home_assistant.discovery import Device, Entity, binary_state_options, command_options, entity
 from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Action, EventType
+from wavewarden_schemas.messages.alarm import EventType
+from wavewarden_schemas.messages.commands import Action
 from wavewarden_schemas.messages.service import MAIN_INSTANCE, SILENCE_SECONDS
 from wavewarden_schemas.names import Service
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND, ALARM_DETAIL, ALARM_EVENT, ALARM_SIREN
+from wavewarden_schemas.topics.access import ALARM_COMMAND
+from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT, ALARM_SIREN
 from wavewarden_schemas.topics.service import ALARM_STATE, STATUS
 
 _PANEL_ATTRIBUTES = ("mode", "user", "delay_ends", "cause", "confirmed", "incident", "zones", "bypassed")

@@ -7,7 +7,22 @@ from typing import Annotated
 import typer
 
 from wavewarden import __version__
-from wavewarden.cli import alarm, console, demo, deploy, motion, record, run, setup, tag, walk
+from wavewarden.cli import (
+    alarm,
+    app_mode,
+    backup,
+    console,
+    demo,
+    deploy,
+    motion,
+    record,
+    replay,
+    run,
+    setup,
+    tag,
+    walk,
+    wifi_sensor,
+)
 from wavewarden.errors import WavewardenError
 
 app = typer.Typer(
@@ -17,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they show local variables, and so codes
     rich_markup_mode=None,
 )
-for group in (demo, setup, run, console, alarm, deploy):
+for group in (demo, setup, run, console, alarm, replay, wifi_sensor, backup, deploy, app_mode):
     app.add_typer(group.commands)
 motion.commands.add_typer(record.commands)
 app.add_typer(motion.commands, name="motion")

@@ -19,9 +19,8 @@ def console(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="In place of console.port.")] = None,
 ) -> None:
     """Serve the live console to browsers until stopped."""
-    from wavewarden.config.loader import load_config
     from wavewarden.console.actor import serve
     from wavewarden.launch import start_logging
 
     start_logging()
-    serve(load_config(config), host, port)
+    serve(config, host, port)

@@ -13,7 +13,8 @@ from wavewarden.alarm_router.client import read_panel, send_command, walk_test_s
 from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Action, Mode, PanelDetail
+from wavewarden_schemas.messages.alarm import Mode, PanelDetail
+from wavewarden_schemas.messages.commands import Action
 from wavewarden_schemas.names import AlarmState
 
 _DELAYS = {AlarmState.ARMING: "Armed in", AlarmState.PENDING: "Alarm in", AlarmState.TRIGGERED: "Ends in"}

@@ -22,12 +22,9 @@ def run(
     """Run services until stopped."""
     import asyncio
 
-    from wavewarden.config.loader import load_config
-    from wavewarden.launch import service_tasks, start_logging
+    from wavewarden.launch import Launcher, start_logging
     from wavewarden.runtime.supervisor import until_signal
 
-    settings = load_config(config)
-    names = frozenset(filter(None, map(str.strip, only.split(","))))
-    work = service_tasks(settings, services or [], names)
+    launcher = Launcher(config, services or None, frozenset(filter(None, map(str.strip, only.split(",")))))
     start_logging()
-    asyncio.run(until_signal(work))
+    asyncio.run(until_signal([launcher.run()]))

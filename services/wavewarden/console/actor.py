@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from wavewarden.console.request_filter import listen
@@ -10,9 +11,10 @@ from wavewarden.console.request_proxy import RequestProxy
 from wavewarden.console.server import Poll, Server
 from wavewarden.console.state_cache import Publisher, StateCache
 from wavewarden.console.streams import Streams
+from wavewarden.launch import Launcher
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.service_tracker import ServiceTracker
-from wavewarden.runtime.supervisor import supervise_all, until_signal
+from wavewarden.runtime.supervisor import until_signal
 from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.names import ExternalClient
@@ -86,8 +88,11 @@ class Console(Actor):
         }
 
 
-def serve(config: Config, host: str | None, port: int | None) -> None:
+def serve(file: Path, host: str | None, port: int | None) -> None:
     """Run the console until a signal stops it. A host or port replaces the configured one."""
-    address = {"host": host or config.console.host, "port": port or config.console.port}
-    config = config.model_copy(update={"console": config.console.model_copy(update=address)})
-    asyncio.run(until_signal(supervise_all([lambda: Console(config)])))
+
+    def console(config: Config) -> Console:
+        address = {"host": host or config.console.host, "port": port or config.console.port}
+        return Console(config.model_copy(update={"console": config.console.model_copy(update=address)}))
+
+    asyncio.run(until_signal([Launcher(file, named=(), console=console).run()]))

@@ -7,11 +7,11 @@ from typing import Any
 from wavewarden.errors import describe_invalid
 from wavewarden.mqtt.session import read_answers, unanswered
 from wavewarden.runtime.actor import Actor
-from wavewarden_schemas.messages.alarm import Action, Command
 from wavewarden_schemas.messages.base import Request, Response, new_id
+from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.messages.walks import DrawnTrace
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+from wavewarden_schemas.topics.access import ALARM_COMMAND
 from wavewarden_schemas.topics.base import RequestTopic
 from wavewarden_schemas.topics.walks import DRAWN_TRACE, IDENTIFY_DRAWING, TEACH_SITUATION, TEACH_WALK
 

@@ -54,7 +54,7 @@ def _from_table(participant: Participant, config: Config) -> AccessRights:
     )
 
 
-def _service(service: Service, config: Config) -> AccessRights:
+def _service(service: Participant, config: Config) -> AccessRights:
     rights = _from_table(service, config)
     if config.home_assistant.discovery:
         rights.own(discovery_topic(config, service))

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from wavewarden.runtime.actor import Actor
+from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Evidence, EvidenceKind
 from wavewarden_schemas.topics.service import LINK_EVIDENCE, TAG_EVIDENCE, WALK_EVIDENCE
 
@@ -18,7 +19,7 @@ class EvidencePublisher:
         self._kind: EvidenceKind = kind
         self._latest: dict[str, Evidence] = {}
         self._changed_at: dict[str, float] = {}
-        self._sequence = itertools.count()
+        self._run, self._sequence = new_id(), itertools.count()  # also new after a reload
         actor.every(HEARTBEAT_SECONDS, self._repeat)
 
     def report(
@@ -35,7 +36,7 @@ class EvidencePublisher:
         evidence = Evidence(
             kind=self._kind,
             source=source,
-            run=self._actor.run_id,
+            run=self._run,
             sequence=0,  # set on sending, as `held` is
             active=active,
             score=score,

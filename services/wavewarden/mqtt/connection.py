@@ -57,7 +57,7 @@ class Connection:
         self._closing.set()
 
     async def _serve(self, client: Client) -> None:
-        refused = ", ".join(await client.subscribe_all(self._subscriptions.filters.items()))
+        refused = ", ".join(await self._subscriptions.subscribe_all(client))
         refusal = access_refused("subscribe", f"subscriptions to {refused}") if refused else None
         self._health.set_problem("subscribe", refusal)
         self._health.set_problem("broker", None)

@@ -3,6 +3,8 @@
 import asyncio
 import math
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from wavewarden.health import Health
@@ -23,12 +25,15 @@ class Outbox:
         self._has_decisions = asyncio.Event()
         self._emptied = asyncio.Event()
         self._open = False
+        self._takes_states = True
 
     def put(self, message: Outgoing) -> None:
         if not message.options.qos:
             self._stream(message)
             return
         if message.options.retain:
+            if not self._takes_states:
+                return
             self._states[message.topic] = message
             if not self._open:  # only the newest matters, and `open` sends that
                 return
@@ -46,6 +51,15 @@ class Outbox:
         self._open = False
         self._streamed.clear()
         self._emptied.set()
+
+    @contextmanager
+    def without_states(self) -> Iterator[None]:
+        """Ignore states for now, and forget the earlier ones: a successor publishes those that still hold."""
+        self._takes_states = False
+        try:
+            yield
+        finally:
+            self._takes_states, self._states = True, {}
 
     def repeat_states(self) -> None:
         for message in list(self._states.values()):

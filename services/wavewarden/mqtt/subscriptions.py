@@ -29,17 +29,34 @@ class Subscriptions:
 
     def __init__(self, inbox: Inbox, health: Health) -> None:
         self._inbox, self._health = inbox, health
-        self._by_pattern: dict[str, list[Subscription]] = {}
-        self._matcher = MQTTMatcher()  # type: ignore[no-untyped-call]
         self.filters: dict[str, int] = {}
         """What to subscribe to, with the QoS."""
-        self.closed = False
-        """Set once the actor has started. The broker would not hear of a later subscription."""
         self._to_replay: set[str] = set()
         self._has_replays = asyncio.Event()
+        self._subscribed: set[str] = set()
+        self.reopen()
+
+    def reopen(self) -> None:
+        """Drop every handler, for an actor that is about to start."""
+        self._by_pattern: dict[str, list[Subscription]] = {}
+        self._matcher = MQTTMatcher()  # type: ignore[no-untyped-call]
+        self.filters, self._closed = {}, False
+
+    def close(self) -> None:
+        """The actor has started. If it took a connection over, the broker is told of its filters."""
+        self._closed = True
+        if self._subscribed:
+            self._to_replay = set(self.filters)
+            self._has_replays.set()
+
+    async def subscribe_all(self, client: Client) -> list[str]:
+        """Subscribe on a new connection, and return the filters that the broker refused."""
+        self._to_replay.clear()
+        self._subscribed |= self.filters.keys()
+        return await client.subscribe_all(list(self.filters.items()))
 
     def add(self, subscription: Subscription, share: str | None = None) -> None:
-        if self.closed:
+        if self._closed:
             raise RuntimeError(f"subscribe to {subscription.pattern} in `start`, not later")
         subscriptions = self._by_pattern.setdefault(subscription.pattern, [])
         subscriptions.append(subscription)
@@ -59,16 +76,19 @@ class Subscriptions:
             await self._has_replays.wait()
             self._has_replays.clear()
             patterns, self._to_replay = self._to_replay, set()
-            await client.subscribe_all((pattern, self.filters[pattern]) for pattern in patterns)
+            gone, self._subscribed = self._subscribed - self.filters.keys(), set(self.filters)
+            await client.subscribe_all([it for it in self.filters.items() if it[0] in patterns])
+            if gone:
+                await client.unsubscribe(list(gone))
 
     def deliver(self, message: Incoming) -> None:
         self._health.count("received")
-        found = self._matcher.iter_match(message.topic)  # type: ignore[no-untyped-call]
-        subscriptions: list[Subscription] = [subscription for matched in found for subscription in matched]
+        subscriptions = self._matching(message.topic)
         if subscriptions and len(message.payload) > MAX_PAYLOAD_BYTES:
             self._health.rejected(subscriptions[0].pattern, f"it is over {MAX_PAYLOAD_BYTES} bytes")
-            message, subscriptions = Incoming(message.topic, b"", message.retained, message.acknowledge), []
-        job = partial(self._handle, message, subscriptions)
+            self._inbox.offer_decision(message.acknowledge)  # in its turn, as MQTT demands
+            return
+        job = partial(self._handle, message, subscriptions, self._matcher)
         if subscriptions and all(subscription.delivery is Delivery.STREAM for subscription in subscriptions):
             if not self._inbox.offer_stream(job):
                 self._health.dropped()
@@ -76,7 +96,13 @@ class Subscriptions:
             self._health.dropped()
             message.acknowledge()
 
-    def _handle(self, message: Incoming, subscriptions: list[Subscription]) -> None:
+    def _matching(self, topic: str) -> list[Subscription]:
+        found = self._matcher.iter_match(topic)  # type: ignore[no-untyped-call]
+        return [subscription for matched in found for subscription in matched]
+
+    def _handle(self, message: Incoming, subscriptions: list[Subscription], matcher: MQTTMatcher) -> None:
+        if matcher is not self._matcher:  # another actor has taken over since it was queued
+            subscriptions = self._matching(message.topic)
         for subscription in subscriptions:
             if message.retained and not subscription.replays:
                 if not subscription.delivery.value.retain:

@@ -4,8 +4,8 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from functools import partial
 from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
 
 from wavewarden.health import Health
 from wavewarden.mqtt.client import Incoming, Outgoing
@@ -17,7 +17,7 @@ from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.service import MAIN_INSTANCE, Notice
-from wavewarden_schemas.names import Participant, Service
+from wavewarden_schemas.names import Participant
 from wavewarden_schemas.topics.base import Delivery, P, Topic
 from wavewarden_schemas.topics.service import NOTICE, STATUS
 
@@ -40,7 +40,7 @@ class Actor:
         self, config: Config, only: frozenset[str] = frozenset(), clock: Clock = SYSTEM_CLOCK
     ) -> None:
         self.config, self.clock = config, clock
-        self.scaling = SERVICES[self.service].scaling if isinstance(self.service, Service) else "replicated"
+        self.scaling = SERVICES[self.service].scaling if self.service in SERVICES else "replicated"
         self.prefix = config.mqtt.prefix
         self.only = only if self.scaling == "split" else frozenset()
         self.run_id = new_id()
@@ -52,7 +52,11 @@ class Actor:
         self.inbox = Inbox(clock)
         self.outbox = Outbox(self.health, clock)
         self.subscriptions = Subscriptions(self.inbox, self.health)
+        self.reloaded = False
+        """Whether it took over from an actor with older settings, and so has missed no message."""
         self._tasks: set[asyncio.Future[Any]] = set()
+        self._timers: WeakSet[Timer] = WeakSet()
+        self._ended = False
 
     def start(self) -> None:
         """Load state, subscribe and set timers. The broker may not be there yet."""
@@ -116,10 +120,12 @@ class Actor:
         self.publish(NOTICE, notice, service=self.service)
 
     def after(self, seconds: float, job: Job) -> Timer:
-        return Timer(self.inbox, seconds, job)
+        self._timers.add(timer := Timer(self.inbox, seconds, job))
+        return timer
 
     def every(self, seconds: float, job: Job) -> Timer:
-        return Timer(self.inbox, seconds, job, repeat=True)
+        self._timers.add(timer := Timer(self.inbox, seconds, job, repeat=True))
+        return timer
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Future[Any]:
         """Run I/O beside the inbox until the actor stops. If it raises, the actor has crashed."""
@@ -131,17 +137,37 @@ class Actor:
         def finished(task: asyncio.Future[T]) -> None:
             self._tasks.discard(task)
             if not task.cancelled():
-                self.inbox.post(partial(then, task))
+                self.inbox.post(lambda: self._ended or then(task))
 
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(finished)
         return task
 
-    async def cancel_tasks(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+    async def end(self) -> None:
+        """Cancel its timers and tasks, and call `stop`, once."""
+        if self._ended:
+            return
+        self._ended = True
+        for pending in (*self._timers, *self._tasks):
+            pending.cancel()  # type: ignore[attr-defined]
+        try:
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+        finally:
+            self.stop()
+
+    async def hand_over(self, successor: "Actor") -> None:
+        """End, and leave the connection and its queues to an actor that has not started yet.
+
+        The states that `stop` publishes are left out, or entities would turn unavailable for a moment.
+        """
+        with self.outbox.without_states():
+            await self.end()
+        self.subscriptions.reopen()
+        self.health.clear_problems()
+        for shared in ("run_id", "instance", "status_topic", "health", "inbox", "outbox", "subscriptions"):
+            setattr(successor, shared, getattr(self, shared))
+        successor.reloaded = True
 
 
 def _instance_name(only: frozenset[str]) -> str:

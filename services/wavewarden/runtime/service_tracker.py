@@ -15,7 +15,7 @@ class ServiceTracker:
     """Follows the services' heartbeats. It does no I/O and reads no clock."""
 
     def __init__(self, config: Config) -> None:
-        self.needed: dict[Participant, list[str]] = {**needed_services(config)}  # type: ignore[dict-item]
+        self.needed = needed_services(config)
         """Each service that the configuration needs, with the links or tags that it must serve."""
         self.joined: dict[Participant, float] = {}
         """When the newest instance of each service was first heard."""

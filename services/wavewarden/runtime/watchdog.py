@@ -3,8 +3,10 @@
 import asyncio
 import faulthandler
 import math
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +14,7 @@ from wavewarden.errors import UsageError
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS
 
 FILE_VARIABLE = "WAVEWARDEN_HEARTBEAT_FILE"
-STALL_SECONDS = 30
+STALL_SECONDS = 30  # longer than any handler takes, even on a swapping Raspberry Pi
 
 
 class Watchdog:
@@ -21,16 +23,24 @@ class Watchdog:
     def __init__(self) -> None:
         self._beats: dict[object, float] = {}
 
-    def pulse(self) -> Callable[[], None]:
-        """What one more actor must call from its inbox at each heartbeat."""
+    @contextmanager
+    def expecting(self, actor: object) -> Iterator[None]:
+        """Hold the process for stalled unless this actor keeps calling `beat` from its inbox."""
+        self._beats[actor] = -math.inf
+        try:
+            yield
+        finally:
+            del self._beats[actor]
 
-        def beat() -> None:
-            self._beats[beat] = time.monotonic()
+    def beat(self, actor: object) -> None:
+        if actor in self._beats:
+            self._beats[actor] = time.monotonic()
 
-        self._beats[beat] = -math.inf
-        return beat
-
-    async def report(self, file: Path) -> NoReturn:
+    async def report(self) -> NoReturn:
+        """Keep touching the file that the environment names, if it names one."""
+        if not os.environ.get(FILE_VARIABLE):
+            await asyncio.Event().wait()
+        file = Path(os.environ[FILE_VARIABLE])
         try:
             while True:
                 # Docker restarts a container that exits, but leaves an unhealthy one as it is.

@@ -11,7 +11,7 @@ from wavewarden.errors import WavewardenError
 from wavewarden.sensors.state import SensorChange, SensorState
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
-from wavewarden_schemas.topics.alarm import FORWARDED
+from wavewarden_schemas.topics.bridge import FORWARDED
 
 MAX_SENSOR_BYTES = 64_000
 """A limit far above a Zigbee2MQTT report, which has a few hundred."""

@@ -24,10 +24,10 @@ from wavewarden.alarm_router.storage.paths import database_file
 from wavewarden.config.loader import VARIABLE_PREFIX, load_config
 from wavewarden.console.actor import Console
 from wavewarden.errors import WavewardenError
-from wavewarden.launch import service_tasks
+from wavewarden.launch import Launcher
 from wavewarden.mqtt.session import connect
 from wavewarden.offline.walks.files import EventReader
-from wavewarden.runtime.supervisor import supervise_all, until_signal
+from wavewarden.runtime.supervisor import until_signal
 from wavewarden.simulation import habits
 from wavewarden.simulation.broker import embedded_broker, free_port
 from wavewarden.simulation.house import send_csi, send_reports
@@ -46,9 +46,9 @@ def run_demo(show: Printer, *, browser: bool) -> None:
         del os.environ[variable]  # they would lead the demo to the user's real broker and data
     narrator = Narrator(show, SYSTEM_CLOCK)
     with simulated_flat(narrator) as (config, csi_port):
-        console = partial(Console, config, banner=lambda: f"Simulated flat, code {CODE}. {narrator.caption}")
+        console = partial(Console, banner=lambda: f"Simulated flat, code {CODE}. {narrator.caption}")
         story = play_story(config, csi_port, narrator, browser=browser)
-        asyncio.run(until_signal([*service_tasks(config), *supervise_all([console]), story]))
+        asyncio.run(until_signal([Launcher(Path(str(config.file)), console=console).run(), story]))
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import PORCH, ROOMS, STUDY_WINDOW
 from wavewarden.simulation.scene import Scene
 from wavewarden_schemas.config.walks import Point
-from wavewarden_schemas.messages.alarm import Action, Command
+from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.names import AlarmState
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+from wavewarden_schemas.topics.access import ALARM_COMMAND
 
 CODE = "0123"
 _KEYPAD: Point = (1.0, 3.7)

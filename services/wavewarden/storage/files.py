@@ -40,8 +40,11 @@ def save(path: Path, stored: StoredModel) -> None:
     write_atomically(path, stored.model_dump_json().encode())
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """After a crash or a full disk, `path` holds the old content or the new. Only its owner may read it."""
+def write_atomically(path: Path, data: bytes, *, keep_access: bool = False) -> None:
+    """After a crash or a full disk, `path` holds the old content or the new.
+
+    Only its owner may read it, unless `keep_access` leaves it with the old file's owner and permissions.
+    """
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
@@ -51,6 +54,11 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+            if keep_access and path.exists():
+                old = path.stat()
+                draft.chmod(old.st_mode)
+                with suppress(OSError, AttributeError):  # only root may, and Windows cannot
+                    os.chown(draft, old.st_uid, old.st_gid)
             draft.replace(path)
         _flush_folder(path.parent)
     except OSError as error:

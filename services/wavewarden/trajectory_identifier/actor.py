@@ -21,13 +21,13 @@ from wavewarden.trajectory_identifier.retraining import WalkTrainer
 from wavewarden.trajectory_identifier.sensor_map import SensorMap, source_id
 from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.walks import Walks
-from wavewarden_schemas.messages.alarm import ForwardedState
+from wavewarden_schemas.messages.bridge import ForwardedState
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
 from wavewarden_schemas.messages.tags import TagState
 from wavewarden_schemas.messages.walks import DrawnTrace, IdentifyDrawing, WalkerLearning, WalkLearning
 from wavewarden_schemas.names import WALKER, AlarmState, Service, SourceId
 from wavewarden_schemas.topics import walks as topics
-from wavewarden_schemas.topics.alarm import FORWARDED
+from wavewarden_schemas.topics.bridge import FORWARDED
 from wavewarden_schemas.topics.service import LINK_EVIDENCE
 from wavewarden_schemas.topics.tags import TAG_STATE
 

@@ -15,9 +15,9 @@ from wavewarden.mqtt.subscriptions import Subscription
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.requests import Reply
 from wavewarden.timing import Throttle
-from wavewarden_schemas.messages.alarm import Command
+from wavewarden_schemas.messages.commands import Command
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+from wavewarden_schemas.topics.access import ALARM_COMMAND
 
 MAX_WAITING = 100  # commands; hashing that many takes a few seconds
 MAX_COMMAND_BYTES = 100_000  # room for a command that bypasses a thousand sources

@@ -17,7 +17,7 @@ from wavewarden.alarm_router.core.commands import CodeOwner
 from wavewarden.alarm_router.storage.paths import locked, users_file
 from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.storage.files import StoredModel, load, save
-from wavewarden_schemas.messages.alarm import MAX_CODE_LENGTH
+from wavewarden_schemas.messages.commands import MAX_CODE_LENGTH
 
 MAX_USERS = 1000  # far above any household; it bounds the search for a code
 MAX_NAME_LENGTH = 64  # characters, as for every other name

@@ -7,7 +7,8 @@ from wavewarden.alarm_router.core.area import Area
 from wavewarden.alarm_router.core.engine import AlarmEngine
 from wavewarden.alarm_router.core.events import join_limited
 from wavewarden_schemas.config.alarm import find_source
-from wavewarden_schemas.messages.alarm import Action, Command, EventType, Mode
+from wavewarden_schemas.messages.alarm import EventType, Mode
+from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import AlarmState, SourceId
 

@@ -5,7 +5,8 @@ from datetime import datetime, tzinfo
 from wavewarden.alarm_router.core.events import join_limited
 from wavewarden.errors import UsageError
 from wavewarden.storage.files import StoredModel
-from wavewarden_schemas.config.alarm import Alarm, Recipient
+from wavewarden_schemas.config.alarm import Alarm
+from wavewarden_schemas.config.outputs import Recipient
 from wavewarden_schemas.messages.alarm import Event, EventType
 from wavewarden_schemas.names import AlarmState
 

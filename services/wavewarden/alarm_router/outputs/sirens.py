@@ -1,7 +1,7 @@
 """Switching other products' sirens."""
 
 from wavewarden.runtime.actor import Actor
-from wavewarden_schemas.config.alarm import SirenOutput
+from wavewarden_schemas.config.outputs import SirenOutput
 
 
 class Sirens:

@@ -1,0 +1,5 @@
+"""`wavewarden backup` and `restore`."""
+
+import typer
+
+commands = typer.Typer()

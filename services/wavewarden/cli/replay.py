@@ -1,0 +1,5 @@
+"""`wavewarden replay`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,134 @@
+"""A changed configuration file is applied while the services run."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager, suppress
+
+from tests.support.recorder import EVIDENCE, Recorder, evidence
+from tests.support.waiting import until
+from wavewarden.launch import Launcher
+from wavewarden.runtime.supervisor import Supervisor
+
+ROUTER = "wavewarden/service/alarm-router/main/status"
+STATE, SOURCES = "wavewarden/alarm/state", "wavewarden/alarm/sources"
+ALARM = {"modes": {"away": {"exit_delay": 0}}}
+TAGS = {"keys": {"id": "c0:ff:ee:11:22:33"}}
+
+
+def doors(*names):
+    return {name: {"topic": f"zigbee2mqtt/{name}", "kind": "door"} for name in names}
+
+
+@asynccontextmanager
+async def in_background(work):
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+async def watched(probe, *names, since=0):
+    wanted = [f"sensor:{name}" for name in sorted(names)]
+    await probe.wait_for(
+        SOURCES,
+        lambda it: [row["source"] for row in it["sources"] if row["kind"] == "door"] == wanted,
+        since=since,
+    )
+
+
+async def problem(probe, clock, code, since=0):
+    def codes(status):
+        return [it["code"] for it in status["problem_details"] if it["subject"] == "settings"]
+
+    async with clock.hurrying(step=0.02):
+        return await probe.wait_for(ROUTER, lambda it: codes(it) == ([code] if code else []), since=since)
+
+
+async def command(probe, action, state):
+    mark = probe.mark()
+    await probe.publish("wavewarden/alarm/command", {"action": action, "code": "0123"})
+    await probe.wait_for(STATE, state, since=mark)
+
+
+async def test_a_new_sensor_guards_with_no_restart_and_nothing_goes_offline(house, probe):
+    house.configure(sensors=doors("front"), alarm=ALARM, tags=TAGS)
+    house.add_user()
+    async with in_background(Launcher(house.file).run()):
+        await watched(probe, "front")
+        await probe.wait_for("wavewarden/tag/keys/mold")
+        house.configure(sensors=doors("front", "back"), alarm=ALARM, tags=TAGS)
+        await watched(probe, "front", "back")
+        await probe.publish("zigbee2mqtt/back", {"contact": True})
+        await command(probe, "ARM_AWAY", "armed_away")
+        await probe.publish("zigbee2mqtt/back", {"contact": False})
+        await probe.wait_for(STATE, "pending")
+        assert {it["state"] for it in probe.values("wavewarden/service/+/+/status")} == {"online"}
+        assert len(probe.values("wavewarden/tag/keys/mold")) == 1  # its service was left alone
+
+
+async def test_services_come_and_go_with_their_sections(house, probe):
+    house.configure(alarm={})
+    async with in_background(Launcher(house.file).run()):
+        await probe.online("alarm-router")
+        house.configure(alarm={}, tags=TAGS)
+        await probe.online("mold-detector")
+        house.configure(alarm={})
+        await probe.wait_for("wavewarden/service/mold-detector/main/status", {"reason": "stopped"})
+        await probe.wait_for("homeassistant/device/wavewarden_mold_detector/+/config", "")
+
+
+async def test_a_change_waits_while_the_panel_is_armed(house, probe, clock):
+    house.configure(sensors=doors("front", "back"), alarm=ALARM)
+    house.add_user()
+    async with in_background(Launcher(house.file, clock=clock).run()):
+        await probe.online("alarm-router")
+        await command(probe, "ARM_AWAY", "armed_away")
+        house.configure(sensors=doors("front"), alarm=ALARM)
+        await problem(probe, clock, "waiting")
+        assert len(probe.last(SOURCES)["sources"]) == 2
+        mark = probe.mark()
+        await command(probe, "DISARM", "disarmed")
+        await watched(probe, "front", since=mark)
+        await problem(probe, clock, None, since=mark)
+
+
+async def test_a_broken_file_keeps_the_old_settings(house, probe, clock):
+    house.configure(sensors=doors("front"), alarm=ALARM)
+    async with in_background(Launcher(house.file, clock=clock).run()):
+        await watched(probe, "front")
+        house.file.write_text(house.file.read_text().replace("kind: door", "kind: dor"))
+        status = await problem(probe, clock, "invalid")
+        assert "sensors.front.kind" in status["problems"][0]
+        assert len(probe.last(SOURCES)["sources"]) == 1
+        mark = probe.mark()
+        house.configure(sensors=doors("front", "back"), alarm=ALARM, data_dir="elsewhere")
+        await watched(probe, "front", "back")
+        await problem(probe, clock, "restart_required", since=mark)
+        assert not (house.folder / "elsewhere").exists()
+
+
+async def test_no_message_is_lost_or_doubled_while_actors_take_over(house, probe):
+    config, lives = house.configure(), []
+
+    def new_actor():
+        lives.append(Recorder(config))
+        return lives[-1]
+
+    def handled():
+        return [it for actor in lives for it in actor.handled]
+
+    supervisor = Supervisor(new_actor)
+    async with in_background(supervisor.run()):
+        await probe.online("alarm-router")
+        for number in range(200):
+            probe.client.publish(EVIDENCE, json.dumps(evidence(number)), qos=0)
+            if number % 20 == 10:
+                supervisor.reload(new_actor)
+            await asyncio.sleep(0.001)
+        await until(lambda: 199 in handled())
+    assert handled() == list(range(200))
+    assert len(lives) > 5
+    assert [actor.reloaded for actor in lives] == [False] + [True] * (len(lives) - 1)
