@@ -35,6 +35,7 @@ async def test_a_machine_with_a_smaller_file_leaves_a_running_panel_alone(mosqui
     await probe.online("alarm-router")
     gone = "homeassistant/device/wavewarden_trajectory_identifier/walks_walker/config"
     await probe.publish(gone, {"components": {}}, retain=True)
+    house.file = house.folder / "smaller.yaml"
     house.configure(links=links())
     house.start()
     await probe.wait_for(gone, "")
