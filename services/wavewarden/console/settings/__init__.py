@@ -1,0 +1,1 @@
+"""Settings and first run in the browser."""
