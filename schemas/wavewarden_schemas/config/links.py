@@ -8,12 +8,21 @@ from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from wavewarden_schemas.config.base import LocalPath, Section, from_config_folder
 from wavewarden_schemas.names import Name
 
 Sensitivity = Annotated[int, Field(ge=-3, le=3)]
+SENSOR_KEY_BYTES = 16
 
 
 class Format(StrEnum):
@@ -99,6 +108,13 @@ def _mac(text: str) -> str:
     return bytes.fromhex(digits).hex(":")
 
 
+def _sensor_key(key: SecretStr) -> SecretStr:
+    digits = key.get_secret_value().strip().lower()
+    if not re.fullmatch(rf"[0-9a-f]{{{2 * SENSOR_KEY_BYTES}}}", digits):
+        raise ValueError(f"copy the {2 * SENSOR_KEY_BYTES} characters of `key` from the sensor's YAML")
+    return SecretStr(digits)
+
+
 class Link(Section):
     """One radio path that reports CSI."""
 
@@ -108,8 +124,10 @@ class Link(Section):
     """Told by content when left out. If given, datagrams of the other formats are dropped."""
     zone: Name | None = None
     """The room that it watches."""
+    key: Annotated[SecretStr, AfterValidator(_sensor_key)] | None = None
+    """The secret of a Wi-Fi sensor that runs ESPHome, as in its YAML. Only what it has signed counts."""
     sender: Annotated[str, AfterValidator(_address)] | None = None
-    """The one IP address that may send to it. Required unless the source listens on loopback."""
+    """The one IP address that may send to it. Required unless it has a key or listens on loopback."""
     node: Annotated[int, Field(ge=0, le=255)] | None = None
     """The id of a RuView node, where several share a port."""
     transmitter: Annotated[str, AfterValidator(_mac)] | None = None
@@ -121,7 +139,7 @@ class Link(Section):
     sensitivity: Sensitivity = 0
     """From -3 (only strong motion) to 3 (the faintest). Home Assistant can override it."""
     model: LocalPath | None = None
-    """A file from `wavewarden motion learn`, to use in address of the built-in model."""
+    """A file from `wavewarden motion learn`, to use in place of the built-in model."""
 
     @property
     def endpoint(self) -> Endpoint:
@@ -138,6 +156,12 @@ class Link(Section):
     @model_validator(mode="after")
     def _settings_fit_the_source(self) -> Self:
         source, carried = self.endpoint, self.endpoint.transport.formats
+        if self.key:
+            if source.kind != "udp":
+                raise ValueError("a sensor with a key sends to a source like udp://0.0.0.0:5005")
+            if extra := [name for name in ("format", "sender", "node") if getattr(self, name) is not None]:
+                raise ValueError(f"a sensor is known by its key alone; remove {' and '.join(extra)}")
+            return self
         if self.format and self.format not in carried:
             raise ValueError(f"the format of a {source.kind} source is {' or '.join(carried)}")
         possible = [self.format] if self.format else carried
@@ -155,7 +179,10 @@ class Link(Section):
 def _told_apart(links: dict[str, Link]) -> dict[str, Link]:
     """Two links fed by the same packets would confirm each other's false alarms."""
     sharing: dict[tuple[str, int | str], list[str]] = {}
+    keys: dict[SecretStr, str] = {}
     for name, link in links.items():
+        if link.key and (owner := keys.setdefault(link.key, name)) != name:
+            raise ValueError(f"{owner} and {name} have the same key; each sensor needs its own")
         if (source := link.endpoint).transport.live:
             sharing.setdefault((source.kind, source.port or source.address), []).append(name)
     for one, other in (pair for names in sharing.values() for pair in itertools.combinations(names, 2)):
@@ -168,7 +195,7 @@ def _told_apart(links: dict[str, Link]) -> dict[str, Link]:
         if first.source != second.source:
             if {first.endpoint.address, second.endpoint.address} & {"0.0.0.0", "::"}:
                 raise ValueError(f"{one} and {other} share a port; give them the same source")
-        elif all(None in pair or pair[0] == pair[1] for pair in marks):
+        elif not (first.key or second.key) and all(None in pair or pair[0] == pair[1] for pair in marks):
             raise ValueError(f"{one} and {other} share a source; give each its node, sender or transmitter")
         elif first.baud != second.baud:
             raise ValueError(f"{one} and {other} share a serial port; give them the same baud")
