@@ -10,10 +10,10 @@ from wavewarden_schemas.config.root import Config
 @pytest.mark.parametrize(
     ("alarm", "complaint"),
     [
-        ({"zones": {"hal": {}}}, "alarm.zones: .* did you mean 'hall'"),
-        ({"away": {"zones": ["Garage"]}}, "alarm.modes.away.zones: .* did you mean 'garage'"),
-        ({"away": {"zones": ["hall"], "motion_zones": ["garage"]}}, "alarm.modes.away.motion_zones"),
-        ({"sources": {"dor": {}}}, "alarm.sources: .* did you mean 'door'"),
+        ({"zones": {"hal": {}}}, "did you mean 'hall'"),
+        ({"away": {"zones": ["Garage"]}}, "did you mean 'garage'"),
+        ({"away": {"zones": ["hall"], "motion_zones": ["garage"]}}, "in zone 'garage'"),
+        ({"sources": {"dor": {}}}, "did you mean 'door'"),
         ({"zones": {"hall": {"require": 3}}, "sources": {"pir": {"shadow": True}}}, "only 2 motion sources"),
     ],
 )

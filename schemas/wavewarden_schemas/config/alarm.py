@@ -7,16 +7,17 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from wavewarden_schemas.config.base import Section, TopicName
+from wavewarden_schemas.config.base import Section, SettingError, TopicName
 from wavewarden_schemas.config.outputs import Recipient, SirenOutput
-from wavewarden_schemas.messages.alarm import Mode, SourceKind
-from wavewarden_schemas.names import Name, SourceFamily, SourceId
+from wavewarden_schemas.messages.alarm import HazardKind, Mode, SourceKind
+from wavewarden_schemas.names import EntityId, Name, SourceFamily, SourceId
 
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 MotionSeconds = Annotated[float, Field(ge=1, le=60)]
 Role = Literal["entry", "instant", "always_on"]
 
-MOTION_KINDS = ("link", "motion")
+MOTION_KINDS = ("link", "motion", "wifi_motion")
+HAZARD_KINDS: tuple[HazardKind, ...] = get_args(HazardKind)
 
 
 class SourceInfo(NamedTuple):
@@ -82,6 +83,36 @@ class Zone(Section):
     """Sound the siren for an unconfirmed alarm too."""
     motion_seconds: MotionSeconds | None = None
     """The zone's own `motion_seconds`. More is less sensitive."""
+    closed_to_pets: bool = False
+    """No pet can get in here, so motion here may sound the siren although `pets` is on."""
+    pet_roams: bool = False
+    """A pet roams here at night, so motion here is ignored in the home and night modes."""
+
+
+class AreaSettings(Section):
+    """A part of the home that is armed by itself, such as a garage."""
+
+    zones: list[Name] = Field(min_length=1)
+    """The zones in it. Every zone belongs to one area."""
+    sirens: list[SirenOutput] = Field(default=[], max_length=20)
+    """Sirens that sound for this area alone. Those under `alarm.sirens` sound for every area."""
+    exit_delay: Seconds | None = None
+    """Its own seconds to leave, in place of the mode's."""
+    entry_delay: Seconds | None = None
+    """Its own seconds to disarm, in place of the mode's."""
+
+
+class Mover(Section):
+    """Something known to move about by itself, such as a robot vacuum."""
+
+    entity: EntityId
+    """Its entity in Home Assistant, such as `vacuum.downstairs`."""
+    zones: list[Name] | None = None
+    """Where motion is ignored while it is active. By default, everywhere. Doors and windows still count."""
+    active_states: list[str] = Field(default=["cleaning", "returning", "mowing", "on"], min_length=1)
+    """The entity's states in which it moves."""
+    max_minutes: Annotated[float, Field(ge=1, le=720)] = 180
+    """Motion counts again after this many minutes, even if it still says that it moves."""
 
 
 class SourceRules(Section):
@@ -112,6 +143,12 @@ class Alarm(Section):
 
     modes: Modes = Field(default_factory=Modes)
     """Delays and zones of each mode."""
+    pets: bool = False
+    """A pet stays at home. Motion alone then never sounds the siren, except in zones closed to pets."""
+    areas: dict[Name, AreaSettings] = Field(default={}, max_length=32)
+    """Parts of the home that are armed separately, by name. Leave it out to arm the home as one."""
+    movers: dict[Name, Mover] = Field(default={}, max_length=32)
+    """Robot vacuums and the like, by name, whose motion is no intruder's."""
     zones: dict[Name, Zone] = {}
     """Settings for zones that links and sensors name."""
     sources: dict[str, SourceRules] = {}
@@ -121,7 +158,7 @@ class Alarm(Section):
     confirm_window: Annotated[float, Field(ge=1, le=3600)] = 90
     """Seconds within which a second source confirms the first."""
     confirm_after: Annotated[float, Field(ge=1, le=3600)] = 60
-    """Seconds of continuing motion after which one source confirms itself."""
+    """Seconds of continuing motion after which a Wi-Fi link confirms itself. A sensor never does."""
     code_arm_required: bool = True
     """Ask for a code to arm a disarmed panel. Every other change needs one in any case."""
     disarm_after_siren: bool = False
@@ -138,28 +175,50 @@ class Alarm(Section):
     def check_against(self, sources: dict[SourceId, SourceInfo]) -> None:
         """A misspelt name would leave a room unwatched, so it is an error."""
         if not self.modes.offered:
-            raise ValueError("alarm.modes: every mode is turned off; enable one")
+            raise SettingError(("alarm", "modes"), "every mode is turned off; enable one")
         zones = {info.zone for info in sources.values() if info.zone}
-        _check_zones("alarm.zones", self.zones, zones)
+        for name in self.zones:
+            _check_zones(("zones", name), [name], zones)
         for mode in Mode:
             settings = self.modes.of(mode)
-            _check_zones(f"alarm.modes.{mode}.zones", settings.zones or (), zones)
-            _check_zones(
-                f"alarm.modes.{mode}.motion_zones", settings.motion_zones or (), settings.zones or zones
-            )
-        try:
-            rules = self.rules_by_source(sources)
-        except ValueError as error:
-            raise ValueError(f"alarm.sources: {error}") from None
-        shadows = {source for source, its in rules.items() if its.shadow}
+            _check_zones(("modes", mode, "zones"), settings.zones, zones)
+            _check_zones(("modes", mode, "motion_zones"), settings.motion_zones, settings.zones or zones)
+        for name, mover in self.movers.items():
+            _check_zones(("movers", name, "zones"), mover.zones, zones)
+        for name in self.sources:
+            try:
+                find_source(name, sources)
+            except ValueError as error:
+                raise SettingError(("alarm", "sources", name), str(error)) from None
+        self._check_zone_rules(sources)
+        if self.areas:
+            self._check_areas(sources, zones)
+
+    def _check_zone_rules(self, sources: dict[SourceId, SourceInfo]) -> None:
+        shadows = {source for source, rules in self.rules_by_source(sources).items() if rules.shadow}
         voters = Counter(
             it.zone for name, it in sources.items() if it.kind in MOTION_KINDS and name not in shadows
         )
         for name, zone in self.zones.items():
             if zone.require > max(voters[name], 1):
-                raise ValueError(
-                    f"alarm.zones.{name}.require: the zone has only {voters[name]} motion sources"
-                )
+                fix = f"the zone has only {voters[name]} motion sources"
+                raise SettingError(("alarm", "zones", name, "require"), fix)
+            if zone.pet_roams and zone.closed_to_pets:
+                fix = "a pet cannot roam in a zone that is closed to pets; turn one of the two off"
+                raise SettingError(("alarm", "zones", name, "pet_roams"), fix)
+
+    def _check_areas(self, sources: dict[SourceId, SourceInfo], zones: Collection[str]) -> None:
+        homes: dict[str, str] = {}
+        for name, area in self.areas.items():
+            _check_zones(("areas", name, "zones"), area.zones, zones)
+            for zone in area.zones:
+                if homes.setdefault(zone, name) != name:
+                    fix = f"zone '{zone}' is also in area '{homes[zone]}'; keep it in one"
+                    raise SettingError(("alarm", "areas", name, "zones"), fix)
+        for source, info in sources.items():
+            if info.zone and info.zone not in homes and info.kind not in HAZARD_KINDS:
+                fix = f"zone '{info.zone}' is in no area, so {source.name} would go unwatched; add it to one"
+                raise SettingError(("alarm", "areas"), fix)
 
     def rules_by_source(self, sources: Collection[SourceId]) -> dict[SourceId, SourceRules]:
         return {find_source(name, sources): rules for name, rules in self.sources.items()}
@@ -177,12 +236,11 @@ def find_source(name: str, sources: Collection[SourceId]) -> SourceId:
     return found[0]
 
 
-def _check_zones(key: str, named: Iterable[str], zones: Collection[str]) -> None:
-    for zone in named:
+def _check_zones(path: tuple[str, ...], named: Iterable[str] | None, zones: Collection[str]) -> None:
+    for zone in named or ():
         if zone not in zones:
-            raise ValueError(
-                f"{key}: no watched link or sensor is in zone '{zone}'{_suggestion(zone, zones)}"
-            )
+            fix = f"no watched link or sensor is in zone '{zone}'{_suggestion(zone, zones)}"
+            raise SettingError(("alarm", *map(str, path)), fix)
 
 
 def _suggestion(name: str, known: Iterable[str]) -> str:

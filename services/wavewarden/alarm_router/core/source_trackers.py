@@ -2,10 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Mapping
 
 from wavewarden.alarm_router.core.corroboration import Hit
+from wavewarden.alarm_router.core.link_motion import LinkMotion
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.sensors.state import SensorChange, SensorState
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
@@ -142,41 +142,26 @@ class DetectorTracker(ABC):
 
 
 class LinkTracker(DetectorTracker):
-    """Tracks a link's Wi-Fi motion, which counts once it is sustained.
-
-    Time is measured as messages arrive, and each holds only until the next is due. So a backlog,
-    or a detector that dies saying "motion", adds up to no sustained motion.
-    """
+    """Tracks a link's Wi-Fi motion, which counts once it is sustained."""
 
     @property
     def needs_tick(self) -> bool:
-        return bool(self._spans)
+        return bool(self.active)
 
     def reset(self) -> None:
-        self._spans: deque[tuple[float, float]] = deque()
+        self._motion = LinkMotion(self.source.motion_seconds)
         self._episode = MotionEpisode()
         self._reported = -math.inf
 
     def hit(self, now: float) -> Hit | None:
-        horizon = now - 2 * self.source.motion_seconds
-        while self._spans and self._spans[0][1] <= horizon:
-            self._spans.popleft()
-        if now - self._reported < _RENEW_SECONDS or not self._spans or self._spans[-1][1] < now:
-            return None
-        moving = sum(min(end, now) - max(start, horizon) for start, end in self._spans)
-        if moving < self.source.motion_seconds:
+        if now - self._reported < _RENEW_SECONDS or (since := self._motion.counted_since(now)) is None:
             return None
         is_new, self._reported = now - self._reported > PAUSE_SECONDS, now
-        lasted = self._episode.extend(max(self._spans[0][0], horizon), now)
-        return _motion_hit(self.source, now, lasted, self._origins, is_new)
+        return _motion_hit(self.source, now, self._episode.extend(since, now), self._origins, is_new)
 
     def _apply_verdict(self, evidence: Evidence, now: float) -> None:
         self._origins = self.source.origins.union(evidence.origins)
-        start = now
-        if self._spans and self._spans[-1][1] >= now:
-            start, _ = self._spans.pop()
-        if evidence.active or start < now:
-            self._spans.append((start, now + _VERDICT_VALID_SECONDS if evidence.active else now))
+        self._motion.add(bool(evidence.active), now, now + _VERDICT_VALID_SECONDS)
 
 
 class VerdictTracker(DetectorTracker):
