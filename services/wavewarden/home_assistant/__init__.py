@@ -1,1 +1,1 @@
-"""What Home Assistant is shown through MQTT discovery."""
+"""Home Assistant: the entities that it is shown through MQTT discovery, and its WebSocket API."""
