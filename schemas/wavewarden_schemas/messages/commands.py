@@ -3,11 +3,14 @@
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import AliasChoices, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
-from wavewarden_schemas.messages.base import Request
+from wavewarden_schemas.messages.base import Id, Request
 
 MAX_CODE_LENGTH = 64
+_AREA_LOOKALIKES = ("areas", "area_id", "entity_id")  # if ignored, they would widen a command to all areas
+
+ShortText = Annotated[str, StringConstraints(max_length=80)]
 
 
 class Action(StrEnum):
@@ -20,12 +23,16 @@ class Action(StrEnum):
     ARM_CUSTOM_BYPASS = "ARM_CUSTOM_BYPASS"
     DISARM = "DISARM"
     TRIGGER = "TRIGGER"
+    PANIC = "PANIC"
+    UNDO_BYPASS = "UNDO_BYPASS"
+    FALSE_ALARM = "FALSE_ALARM"
+    UNDO_FALSE_ALARM = "UNDO_FALSE_ALARM"
     START_WALK_TEST = "START_WALK_TEST"
     STOP_WALK_TEST = "STOP_WALK_TEST"
 
 
 class Command(Request):
-    """An order to the panel. A bare action, such as `ARM_AWAY`, is taken too."""
+    """An order to the panel. Keys may be in any letter case. A bare action, such as `ARM_AWAY`, is taken."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -38,14 +45,30 @@ class Command(Request):
         validation_alias=AliasChoices("code", "pin", "password", "pincode"),
     )
     """A user's code. Also spelt `pin`, `password` or `pincode`."""
-    bypass: Annotated[list[Annotated[str, StringConstraints(max_length=80)]], Field(max_length=1000)] = []
-    """Sources to leave out until the next disarming or change of mode."""
-    bypass_open_sensors: bool = Field(
-        default=False, validation_alias=AliasChoices("bypass_open_sensors", "force")
-    )
-    """Leave out every sensor that stands in the way of arming. Also spelt `force`."""
+    area: ShortText | None = None
+    """The one area that it is for. By default it is for all."""
+    bypass: Annotated[list[ShortText], Field(max_length=1000)] = []
+    """Sources to leave out of this arming. For `UNDO_BYPASS`, those to watch again; by default all."""
+    bypass_open_sensors: bool = False
+    """Arm anyway: leave out every sensor that stands in the way. Also spelt `force`."""
     skip_delay: bool = False
     """Arm without the exit delay, or end a running one."""
+    incident: Id | None = None
+    """For `FALSE_ALARM` and `UNDO_FALSE_ALARM`, the incident. By default the latest alarm."""
+    sources: Annotated[list[ShortText], Field(max_length=1000)] = []
+    """For `UNDO_FALSE_ALARM`, sources to trust again, in place of an incident's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_alarmo_reads_it(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        fields = {key.lower(): value for key, value in given.items() if value is not None and value != ""}
+        if lookalike := next((key for key in _AREA_LOOKALIKES if key in fields), None):
+            raise ValueError(f"there is no field {lookalike}; name one area with `area`")
+        if "force" in fields and not fields.get("bypass_open_sensors"):
+            fields["bypass_open_sensors"] = fields["force"]
+        return fields
 
     @field_validator("action", mode="before")
     @classmethod
