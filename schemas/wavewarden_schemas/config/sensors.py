@@ -7,23 +7,26 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from wavewarden_schemas.config.base import Section, TopicName
 from wavewarden_schemas.names import EntityId, Name
 
-SensorKind = Literal["door", "window", "motion", "tamper"]
+SensorKind = Literal["door", "window", "motion", "tamper", "smoke", "gas", "water", "vibration"]
 SensorFormat = Literal["zigbee2mqtt", "statestream", "forwarded", "value"]
+
+MOMENTARY_KINDS = ("motion", "vibration")
+"""The kinds that go off again by themselves."""
 
 
 class Sensor(Section):
-    """A door, window, motion or tamper sensor that reports over MQTT."""
+    """A sensor that reports over MQTT, or an entity of Home Assistant."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     kind: SensorKind
-    """What it senses."""
+    """What it senses. `gas` is also for carbon monoxide, and `vibration` for breaking glass."""
     format: SensorFormat = "zigbee2mqtt"
     """Who publishes it. By default `forwarded` if `entity` is given, and otherwise `zigbee2mqtt`."""
     topic: TopicName | None = None
     """Where it reports. Every format but `forwarded` needs one."""
     entity: EntityId | None = None
-    """The Home Assistant entity that the forwarding blueprint sends, such as `binary_sensor.back_door`."""
+    """Its entity in Home Assistant, such as `binary_sensor.back_door`."""
     zone: Name | None = None
     """The room or area that it watches. By default it is a zone of its own."""
     value_path: Annotated[str, Field(min_length=1, max_length=200)] | None = None

@@ -1,1 +1,1 @@
-"""Other products' door, window, motion and tamper sensors."""
+"""Other products' sensors: reading their reports, and telling how far those can be relied on."""

@@ -1,167 +1,203 @@
-"""Reading sensors' payloads, with no I/O.
+"""Following one sensor through its messages, with no I/O. Times are Unix seconds.
 
-A new format needs a word in `SensorFormat`, a branch in `SensorReader.read`, and its topics below.
+A new format needs a word in `SensorFormat`, a branch in `SensorReader._read`, and its topics in `topics`.
 """
 
-import json
+import math
 import zlib
+from collections.abc import Collection
 from dataclasses import replace
 
-from wavewarden.errors import WavewardenError
-from wavewarden.sensors.state import SensorChange, SensorState
-from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.config.sensors import Sensor
+from wavewarden.errors import describe_invalid
+from wavewarden.sensors.payloads import (
+    NO_STATE,
+    STATE_WORDS,
+    WARNING_FIELDS,
+    ZIGBEE_FIELDS,
+    MissingValueError,
+    UnreadableSensorError,
+    is_active,
+    parse,
+    says_offline,
+    value_at,
+    zigbee_warnings,
+)
+from wavewarden.sensors.state import SensorChange, SensorState, Unverified
+from wavewarden.sensors.topics import attribute_of, availability_topics, state_topic
+from wavewarden.sensors.verifier import Origin, SensorVerifier
+from wavewarden_schemas.config.sensors import MOMENTARY_KINDS, Sensor
+from wavewarden_schemas.messages.bridge import SensorCheck
 from wavewarden_schemas.topics.bridge import FORWARDED
 
-MAX_SENSOR_BYTES = 64_000
-"""A limit far above a Zigbee2MQTT report, which has a few hundred."""
+__all__ = ["NO_STATE", "STATE_WORDS", "SensorReader", "availability_topics", "state_topic"]
 
-STATE_WORDS = {
-    **dict.fromkeys(("on", "true", "1", "open", "opened", "detected", "motion", "active"), True),
-    **dict.fromkeys(("off", "false", "0", "closed", "close", "clear", "inactive"), False),
-}
-NO_STATE = ("unavailable", "unknown", "offline", "none")
-_ZIGBEE_FIELDS = {
-    "door": ("contact",),
-    "window": ("contact",),
-    "motion": ("occupancy", "presence", "vibration"),
-    "tamper": ("tamper",),
-}
-_ZIGBEE_WARNINGS = {"tamper": "its cover is open", "battery_low": "its battery is low"}
-
-
-class UnreadableSensorError(WavewardenError, ValueError):
-    """A payload does not fit the sensor's settings."""
+RETURN_SECONDS = 30.0  # an allowance for a bridge that has started to send the states that it remembers
+_OTHER_MESSAGES_IN_A_ROW = 3  # a Tasmota topic also carries replies that hold no state
+_ROUTINE_FIELDS = {*WARNING_FIELDS, "linkquality", "voltage", "last_seen", "update", "device", "elapsed"}
+_OWN = ""  # the key of the outage that a sensor's own messages tell of
 
 
 class SensorReader:
-    """Follows one sensor through its messages. A payload that cannot be read raises ValueError."""
+    """Turns one sensor's messages, and the gaps between them, into changes of its state."""
 
     def __init__(self, name: str, sensor: Sensor, state: SensorState | None = None) -> None:
         self.name, self.sensor = name, sensor
-        self.state = replace(state or SensorState(), unavailable="")
+        self.exposed: Collection[str] = ()
+        """The fields that Zigbee2MQTT says its device has, if that is known."""
+        self._momentary, self._is_zigbee = sensor.kind in MOMENTARY_KINDS, sensor.format == "zigbee2mqtt"
+        state = replace(state or SensorState(), unavailable="")
+        self._verifier = SensorVerifier(name, state, momentary=self._momentary, behind_cache=self._is_zigbee)
         self._outages: dict[str, str] = {}
+        self._returned = self._bridge_started = -math.inf
+        self._was_lost = self._sends_json = False
+        self._other_messages = 0
 
-    def read(self, payload: bytes, *, retained: bool = False) -> SensorChange | None:
-        """Take a message from its own topic."""
-        if not payload:  # someone has cleared the retained message
+    @property
+    def state(self) -> SensorState:
+        return self._verifier.state
+
+    @property
+    def zigbee_field(self) -> str:
+        """The field of a Zigbee2MQTT report that holds its state."""
+        return self._field_among(self.exposed)
+
+    def read(
+        self, payload: bytes, now: float = 0, *, retained: bool = False, attribute: str | None = None
+    ) -> SensorChange | None:
+        """Take a message from its own topic, or from the one that Zigbee2MQTT gives to one attribute.
+
+        One that cannot be read raises ValueError; pass that to `unreadable`.
+        """
+        if not payload or (attribute and self._sends_json):  # a cleared retained message, or a duplicate
             return None
-        if self.sensor.format == "forwarded":
-            forwarded = FORWARDED.decode(payload)
-            if not retained:  # Home Assistant lives, though its `online` may have been missed
-                self._outages.clear()
-            return self._read_word(forwarded.state, self.state, replayed=retained or forwarded.repeat)
-        document, state = _parse(payload), self.state
-        if retained and self.sensor.format != "statestream":
-            # Once a sensor stops retaining, its last retained report stays on the broker for good.
-            if (checksum := zlib.crc32(payload)) == state.last_replay:
-                return None
-            state = replace(state, last_replay=checksum)
-        if self.sensor.format != "zigbee2mqtt":
-            return self._read_word(_value_at(document, self.sensor.value_path), state, replayed=retained)
-        if not isinstance(document, dict):
-            raise UnreadableSensorError("it is not Zigbee2MQTT's JSON", "set the sensor's format")
-        return self._read_zigbee(document, state, replayed=retained)
+        change = self._read(payload, now, retained, attribute or attribute_of(self.sensor))
+        self._other_messages = 0
+        return change
+
+    def unreadable(self, error: ValueError, now: float = 0) -> SensorChange | None:
+        """What it last said may no longer be so, and that must not go unseen."""
+        self._other_messages += 1
+        shares_topic = isinstance(error, MissingValueError) and self.sensor.format == "value"
+        if shares_topic and self.state.active is not None and self._other_messages < _OTHER_MESSAGES_IN_A_ROW:
+            return None
+        state = self.state.doubted(Unverified.UNREADABLE, now)
+        return self._verifier.update(replace(state, unreadable=describe_invalid(error)[:300]))
 
     def note_retained(self, payload: bytes) -> SensorChange | None:
-        """Take what the broker retains, which is no newer than the last report."""
-        return self._change_to(replace(self.state, last_replay=zlib.crc32(payload)))
+        """Take what the broker retains just after a change. If it is the same as before, it is a leftover."""
+        checksum = zlib.crc32(payload)
+        retains = checksum != self.state.last_replay
+        return self._verifier.update(replace(self.state, last_replay=checksum, retains=retains))
 
-    def read_availability(self, topic: str, payload: bytes) -> SensorChange | None:
+    def read_availability(
+        self, topic: str, payload: bytes, now: float = 0, *, retained: bool = False
+    ) -> SensorChange | None:
         """Take a message from one of its `availability_topics`."""
-        document = _parse(payload)
-        word = str(document.get("state") if isinstance(document, dict) else document).lower()
-        if word in ("offline", "false", "0", "lost"):
-            self._outages[topic] = f"{topic} says offline"
-        else:
-            self._outages.pop(topic, None)
-        return self._change_to(self.state)
+        if says_offline(payload):
+            return self.set_outage(topic, f"{topic} says offline", now)
+        if self._is_zigbee and topic.endswith("/bridge/state") and not retained:
+            self._bridge_started = now
+        return self.set_outage(topic, None, now)
 
-    def unreadable(self, cause: str) -> SensorChange | None:
-        """A sensor that has never been understood is set up wrongly, which must not go unseen."""
-        known = self.state.active is not None
-        return None if known else self._change_to(replace(self.state, warning=f"it cannot be read: {cause}"))
+    def read_check(self, check: SensorCheck, now: float) -> SensorChange | None:
+        """Take what Home Assistant knows of it, which fills a gap if Home Assistant had none."""
+        if self.state.unverified not in (Unverified.GAP, Unverified.NEVER_HEARD, Unverified.RENAMED):
+            return None
+        if not check.reported:
+            return None
+        return self._verifier.report(self.state, check.active, Origin.PRESENT, now, min(check.changed, now))
 
-    def no_longer_forwarded(self) -> SensorChange | None:
-        cause = "Home Assistant does not forward it; check the automation"
+    def set_outage(self, key: str, cause: str | None, now: float) -> SensorChange | None:
+        """Note one reason why it cannot report, or with None that this one is over."""
+        if cause:
+            self._outages[key], self._was_lost = cause, True
+        elif self._outages.pop(key, None):
+            self._returned = now
+        return self._verifier.update(self._with_outages(self.state, now))
+
+    def doubt(self, reason: Unverified, since: float) -> SensorChange | None:
+        """Note that reports may have been missed."""
+        return self._verifier.update(self.state.doubted(reason, since))
+
+    def stuck(self) -> SensorChange | None:
+        """Note that it has been on for longer than it holds, so that it can show no new motion."""
+        return self._verifier.update(replace(self.state, doubt=Unverified.STUCK, inactive_until=None))
+
+    def no_longer_forwarded(self, now: float = 0) -> SensorChange | None:
+        cause = "Home Assistant does not forward it"
         if self.state.active is None:
-            return self.unreadable(cause)
-        self._outages[""] = cause
-        return self._change_to(self.state)
+            return self._verifier.update(replace(self.state, unreadable=cause))
+        return self.set_outage(_OWN, cause, now)
 
-    def _read_zigbee(
-        self, report: dict[str, object], state: SensorState, *, replayed: bool
-    ) -> SensorChange | None:
-        fields = _ZIGBEE_FIELDS[self.sensor.kind]
-        path = self.sensor.value_path or next((field for field in fields if field in report), fields[0])
-        value = _value_at(report, path)
-        if value is None:  # paired, but it has not reported yet
-            return None
-        if path == "contact" and isinstance(value, bool) and self.sensor.active is None:
-            value = not value
-        warnings = [text for key, text in _ZIGBEE_WARNINGS.items() if key != path and report.get(key) is True]
-        return self._read_word(value, state, replayed=replayed, warning=" and ".join(warnings))
-
-    def _read_word(
-        self, value: object, state: SensorState, *, replayed: bool, warning: str = ""
-    ) -> SensorChange | None:
-        word = str(value).strip().lower()
-        sensor = self.sensor
-        words = STATE_WORDS if sensor.active is None else {sensor.active: True, str(sensor.inactive): False}
-        if word in words:
-            self._outages.pop("", None)
-            if not replayed and sensor.format == "statestream":
-                self._outages.clear()  # Home Assistant's `online` is not retained, so it can be missed
-            return self._change_to(replace(state, active=words[word], warning=warning), replayed=replayed)
-        if word == "unknown" and state.active is None:  # not yet heard from, which is no fault
-            self._outages.pop("", None)
-            return self._change_to(replace(state, warning=warning))
-        if word in NO_STATE:
-            self._outages[""] = "it reports no state"
-            return self._change_to(state)
-        fix = "set the sensor's value_path, or active and inactive"
-        raise UnreadableSensorError("its state is not a known word", fix)
-
-    def _change_to(self, state: SensorState, *, replayed: bool = False) -> SensorChange | None:
-        before, self.state = self.state, replace(state, unavailable=next(iter(self._outages.values()), ""))
-        if self.state == before:
-            return None
-        return SensorChange(
-            self.name, self.state, state.active != before.active, replayed, before.active is None
-        )
-
-
-def state_topic(sensor: Sensor, config: Config) -> str:
-    if sensor.topic is None:
-        return FORWARDED.path(config.mqtt.prefix, entity=str(sensor.entity))
-    return sensor.topic.removesuffix("/state") + "/state" if sensor.format == "statestream" else sensor.topic
-
-
-def availability_topics(sensor: Sensor, config: Config) -> list[str]:
-    topic = state_topic(sensor, config)
-    if sensor.format == "zigbee2mqtt":
-        return [f"{topic}/availability", sensor.availability_topic or f"{topic.split('/')[0]}/bridge/state"]
-    default = None if sensor.format == "value" else config.home_assistant.status_topic
-    return list(filter(None, [sensor.availability_topic or default]))
-
-
-def _parse(payload: bytes) -> object:
-    """A payload as JSON, or else as bare text."""
-    if len(payload) > MAX_SENSOR_BYTES:
-        raise ValueError(f"it is over {MAX_SENSOR_BYTES} bytes")
-    text = payload.decode(errors="replace").strip()
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-
-
-def _value_at(document: object, path: str | None) -> object:
-    for key in path.split(".") if path else ():
-        if isinstance(document, dict) and key in document:
-            document = document[key]
-        elif isinstance(document, list) and key.isdecimal() and int(key) < len(document):
-            document = document[int(key)]
+    def _read(self, payload: bytes, now: float, retained: bool, attribute: str | None) -> SensorChange | None:
+        origin, state = Origin.PRESENT if retained else Origin.REPORT, self.state
+        if self.sensor.format in ("forwarded", "statestream"):
+            return self._read_entity(payload, now, retained)
+        document, field = parse(payload), ""
+        if self._is_zigbee:
+            report = document if isinstance(document, dict) else {attribute: document} if attribute else None
+            if report is None:
+                raise UnreadableSensorError("it is not Zigbee2MQTT's JSON", "check the sensor's topic")
+            self._sends_json |= report is document and not retained
+            field = self._field_among(report)
+            if state.retains or not retained:
+                flags = {key: it for key, it in report.items() if key != field}
+                state = replace(state, warnings=zigbee_warnings(flags, state.warnings))
+            if (value := self._zigbee_value(report, field)) is None:
+                return self._verifier.update(state)
         else:
-            raise UnreadableSensorError(f"it holds no '{path}'", "check the sensor's kind and value_path")
-    return document
+            value = value_at(document, self.sensor.value_path)
+        active = is_active(value, self.sensor, field)
+        if retained:
+            # Once a sensor stops retaining, its last retained report stays on the broker for good.
+            if (checksum := zlib.crc32(payload)) != state.last_replay:
+                state = replace(state, last_replay=checksum, retains=True)
+            elif not state.retains or active is not state.active:
+                return None
+        return self._take(state, active, origin, now)
+
+    def _read_entity(self, payload: bytes, now: float, retained: bool) -> SensorChange | None:
+        forwarded = FORWARDED.decode(payload) if self.sensor.format == "forwarded" else None
+        word = forwarded.state if forwarded else parse(payload)
+        active = is_active(word, self.sensor)
+        if not retained and (forwarded or active is not None):
+            # Home Assistant lives, though its `online` may have been missed, as that is not retained.
+            self._outages = {key: cause for key, cause in self._outages.items() if key == _OWN}
+        if word == "unknown" and self.state.active is None:  # not yet heard from, which is no fault
+            self._outages.pop(_OWN, None)
+            return self._verifier.update(self._with_outages(replace(self.state, unreadable=""), now))
+        origin = Origin.PRESENT if retained or (forwarded and forwarded.repeat) else Origin.CHANGE
+        return self._take(self.state, active, origin, now)
+
+    def _zigbee_value(self, report: dict[str, object], field: str) -> object:
+        """None for a report with no state in it, as a device sends that has only just been paired."""
+        if field.split(".")[0] not in report and (field in self.exposed or report.keys() <= _ROUTINE_FIELDS):
+            return None
+        return value_at(report, field)
+
+    def _field_among(self, present: Collection[str]) -> str:
+        fields = ZIGBEE_FIELDS[self.sensor.kind]
+        known = (field for among in (present, self.exposed) for field in fields if field in among)
+        return self.sensor.value_path or next(known, fields[0])
+
+    def _take(
+        self, state: SensorState, active: bool | None, origin: Origin, now: float
+    ) -> SensorChange | None:
+        if active is None:
+            return self.set_outage(_OWN, "it reports no state", now)
+        returned = bool(self.state.unavailable) or 0 <= now - self._returned < RETURN_SECONDS
+        self._outages.pop(_OWN, None)
+        if origin is Origin.REPORT and 0 <= now - self._bridge_started < RETURN_SECONDS:
+            # A starting bridge sends each state once. A first `clear` has nothing to be mistaken for.
+            if active or self._was_lost or self.state.active is not None:
+                origin = Origin.CACHE
+        elif returned and self._momentary:  # many are on as they power up
+            origin = Origin.PRESENT
+        if origin is not Origin.PRESENT or returned:
+            self._returned = self._bridge_started = -math.inf
+        state = replace(state, unavailable=next(iter(self._outages.values()), ""), unreadable="")
+        return self._verifier.report(state, active, origin, now)
+
+    def _with_outages(self, state: SensorState, now: float) -> SensorState:
+        cause = next(iter(self._outages.values()), "")
+        return replace(state.doubted(Unverified.UNAVAILABLE, now) if cause else state, unavailable=cause)

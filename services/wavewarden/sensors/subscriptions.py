@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-from wavewarden.errors import describe_invalid
 from wavewarden.mqtt.client import Incoming
 from wavewarden.mqtt.inbox import Timer
 from wavewarden.runtime.actor import Actor
@@ -40,7 +39,7 @@ class _SensorSubscription:
         try:
             change = self._reader.read(message.payload, retained=message.retained)
         except ValueError as error:
-            self._pass_on(self._reader.unreadable(describe_invalid(error)))
+            self._pass_on(self._reader.unreadable(error))
             raise
         if self._watchdog:
             self._watchdog.cancel()

@@ -112,8 +112,8 @@ class FaultMonitor:
                 yield _fault(source.id, "tampered", f"{source.name} is tampered with", grace=0)
             elif is_open and area.panel.is_armed_for(source) and (at_rest or source.id in self.troubles):
                 yield _fault(source.id, "open", f"{source.name} is open, and is watched again once it closes")
-            if state.warning:
-                yield _fault(f"{source.id}:warning", "sensor_warning", f"{source.name}: {state.warning}")
+            for warning in state.warnings:
+                yield _fault(f"{source.id}:{warning}", warning, f"{source.name}: {warning}")
 
     def _service_faults(self, now: float) -> Iterator[Fault]:
         """A last will changes nothing: it may be an old one, and silence tells the same soon enough."""

@@ -54,9 +54,9 @@ class SensorsCheck:
                 yield misnamed
             elif state.unavailable:
                 yield fail(subject, state.unavailable, _SILENT_SENSOR_FIXES[sensor.format])
-            elif state.warning:
+            elif state.warnings:
                 fix = "open it, renew its battery if need be, and shut it firmly"
-                yield fail(subject, state.warning, fix)
+                yield fail(subject, " and ".join(state.warnings), fix)
             elif trouble := troubles.get(source):
                 cause = trouble.detail.removesuffix(f"; {trouble.fix}")
                 yield fail(subject, cause, trouble.fix or _SILENT_SENSOR_FIXES[sensor.format])
