@@ -87,5 +87,6 @@ class AlarmState(StrEnum):
     ARMED_HOME = "armed_home"
     ARMED_NIGHT = "armed_night"
     ARMED_VACATION = "armed_vacation"
+    ARMED_CUSTOM_BYPASS = "armed_custom_bypass"  # the master, while only some areas are armed
     PENDING = "pending"
     TRIGGERED = "triggered"

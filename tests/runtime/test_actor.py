@@ -67,10 +67,12 @@ async def test_a_command_that_lay_in_a_frozen_process_is_not_carried_out(house, 
     assert actor.handled == []
 
 
-async def test_a_subscription_after_the_start_is_refused(house):
+async def test_a_subscription_after_the_start_reaches_the_broker(house, probe):
+    await probe.publish("late", "news", retain=True)
     async with running(Recorder(house.configure())) as actor:
-        with pytest.raises(RuntimeError, match="in `start`"):
-            actor.subscribe_raw("late", print)
+        await probe.online("alarm-router")
+        actor.subscribe_raw("late", actor.on_raw)
+        await until(lambda: actor.handled == ["news"])
 
 
 async def test_a_timer_cancelled_while_it_waits_in_the_inbox_does_not_fire(house):

@@ -81,6 +81,10 @@ class Evidence(Message):
     """For how many seconds `active` has had this value."""
     score: float | None = None
     """The motion score or the anomaly."""
+    faint: bool = False
+    """Whether a link's motion stands out only against its own quiet floor. Such motion must recur to count."""
+    headroom: float | None = None
+    """How far a link's highest score since its last message lay above its threshold."""
     zone: Name | None = None
     """Where it is, if the detector knows."""
     origins: Annotated[list[str], Field(max_length=1000)] = []

@@ -154,7 +154,8 @@ class Client(aiomqtt.Client):
         except aiomqtt.MqttError as error:
             reason = str(error.rc if isinstance(error, aiomqtt.MqttCodeError) else error)
             raise BrokerError(
-                f"{self._credentials}: {reason if reason in _FIXES else error}", _FIXES.get(reason, "")
+                f"{self._credentials}: {reason if reason in _FIXES else _in_words(error)}",
+                _FIXES.get(reason, ""),
             ) from None
         finally:
             if entering.done():
@@ -236,6 +237,12 @@ class Client(aiomqtt.Client):
 
         # Only the first packet is queued from another thread.
         (self._loop.call_soon if self._connected.done() else self._loop.call_soon_threadsafe)(write)
+
+
+def _in_words(error: aiomqtt.MqttError) -> str:
+    """aiomqtt words a failed connection as "[Errno 111] Connection refused"."""
+    cause = error.__context__
+    return cause.strerror if isinstance(cause, OSError) and cause.strerror else str(error)
 
 
 def matches(topic_filter: str, topic: str) -> bool:

@@ -56,8 +56,6 @@ class Subscriptions:
         return await client.subscribe_all(list(self.filters.items()))
 
     def add(self, subscription: Subscription, share: str | None = None) -> None:
-        if self._closed:
-            raise RuntimeError(f"subscribe to {subscription.pattern} in `start`, not later")
         subscriptions = self._by_pattern.setdefault(subscription.pattern, [])
         subscriptions.append(subscription)
         self._matcher[subscription.pattern] = subscriptions
@@ -65,6 +63,8 @@ class Subscriptions:
         qos = 0 if subscription.delivery is Delivery.COMMAND else subscription.delivery.value.qos
         topic_filter = f"$share/{share}/{subscription.pattern}" if share else subscription.pattern
         self.filters[topic_filter] = max(qos, self.filters.get(topic_filter, 0))
+        if self._closed:  # the actor has started, and the broker knows only its earlier filters
+            self.replay(topic_filter)
 
     def replay(self, pattern: str) -> None:
         self._to_replay.add(pattern)
