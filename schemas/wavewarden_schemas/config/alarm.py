@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
+from wavewarden_schemas.config.access import AlarmButton, Keypad, Trial, check_areas
 from wavewarden_schemas.config.base import Section, SettingError, TopicName
 from wavewarden_schemas.config.outputs import Recipient, SirenOutput
 from wavewarden_schemas.messages.alarm import HazardKind, Mode, SourceKind
@@ -167,6 +168,12 @@ class Alarm(Section):
     """Sirens to switch, beside the `alarm/siren` topic."""
     notify: dict[Name, Recipient] = Field(default={}, max_length=20)
     """Recipients of notifications, by name."""
+    keypads: dict[Name, Keypad] = Field(default={}, max_length=20)
+    """Zigbee keypads, by name."""
+    buttons: dict[Name, AlarmButton] = Field(default={}, max_length=200)
+    """NFC tags and buttons that arm, disarm or call for help, by name."""
+    trial: Trial | None = None
+    """A trial: follow your present panel, sound and send nothing, and report."""
     duress_topic: TopicName | None = None
     """A topic for the silent alert. No entity shows it."""
     keep_incidents: Annotated[int, Field(ge=10, le=10_000)] = 1000
@@ -191,6 +198,7 @@ class Alarm(Section):
             except ValueError as error:
                 raise SettingError(("alarm", "sources", name), str(error)) from None
         self._check_zone_rules(sources)
+        check_areas(self.keypads, self.buttons, self.areas)
         if self.areas:
             self._check_areas(sources, zones)
 

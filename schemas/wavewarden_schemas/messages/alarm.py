@@ -152,6 +152,8 @@ class Incident(MessagePart):
     """Its area. Null in a house with no areas."""
     hazard: HazardKind | None = None
     """Set when smoke or gas started it."""
+    trial: bool = False
+    """Whether it happened in a trial, so that nothing really sounded."""
     outcome: Literal["entry", "unconfirmed", "confirmed"] = "entry"
     """The furthest that it went. `entry` means that no alarm was raised."""
     cause: Text
@@ -325,6 +327,10 @@ class PanelDetail(Message):
     """Known movers whose motion is ignored now."""
     suspects: list[str] = []
     """Sources that have lost trust. `alarm/sources` says why."""
+    codes_are_digits: bool = True
+    """Whether every code can be typed on a number pad."""
+    trial: bool = False
+    """Whether this is a trial, in which nothing sounds and nothing is sent."""
 
 
 class SourceStatus(MessagePart):

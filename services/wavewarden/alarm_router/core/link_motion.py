@@ -2,6 +2,8 @@
 
 from collections import deque
 
+from wavewarden_schemas.messages.service import Evidence
+
 
 class LinkMotion:
     """Adds up one link's seconds of motion. It counts once it fills `seconds` out of twice as many.
@@ -14,9 +16,9 @@ class LinkMotion:
         self._seconds = seconds
         self._spans: deque[tuple[float, float]] = deque()
 
-    def add(self, moving: bool, now: float, valid_until: float) -> None:
+    def add(self, evidence: Evidence, now: float, valid_until: float) -> None:
         """Take a verdict, which replaces what is left of the last one."""
-        start = now
+        start, moving = now, evidence.active
         if self._spans and self._spans[-1][1] >= now:
             start, _ = self._spans.pop()
         if moving or start < now:

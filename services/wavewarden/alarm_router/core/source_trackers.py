@@ -161,7 +161,7 @@ class LinkTracker(DetectorTracker):
 
     def _apply_verdict(self, evidence: Evidence, now: float) -> None:
         self._origins = self.source.origins.union(evidence.origins)
-        self._motion.add(bool(evidence.active), now, now + _VERDICT_VALID_SECONDS)
+        self._motion.add(evidence, now, now + _VERDICT_VALID_SECONDS)
 
 
 class VerdictTracker(DetectorTracker):
