@@ -109,6 +109,10 @@ def single_visits(folder, trials):
 def conditions(folder):
     trials = json.loads((folder / "trials.json").read_text())
     yield "Default", *score(folder, trials)
+    second = folder.parent / "second-house/tags"
+    laps = json.loads((second / "trials.json").read_text())
+    yield "Second house", *score(second, laps)
+    yield "Second house, one reading in 5 s", *score(second, laps, before=Degradation(5))
     yield "The paper's method", *score(folder, trials, "paper")
     for person, theirs in itertools.groupby(trials, lambda trial: trial["enrol"][0]["file"][:3]):
         yield f"Owner {person} alone", *score(folder, theirs)
@@ -118,7 +122,7 @@ def conditions(folder):
     for gain in (-12, 15):
         yield f"Every level {gain:+} dB", *score(folder, trials, before=Degradation(gain=gain))
     yield "Three receivers", *average(score(folder, trials, before=Degradation(0, it)) for it in RECEIVERS)
-    yield "A receiver lost", *average(score(folder, trials, after=Degradation(0, it)) for it in RECEIVERS)
+    yield "A receiver lost, with no word", *average(score(folder, trials, after=Degradation(0, it)) for it in RECEIVERS)
     moves = itertools.product(RECEIVERS, (-15, 15))
     yield "A receiver 15 dB off", *average(score(folder, trials, after=Degradation(0, *it)) for it in moves)
 

@@ -4,11 +4,12 @@ from datetime import UTC
 
 import pytest
 
-from tests.tags.flat import ADDRESS, MIDNIGHT, USUAL, tuples, walk
+from tests.tags.flat import ADDRESS, MIDNIGHT, ROOMS, USUAL, tuples, walk
 from wavewarden.errors import WavewardenError
 from wavewarden.mold_detector.stored import TagFile
 from wavewarden.mold_detector.tag import TagDetector
 from wavewarden_schemas.config.tags import Tag
+from wavewarden_schemas.messages.tags import TagTuple
 
 DAY = 86_400
 
@@ -53,6 +54,31 @@ def test_a_noisy_tag_that_lies_in_an_unusual_place_raises_nothing_after_a_restar
     states = [life.live([("attic", 20)]) for _ in range(9)]
     assert not any(state.intruder for state in states)
     assert states[-1].reason == "lying still"
+
+
+@pytest.mark.parametrize(
+    ("stays", "reason"),
+    [
+        ([("lounge", 60), ("attic", 90), ("hall", 20)], "it left the home while it was carried unusually"),
+        ([("lounge", 60), ("attic", 90), ("hall", 240)], "away"),
+        (USUAL, "away"),
+    ],
+)
+def test_a_tag_that_leaves_with_an_unusual_carrier_is_not_calmly_away(stays, reason):
+    life = Life()
+    life.live(USUAL)
+    life.detector.stop()
+    life.live(stays)
+    for second in range(1, 200):
+        silence = TagTuple(
+            tag="keys", time=life.now + second, levels=dict.fromkeys(ROOMS), present=second < 180
+        )
+        life.detector.update(silence, may_learn=True)
+    life.now += 200
+    assert life.detector.state(life.now, may_learn=True).reason == reason
+    assert life.detector.left_unusually is (reason != "away")
+    life.live([("hall", 5)])
+    assert not life.detector.left_unusually
 
 
 def test_a_week_of_absence_is_no_enrolment():

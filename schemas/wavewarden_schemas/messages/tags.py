@@ -68,6 +68,8 @@ class TagState(Message):
     """Whether an unusual carrier seems to have the tag."""
     reason: Text = ""
     """The verdict in plain words, or why there is none."""
+    still: bool = False
+    """Whether it lies still in an unusual place, so that there is no carrier to judge."""
     present: bool | None = None
     """Whether the tag is at home."""
     room: Name | None = None

@@ -7,7 +7,7 @@ from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.mold_detector.entities import devices
 from wavewarden.mold_detector.methods import mold_view
 from wavewarden.mold_detector.store import open_store
-from wavewarden.mold_detector.tag import TagDetector
+from wavewarden.mold_detector.tag import LEFT_UNUSUALLY, TagDetector
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.requests import Reply
 from wavewarden.runtime.state_publisher import StatePublisher
@@ -23,7 +23,6 @@ _EAGER_MINUTES = 15  # at first each minute is saved and drawn, so that users se
 _RECEIVER_NOTICES = {
     "added": "the receiver is not in the mold, so it is left out; start learning to take it in",
     "moved": "the receiver seems to have been moved; start learning to relearn it",
-    "lost": "the receiver no longer hears a tag where it used to; check that it works",
 }
 
 
@@ -74,7 +73,10 @@ class MoldDetector(Actor):
             raise ValueError("it names another tag than its topic")
         now = self._heard[sample.tag] = self.clock.now()
         enrolling, moved, learnt = bool(detector.enrolment), detector.moved, detector.model.seconds
+        had_left = detector.left_unusually
         detector.update(sample, may_learn=self._armed.may_learn)
+        if detector.left_unusually and not had_left:
+            self.notice("tag_left_unusually", sample.tag, LEFT_UNUSUALLY)
         if enrolling and not detector.enrolment:
             self.notice("tag_learnt", sample.tag, "the enrolment is over; the tag is now judged")
         changed = (enrolling, moved) != (bool(detector.enrolment), detector.moved)

@@ -1,24 +1,34 @@
 """The default method's verdicts: how far the last minute was from the owner's places, routes and hours."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from wavewarden.mold_detector.default_model import DefaultModel
 from wavewarden.mold_detector.profiles import AVERAGING_SECONDS, profiles, smooth, squared_distances
-from wavewarden.mold_detector.receiver_faults import SURE_FIT, Minute, ReceiverFaultFinder
 from wavewarden.mold_detector.route_statistics import RouteScorer, places, utc_offset
 from wavewarden.mold_detector.stillness import CarryDetector
 from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats, LevelBuffer, Track, heard
+from wavewarden.mold_detector.unplugged import UnpluggedReceiver
 from wavewarden.mold_detector.verdict import TOO_LITTLE_HEARD, ReceiverChange, TagVerdict
 
 # Chosen on the recordings of docs/accuracy/tags.md.
 _SPAN_SECONDS = 60 + AVERAGING_SECONDS - VERDICT_SECONDS  # a minute, and what its first step is smoothed with
 _FEWEST_STEPS = 6  # steps of a minute's twelve in which the tag must be heard
 _RELEASE_ANOMALY = 0.9  # an unusual verdict lasts until the anomaly falls under this
-_REPORT_LOST_SECONDS = 60  # a receiver that is silent for less is left out too, but not reported
+_SURE_FIT = 0.5  # an anomaly that leaves no doubt that this is one of the owner's places
+_GOOD_FIT = 0.75  # the highest anomaly of the other receivers at which an unplugged one counts as moved
+
+
+class _Minute(NamedTuple):
+    """The steps behind one verdict in which the tag is heard enough, and the receivers that have a say."""
+
+    time: int
+    levels: Floats
+    trusted: Flags
 
 
 class DefaultScorer:
@@ -34,31 +44,33 @@ class DefaultScorer:
         self._route_scorer = RouteScorer(model.routes)
         self._cells_by = lru_cache(4)(lambda among: profiles(self._centres[:, np.frombuffer(among, bool)]))
         self._levels = LevelBuffer(_SPAN_SECONDS)
-        self._faults = ReceiverFaultFinder(len(self._receivers))
+        self._unplugged = UnpluggedReceiver(len(self._receivers))
         self._carry = CarryDetector(len(self._receivers) + 1, starts_still=starts_still)
-        self._untrusted_at = np.full(len(self._receivers), -math.inf)
+        self._offline_at = np.full(len(self._receivers), -math.inf)
         self._added: dict[str, int] = {}
-        self._lost: dict[str, int] = {}
         self._unusual = False
 
     def feed(self, track: Track) -> Iterator[TagVerdict]:
         working = track.covers(self._receivers)
-        self._untrusted_at[~working] = track.end
-        self._faults.note_working(track.end, working)
+        self._offline_at[~working] = track.end
+        self._unplugged.note_working(track.end, working)
         self._note_added(track)
         for time, rows in self._levels.windows(track, [*self._receivers, *self._added]):
-            trusted = working & (np.abs(time - self._untrusted_at) > _SPAN_SECONDS)
+            back_for = np.abs(time - self._offline_at)
+            trusted = working & (back_for > _SPAN_SECONDS)
+            if (
+                np.count_nonzero(trusted) < 2 and working.any()
+            ):  # as at a start: use what all have heard since
+                trusted, stale = working, np.arange(len(rows))[::-1] >= back_for[working].min()
+                rows = np.where(stale[:, None], np.nan, rows)  # noqa: PLW2901
             enrolled, others = np.hsplit(rows, [len(trusted)])
             verdict = self._verdict(time, np.where(trusted, enrolled, np.nan), trusted, others)
-            yield verdict._replace(changes=self._reportable(time, verdict.changes))
-
-    def _reportable(self, time: int, changes: Mapping[str, ReceiverChange]) -> dict[str, ReceiverChange]:
-        self._lost = {name: self._lost.get(name, time) for name in changes if changes[name] == "lost"}
-        brief = [name for name, since in self._lost.items() if time - since < _REPORT_LOST_SECONDS]
-        added: dict[str, ReceiverChange] = {
-            name: "added" for name, since in self._added.items() if since <= time
-        }
-        return added | {name: change for name, change in changes.items() if name not in brief}
+            changes: dict[str, ReceiverChange] = {
+                it: "added" for it, since in self._added.items() if since <= time
+            }
+            if self.moved:
+                changes[self.moved] = "moved"
+            yield verdict._replace(changes=changes)
 
     def _note_added(self, track: Track) -> None:
         for name, levels in zip(track.receivers, track.levels.T, strict=True):
@@ -72,10 +84,10 @@ class DefaultScorer:
         levels, enough = smooth(rows)
         if np.count_nonzero(enough) < _FEWEST_STEPS or not heard(rows[-25:]).any():
             return TagVerdict(time, TOO_LITTLE_HEARD)
-        minute = Minute(time, rows, levels[enough], enough, trusted)
-        place, changes = self._place(minute)
+        minute = _Minute(time, levels[enough], trusted)
+        place = self._place(minute)
         parts = {f"in an unusual place, nearest to {self._nearest(minute)}": place}
-        if trusted.all() and not changes and not self._latecomers:  # else places go by other names
+        if trusted.all() and not self.moved and not self._latecomers:  # else places go by other names
             parts |= self._route_anomalies(minute)
         anomaly = math.hypot(*parts.values())
         loudest_other = np.fmax.reduce(others, axis=1, initial=np.nan)
@@ -87,50 +99,33 @@ class DefaultScorer:
             reason = f"carried {max(parts, key=parts.__getitem__)}"
         else:
             reason = "lying still"
-        return TagVerdict(time, reason, round(anomaly, 3), unusual and carried, changes)
+        return TagVerdict(time, reason, round(anomaly, 3), unusual and carried, still=unusual and not carried)
 
-    def _place(self, minute: Minute) -> tuple[float, dict[str, ReceiverChange]]:
-        anomaly = float(self._misfits(minute.levels, minute.trusted).mean())
-        if anomaly < SURE_FIT:
-            self._clear(self._nearest(minute))
-            if self.moved and self._faults.is_back_there(minute):
-                self._clear(self.moved)
-        changes: dict[str, ReceiverChange] = {self.moved: "moved"} if self.moved else {}
-        if doubted := [*self._latecomers, *changes]:
-            others = minute.trusted & ~np.isin(self._receivers, doubted)
-            if others.any():
-                anomaly = min(anomaly, float(self._misfits(minute.levels, others).mean()))
-                minute = minute._replace(trusted=others)
-        if anomaly < _RELEASE_ANOMALY:
-            return anomaly, changes
-        nearest = self._centres[self._table(minute.levels, minute.trusted).argmin(axis=1)]
-        fault = self._faults.best(minute, np.abs(minute.levels - nearest).mean(axis=0), self._misfits)
-        if not fault or fault.anomaly >= _RELEASE_ANOMALY or (self.moved and fault.change != "lost"):
-            return anomaly, changes
-        name = self._receivers[fault.receiver]
-        if fault.change == "moved":
-            self.moved = name
-            self._faults.note_moved(minute, fault.receiver)
-        return fault.anomaly, changes | ({name: fault.change} if fault.change else {})
+    def _place(self, minute: _Minute) -> float:
+        """The distance from the mold. A doubtful receiver is heeded only where it speaks for the owner."""
+        anomaly = self._misfit(minute, without=[])
+        if anomaly < _SURE_FIT:  # all fit well where this one is loudest, so it has not been moved
+            self._unplugged.clear(self._receivers.index(nearest := self._nearest(minute)))
+            self.moved = None if nearest == self.moved else self.moved
+        suspect = self._unplugged.suspect(minute.time)
+        if anomaly >= _RELEASE_ANOMALY and suspect is not None and not self.moved:
+            name = self._receivers[suspect]
+            self.moved = name if self._misfit(minute, without=[name]) < _GOOD_FIT else None
+        doubted = [*self._latecomers, *filter(None, [self.moved])]
+        return min(anomaly, self._misfit(minute, without=doubted)) if doubted else anomaly
 
-    def _clear(self, name: str) -> None:
-        """Take a receiver as unmoved, because all fit well where it is loudest or where it once misfit."""
-        self._faults.clear(self._receivers.index(name))
-        if name == self.moved:
-            self.moved = None
+    def _misfit(self, minute: _Minute, without: list[str]) -> float:
+        """The steps' mean distance from the mold, on the anomaly's scale."""
+        among = minute.trusted & ~np.isin(self._receivers, without) if without else minute.trusted
+        if not among.any():
+            return math.inf
+        table = squared_distances(profiles(minute.levels[:, among]), self._cells_by(among.tobytes()))
+        return float(np.sqrt((table + self._rarity).min(axis=1)).mean() / self._threshold)
 
-    def _misfits(self, levels: Floats, among: Flags) -> Floats:
-        """Each step's distance from the mold by some receivers alone, on the anomaly's scale."""
-        return np.asarray(np.sqrt(self._table(levels, among).min(axis=1)) / self._threshold)
-
-    def _table(self, levels: Floats, among: Flags) -> Floats:
-        cells = self._cells_by(among.tobytes())
-        return squared_distances(profiles(levels[:, among]), cells) + self._rarity
-
-    def _nearest(self, minute: Minute) -> str:
+    def _nearest(self, minute: _Minute) -> str:
         return self._receivers[int(minute.levels[-_FEWEST_STEPS:].sum(axis=0).argmax())]
 
-    def _route_anomalies(self, minute: Minute) -> dict[str, float]:
+    def _route_anomalies(self, minute: _Minute) -> dict[str, float]:
         names, path = self._receivers, places(minute.levels)[1].tolist()
         hour = (minute.time + utc_offset(minute.time, self._tz)) // 3600 % 24
         route_weight, moves = self._route_scorer.route(path)

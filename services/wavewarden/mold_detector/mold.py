@@ -15,14 +15,15 @@ _FIRST_RADIUS = 0.06  # the distance within which a sample joins a cell, until t
 _NEIGHBOURHOOD = 0.15  # the distance within which cells count together against rarity
 _RARITY = 0.025  # the squared distance added for each factor of e by which a cell is too rare
 
-# The threshold where places differ as much as in a flat with a receiver to a room. It was fitted to
-# owners returning on another day, which an enrolment of minutes cannot show.
-_FLAT_THRESHOLD, _FLAT_SPREAD = 0.41, 0.9
-_SPREAD_POWER = 0.35  # the exponent by which the threshold follows the spread
-_LEEWAY = (0.8, 1.25)  # how far the enrolment's own spread, or its own days, may move it
-_SCATTERS = 2.0  # the threshold is never under this many times the enrolment's own scatter
+# The threshold is this many times the enrolment's novelty, within bounds. The factor and the bounds were
+# chosen on both houses. The lower bound allows for another pocket; past the upper, rooms are not told apart.
+_NOVELTY_FACTOR = 3.5
+_THRESHOLD_BOUNDS = (0.2, 0.45)
+_APART_SECONDS = 60  # steps that are closer share a verdict, and so say nothing of each other
+_SCATTERS = 2.0  # with many noisy receivers, the threshold is this many times the usual step's novelty
 _EARLIER_DAY = 18 * 3600  # seconds after which a cell counts as an earlier day's; chosen in simulation
-_ENOUGH_MINUTES = 600  # compared with earlier days, before they move the threshold; chosen in simulation
+_USUAL_SHARE = 0.995  # of the owner's minutes on later days, which must pass; chosen in simulation
+_DAY_MARGIN = 1.2  # the factor by which they pass; likewise
 _STEPS_PER_MINUTE = 60 // VERDICT_SECONDS
 
 
@@ -36,14 +37,17 @@ class Mold:
         self.highs: Floats = np.array([cell.high for cell in cells]).reshape(len(cells), width)
         self.counts: Floats = np.array([cell.count for cell in cells])
         self.born: Floats = np.array([cell.born for cell in cells])
+        self.last: Floats = np.array([cell.last or cell.born for cell in cells])
         self.radius = stored.radius if stored else _FIRST_RADIUS
         self.shifts = np.array(stored.shifts, float) if stored else np.zeros(SHIFT_BINS)
 
     def cells(self) -> list[StoredCell]:
         sides = (side.round(1).tolist() for side in (self.centres, self.lows, self.highs))
         return [
-            StoredCell(centre=centre, low=low, high=high, count=count, born=born)
-            for centre, low, high, count, born in zip(*sides, self.counts, self.born, strict=True)
+            StoredCell(centre=centre, low=low, high=high, count=count, born=born, last=last)
+            for centre, low, high, count, born, last in zip(
+                *sides, self.counts, self.born, self.last, strict=True
+            )
         ]
 
     def widen(self, width: int) -> None:
@@ -70,12 +74,17 @@ class Mold:
             self.shifts += np.histogram(np.minimum(means, 1), SHIFT_BINS, (0, 1))[0]
 
     def absorb(self, levels: Floats, times: Floats, weight: float = 1) -> None:
-        self._merge(levels, levels, levels, np.full(len(levels), weight), times)
+        self._merge(levels, levels, levels, np.full(len(levels), weight), times, times)
         while len(self.counts) > MAX_CELLS:  # coarser cells keep time and memory bounded
             self.radius *= 1.1 * (len(self.counts) / MAX_CELLS) ** 0.2
             order = np.argsort(-self.counts, kind="stable")
-            old = [part[order] for part in (self.centres, self.lows, self.highs, self.counts, self.born)]
-            self.centres, self.lows, self.highs, self.counts, self.born = (part[:0] for part in old)
+            old = [
+                part[order]
+                for part in (self.centres, self.lows, self.highs, self.counts, self.born, self.last)
+            ]
+            self.centres, self.lows, self.highs, self.counts, self.born, self.last = (
+                part[:0] for part in old
+            )
             self._merge(*old)
 
     @property
@@ -90,25 +99,33 @@ class Mold:
         return np.asarray(_RARITY * np.maximum(np.log(self.usual_count / support), 0))
 
     def threshold(self) -> float:
-        """The mean distance from the mold at which a minute is unusual."""
-        points, weights = profiles(self.centres), np.minimum(self.counts, self.usual_count)
-        table = squared_distances(points, points)
-        spread = np.sqrt(weights @ table @ weights) / weights.sum()
-        level = _FLAT_THRESHOLD * float(np.clip((spread / _FLAT_SPREAD) ** _SPREAD_POWER, *_LEEWAY))
-        level = max(level, _SCATTERS * self._scatter(table))
-        if self.shifts.sum() < _ENOUGH_MINUTES:
-            return level
-        rare = (np.searchsorted(self.shifts.cumsum(), 0.995 * self.shifts.sum()) + 1) / SHIFT_BINS
-        return level * float(np.clip(1.2 * rare / level, *_LEEWAY))
+        """The mean distance from the mold at which a minute is unusual, as the enrolment itself shows it.
 
-    def _scatter(self, table: Floats) -> float:
-        """How far the usual step lay from the rest of the enrolment. It grows with receivers and noise."""
-        later = self.born[:, None] >= self.born + AVERAGING_SECONDS  # closer steps share their readings
-        to_others = np.sqrt(table.min(axis=1, where=later | later.T, initial=_FLAT_THRESHOLD**2))
-        distances = np.where(self.counts * VERDICT_SECONDS > AVERAGING_SECONDS, self.radius, to_others)
-        return float(np.quantile(distances, 0.5, weights=self.counts, method="inverted_cdf"))
+        An owner who kept reaching new places will reach more, so the threshold is high. One who
+        came back to the same places has shown them all. Later days add what changes overnight.
+        """
+        level = _NOVELTY_FACTOR * np.average(self._novelty(_APART_SECONDS), weights=self.counts)
+        if minutes := self.shifts.sum():
+            rare = (np.searchsorted(self.shifts.cumsum(), _USUAL_SHARE * minutes) + 1) / SHIFT_BINS
+            level = max(level, _DAY_MARGIN * rare)
+        scatter = np.quantile(
+            self._novelty(AVERAGING_SECONDS), 0.5, weights=self.counts, method="inverted_cdf"
+        )
+        return float(max(np.clip(level, *_THRESHOLD_BOUNDS), _SCATTERS * scatter))
 
-    def _merge(self, centres: Floats, lows: Floats, highs: Floats, counts: Floats, born: Floats) -> None:
+    def _novelty(self, seconds: float) -> Floats:
+        """How far each cell's steps lay from all that was learnt at least so long before or after them."""
+        points = profiles(self.centres)
+        middle = (self.born + self.last)[:, None] / 2
+        apart = (self.born <= middle - seconds) | (self.last >= middle + seconds)
+        nearest = squared_distances(points, points).min(
+            axis=1, where=apart, initial=_THRESHOLD_BOUNDS[1] ** 2
+        )
+        return np.asarray(np.maximum(np.sqrt(nearest), self.radius / 2))
+
+    def _merge(
+        self, centres: Floats, lows: Floats, highs: Floats, counts: Floats, born: Floats, last: Floats
+    ) -> None:
         """Each sample joins the nearest cell within the radius, or else founds one."""
         points, known = profiles(centres), len(self.counts)
         homes, gaps = np.zeros(len(points), np.intp), np.full(len(points), np.inf)
@@ -128,6 +145,7 @@ class Mold:
         self.lows = np.concatenate([self.lows, lows[founders]])
         self.highs = np.concatenate([self.highs, highs[founders]])
         self.born = np.concatenate([self.born, born[founders]])
+        self.last = np.concatenate([self.last, last[founders]])
         before = np.pad(self.counts, (0, len(founders)))
         self.counts = before + np.bincount(homes, counts, len(before))
         sums = self.centres * before[:, None]
@@ -136,3 +154,4 @@ class Mold:
         np.minimum.at(self.lows, homes, lows)
         np.maximum.at(self.highs, homes, highs)
         np.minimum.at(self.born, homes, born)
+        np.maximum.at(self.last, homes, last)

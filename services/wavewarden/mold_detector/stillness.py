@@ -13,7 +13,7 @@ from wavewarden.mold_detector.profiles import FLOOR_DBM
 from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats, heard
 
 # Chosen on the recordings of docs/accuracy/tags.md for a carried tag, and in simulation for a still one.
-_CARRIED_SECONDS = 180  # a tag counts as carried for this long after it last changed place
+_CARRIED_SECONDS = 300  # after it last changed place; wearers in the recordings sit still for that long
 _LOUDEST = 4  # receivers that have a say
 _SHIFT_DB = 4.0  # the least change within a minute that counts
 _NOISE_MARGINS = (3.7, 1.4)  # standard errors, for the two receivers that change most

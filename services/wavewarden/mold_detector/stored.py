@@ -29,10 +29,11 @@ class StoredBox(StoredModel):
 
 
 class StoredCell(StoredBox):
-    """A cell of the default mold, with the Unix time at which it was founded."""
+    """A cell of the default mold, with the Unix times of its first and last step."""
 
     centre: list[Rssi]
     born: float
+    last: float | None = None
 
 
 class StoredDefault(StoredModel):

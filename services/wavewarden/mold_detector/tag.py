@@ -17,6 +17,9 @@ from wavewarden_schemas.messages.tags import Learning, TagState, TagTuple
 
 _BATCH_SECONDS = 60  # readings are learnt a minute at a time, which is cheaper
 _HEARD_SHARE = 0.05  # of the enrolment's length; a week's holiday must not pass for one
+_WAY_OUT_SECONDS = 60  # one verdict's span; the last steps to the door are ones that the owner takes too
+
+LEFT_UNUSUALLY = "it left the home while it was carried unusually"
 
 
 class TagDetector:
@@ -32,6 +35,9 @@ class TagDetector:
         if saved and not self.enrolment:  # the tag may have lain where it is for days
             self._scorer = self._new_scorer(saved.moved, starts_still=True)
         self._latest: TagTuple | None = None
+        self._last_heard, self._last_flagged = 0.0, -math.inf
+        self.left_unusually = False
+        """Whether it is away, and was unusual just before it was last heard."""
         self._enrolment_batch: list[Track] = []
         self._anomalies = AnomalyBuffer(saved.anomalies if saved else [])
 
@@ -71,6 +77,13 @@ class TagDetector:
             self._anomalies.recent.append(track)
             if any(verdict.intruder for verdict in self._verdicts(track)):
                 self._anomalies.extend()
+                self._last_flagged = sample.time
+        if track.heard_seconds:
+            self._last_heard = sample.time
+        flagged_last = self._last_heard - self._last_flagged <= _WAY_OUT_SECONDS
+        self.left_unusually = flagged_last and (
+            sample.present is False or (self.left_unusually and not sample.present)
+        )
 
     def mark_silent(self) -> None:
         """Drop the verdict, because the tuples have stopped."""
@@ -104,6 +117,7 @@ class TagDetector:
             self.model.learn(track, confirmed=True)
         minutes = math.ceil(len(self._anomalies.seconds) / 60)
         self._anomalies.seconds.clear()
+        self._last_flagged = -math.inf
         self._scorer, self.verdict = self._new_scorer(self.moved), None
         for track in joined(self._anomalies.recent):
             self._verdicts(track)
@@ -121,6 +135,7 @@ class TagDetector:
             anomaly=verdict.anomaly if verdict else None,
             intruder=verdict.intruder if verdict else None,
             reason=verdict.reason if verdict else self._why_unknown(),
+            still=bool(verdict and verdict.still),
             present=latest.present if latest else None,
             room=latest.room if latest else None,
             owner=self._tag.owner,
@@ -140,6 +155,8 @@ class TagDetector:
             return "still learning where its owner goes"
         if not self._scorer:
             return "nothing has been learnt; start learning"
+        if self.left_unusually:
+            return LEFT_UNUSUALLY
         reasons = {True: "waiting for readings", False: "away", None: "no scanner can tell where it is"}
         return reasons[self._latest.present]
 

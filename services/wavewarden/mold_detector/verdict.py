@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-ReceiverChange = Literal["added", "moved", "lost"]
+ReceiverChange = Literal["added", "moved"]
 
 TOO_LITTLE_HEARD = "the tag has not been heard enough in the last minute"
 
@@ -18,3 +18,5 @@ class TagVerdict(NamedTuple):
     intruder: bool | None = None
     changes: Mapping[str, ReceiverChange] = {}
     """The receivers that are not as they were at enrolment."""
+    still: bool = False
+    """Whether it is somewhere unusual, but not being carried."""

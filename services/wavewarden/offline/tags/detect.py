@@ -31,7 +31,7 @@ def json_lines(file: str, recording: RssiFile, models: Models) -> Iterator[str]:
     """Every tag's verdicts as JSON lines, in order of time."""
 
     def rows(tag: str) -> Iterator[tuple[int, str, str]]:
-        for time, reason, anomaly, intruder, changes in verdicts(recording, tag, models):
+        for time, reason, anomaly, intruder, changes, _ in verdicts(recording, tag, models):
             row = {"file": file, "time": time, "tag": recording.names[tag], "anomaly": anomaly}
             yield time, tag, json.dumps(row | {"intruder": intruder, "reason": reason, "receivers": changes})
 

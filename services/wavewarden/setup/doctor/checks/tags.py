@@ -11,6 +11,8 @@ from wavewarden_schemas.config.tags import identity
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.tags import TAG_RECEIVERS, TAG_STATE
 
+_THEENGS_DEFAULT = "theengsgateway"
+
 
 class TagsCheck:
     """Checks receivers and tags. It also asks rssi-collector, which has listened for longer."""
@@ -28,6 +30,10 @@ class TagsCheck:
     def _of_receivers(self, receivers: Receivers) -> Iterator[CheckResult]:
         for name, readings in sorted(receivers.online.items()):
             yield ok(f"receiver {name}", f"online, {readings} readings")
+        if _THEENGS_DEFAULT in receivers.online:
+            cause = "every Theengs Gateway has this name at first, so several would pass for one receiver"
+            fix = "put its room in place of TheengsGateway in its `publish_topic` and `lwt_topic`"
+            yield note(f"receiver {_THEENGS_DEFAULT}", cause, fix)
         for name in sorted(receivers.offline):
             fix = "check its power and Wi-Fi; if it is gone for good, list it in scanners.ignore"
             yield fail(f"receiver {name}", "it is offline", fix)
