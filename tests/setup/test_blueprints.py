@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.setup.phone import Phone
 from tests.support.house import wavewarden, wavewarden_process
+from tests.support.phone import Phone
 from tests.support.waiting import until
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
@@ -35,7 +35,7 @@ def installed(hass):
     assert wavewarden("blueprints", hass.config).returncode == 0
     (recorder,) = re.findall(r"```yml\n(recorder:.*?)```", MANUAL.read_text(), re.DOTALL)
     settings = hass.config / "configuration.yaml"
-    settings.write_text(settings.read_text().replace("recorder:\n", f"{recorder}mobile_app:\n"))
+    settings.write_text(settings.read_text().replace("recorder:\n", recorder))
     hass.restart()
 
 

@@ -6,10 +6,13 @@ import shlex
 import subprocess
 import urllib.error
 import urllib.request
+from functools import cached_property
 from pathlib import Path
 
 from tests.support.waiting import until
+from wavewarden.home_assistant.websocket import connect_api
 from wavewarden.simulation.broker import free_port
+from wavewarden_schemas.config import broker as broker_settings
 
 SCRIPT = Path(__file__).parent / "home_assistant/run_home_assistant.sh"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -31,6 +34,24 @@ class HomeAssistant:
 
     def restart(self):
         self.start("restart")
+
+    @cached_property
+    def user_id(self):
+        """The owner's id, as ingress names it."""
+        return self.api("states/sensor.who_asks", {"state": "me"})["context"]["user_id"]
+
+    @property
+    def section(self):
+        """The `home_assistant` section of a house that uses the bridge."""
+        return {"url": self.url, "token": self.token}
+
+    def connect(self):
+        """`async with hass.connect() as api`, for its WebSocket API."""
+        return connect_api(broker_settings.HomeAssistant(**self.section))
+
+    def put(self, entity_id, state, **attributes):
+        """Set a state, as an integration would. An entity made this way is gone after a restart."""
+        self.api(f"states/{entity_id}", {"state": state, "attributes": attributes})
 
     def stop(self):
         self._script("stop")

@@ -1,6 +1,7 @@
 """The Python half of run_home_assistant.sh. Runs inside Home Assistant's own venv."""
 
 import asyncio
+import gc
 import ipaddress
 import json
 import os
@@ -24,6 +25,7 @@ automation: !include automations.yaml
 recorder:
 history:
 logbook:
+mobile_app:
 logger:
   default: warning
   logs:  # both complain of optional native programs that these tests never use
@@ -127,8 +129,10 @@ def refuse_outside(event, args):
 def serve(config):
     """Become Home Assistant."""
     sys.addaudithook(refuse_outside)
+    gc.set_threshold(200_000)  # a start makes millions of objects that all stay
     import aiohttp
     from homeassistant.__main__ import main
+    from homeassistant.components.mqtt import client
     from homeassistant.components.network import util
     from homeassistant.helpers import aiohttp_client
 
@@ -139,6 +143,7 @@ def serve(config):
     # HA's resolver opens mDNS sockets even without zeroconf, and does DNS in C, past the hook.
     aiohttp_client._async_make_resolver = lambda hass: PlainResolver()
     util.async_get_source_ip = lambda target: LOOPBACK
+    client.DISCOVERY_COOLDOWN = 1  # the idle seconds before its birth message, in place of 5
     sys.argv = ["hass", "--config", config, "--skip-pip", "--log-no-color"]
     sys.exit(main())
 
