@@ -59,17 +59,30 @@ services:
 
   alarm-router:  # exactly one
     <<: *service
-    build: {context: .., dockerfile: compose/Dockerfile}
+    build: {context: .., target: service}
     command: [run, alarm-router]
     env_file: [{path: accounts/alarm-router.env, required: false}]
+    environment: [WAVEWARDEN_HOME_ASSISTANT__TOKEN]  # it tells the bridge's button presses by it
     volumes: [*config, *zone, "alarm-router:/data"]
+
+  bridge:  # idles until home_assistant.url is set
+    <<: *service
+    command: [run, bridge]
+    env_file: [{path: accounts/bridge.env, required: false}]
+    environment: [WAVEWARDEN_HOME_ASSISTANT__TOKEN]  # from .env
+    volumes: [*config, *zone, "alarm-router:/data:ro"]  # for the key that it seals codes with
 
   console:
     <<: *service
     profiles: [console]
     command: [console, --host, 0.0.0.0]
     env_file: [{path: accounts/console.env, required: false}]
-    environment: [WAVEWARDEN_CONSOLE__PASSWORD]  # from .env; without one the console does not start
+    # From .env. Without a password the console does not start.
+    environment: [WAVEWARDEN_CONSOLE__PASSWORD, WAVEWARDEN_HOME_ASSISTANT__TOKEN]
+    volumes:  # it saves the settings, and adds the first user
+      - {type: bind, source: ./config, target: /config, bind: {create_host_path: false}}
+      - *zone
+      - alarm-router:/data
     ports: ["8480:8480"]
 
   mosquitto:
@@ -93,6 +106,7 @@ services:
     command: [--help]
     healthcheck: {disable: true}
     env_file: [{path: accounts/cli.env, required: false}]
+    environment: [WAVEWARDEN_HOME_ASSISTANT__TOKEN]
     volumes: [*config, *zone, "alarm-router:/data"]
 
   accounts:  # docker compose run --rm --user "$(id -u):$(id -g)" accounts

@@ -80,7 +80,7 @@ class Image:
         output(*self.buildah, "config", "--env", "PATH=/usr/sbin:/usr/bin", base)
         output(*self.buildah, "commit", "--rm", base, "base")
         options = ["--isolation=chroot", "--format=docker", "--build-arg=BASE=localhost/base", "--tag=built"]
-        output(*self.buildah, "build", *options, "--file", ROOT / "compose/Dockerfile", ROOT)
+        output(*self.buildah, "build", *options, "--file", ROOT / "Dockerfile", "--target=service", ROOT)
         self.settings = json.loads(output(*self.buildah, "inspect", "built"))["Docker"]["config"]
         self.container = output(*self.buildah, "from", "built")
         self.root = Path(output(*self.buildah, "mount", self.container))

@@ -12,7 +12,7 @@ from playwright.async_api import async_playwright, expect
 
 from tests.support.house import wavewarden_process
 from tests.support.waiting import until
-from wavewarden.setup.dashboard import all_devices
+from wavewarden.home_assistant.dashboard import all_devices
 from wavewarden.simulation.broker import free_port
 from wavewarden.simulation.house import send_csi
 from wavewarden.simulation.scene import Scene
@@ -97,7 +97,7 @@ async def test_every_card_works_and_the_keypad_arms(hass, house, probe, chromium
     house.add_user()
     house.start()
     hass.api("states/binary_sensor.back_door", {"state": "off"})
-    await paste(hass, text := house.command("dashboard").stdout)
+    await paste(hass, text := house.command("dashboard", "--keypad").stdout)
     named = set(re.findall(r"entity: (\S+)", text))
     await until(lambda: named <= hass.entities().keys(), lambda: named - hass.entities().keys(), 60)
 

@@ -9,12 +9,14 @@ from wavewarden_schemas.names import EntityId, Name, Text
 
 
 class ForwardedState(Message):
-    """The state of a Home Assistant entity, as the forwarding blueprint sends it."""
+    """The state of a Home Assistant entity, as the bridge or the forwarding blueprint sends it."""
 
     state: Annotated[str, StringConstraints(max_length=255)]
     """Home Assistant's word: `on`, `off`, `unavailable` or `unknown`."""
     repeat: bool = False
     """True when it is sent on a timer or at a start, and not because it has just changed."""
+    changed: float | None = None
+    """When Home Assistant saw it take this state, in Unix seconds. The blueprint leaves it out."""
 
 
 class AskStates(Message):

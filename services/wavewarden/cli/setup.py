@@ -101,13 +101,19 @@ def dashboard(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="A new file. By default it is printed."),
     ] = None,
+    keypad: Annotated[
+        bool,
+        typer.Option(
+            "--keypad", help="With Home Assistant's keypad. First keep its codes out of the recorder."
+        ),
+    ] = False,
 ) -> None:
     """Make a Home Assistant dashboard for this configuration."""
     from wavewarden.config.loader import load_config
-    from wavewarden.setup.dashboard import dashboard
+    from wavewarden.setup.dashboard import dashboard_file
     from wavewarden.setup.files import write
 
-    text = dashboard(load_config(config))
+    text = dashboard_file(load_config(config), keypad=keypad)
     if output:
         write(output, text.encode())
     typer.echo(f"Wrote {output}." if output else text.rstrip("\n"))

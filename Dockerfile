@@ -1,4 +1,5 @@
-# One image for every service. The base may be any Debian with Python 3.11 or newer and its venv module.
+# Compose builds the stage `service`, and Home Assistant's Supervisor the last one.
+# The base may be any Debian with Python 3.11 or newer and its venv module.
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
@@ -15,7 +16,7 @@ RUN python3 -m venv /opt/wavewarden \
  && find /opt/wavewarden -type d -name tests -prune -exec rm -r {} + \
  && python -m compileall -q -j 0 /opt/wavewarden/lib
 
-FROM ${BASE}
+FROM ${BASE} AS service
 COPY --from=build /opt/wavewarden /opt/wavewarden
 # The file system is read-only, so Python could never cache the bytecode that slim images leave out.
 RUN python3 -m compileall -q -j 0 -x 'site-packages|lib2to3|idlelib|/test/' \
@@ -33,3 +34,8 @@ HEALTHCHECK --interval=5s --timeout=5s --retries=2 --start-period=30s \
   CMD find "$WAVEWARDEN_HEARTBEAT_FILE" -newermt '10 seconds ago' | grep -q .
 ENTRYPOINT ["wavewarden"]
 CMD ["run"]
+
+FROM service AS app
+# Supervisor gives an app's options, folders and serial devices to root alone.
+USER 0:0
+CMD ["app", "run"]

@@ -1,0 +1,1 @@
+"""Running as an app of Home Assistant OS."""

@@ -1,0 +1,1 @@
+"""The bridge between Home Assistant's WebSocket API and MQTT."""
