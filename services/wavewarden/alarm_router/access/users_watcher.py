@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from wavewarden.alarm_router.access.users import Users, read_users
+from wavewarden.alarm_router.access.users import Users, change_users, read_users
 from wavewarden.alarm_router.storage.paths import users_file
 from wavewarden.errors import WavewardenError
 from wavewarden_schemas.messages.service import Problem
@@ -19,6 +19,15 @@ class UsersWatcher:
         self._data_dir, self._path, self._on_change = data_dir, users_file(data_dir), on_change
         self._users: Users | None = None
         self._stamp: tuple[int, ...] | None = None
+
+    def use_up(self, name: str) -> None:
+        """Disable a user whose code works once. If the file cannot be written, that lasts until a restart."""
+        try:
+            change_users(self._data_dir, lambda users: users.set_enabled(name, enabled=False), wait=1)
+        except WavewardenError as error:
+            self.current().set_enabled(name, enabled=False)
+            cause = f"{name}'s used code will work again after a restart: {error.cause}"
+            self.problem = Problem(subject="users", code="unwritable", cause=cause, fix="remove the user")
 
     def current(self) -> Users:
         stamp = None

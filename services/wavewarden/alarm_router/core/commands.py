@@ -1,25 +1,32 @@
-"""Who may do what at the panel, and when. Part of the core: codes are looked up before they get here."""
+"""Carrying out commands in the areas that they name. Part of the core: codes are looked up beforehand."""
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from wavewarden.alarm_router.core.area import Area
+from wavewarden.alarm_router.core.arming_plan import ArmingPlan
 from wavewarden.alarm_router.core.engine import AlarmEngine
 from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.permissions import (
+    CodeGuard,
+    CodeOwner,
+    CommandRefusedError,
+    Right,
+    require,
+    require_areas,
+)
 from wavewarden_schemas.config.alarm import find_source
-from wavewarden_schemas.messages.alarm import EventType, Mode
+from wavewarden_schemas.messages.alarm import Incident, Mode
 from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import AlarmState, SourceId
 
-_ADD_A_USER = "add one with `wavewarden user add NAME`"
+__all__ = ["MODES", "NO_USERS", "CodeOwner", "CommandHandler", "CommandRefusedError"]
+
+_ADD_A_USER = "add one in the settings, or with `wavewarden user add NAME`"
 NO_USERS = Problem(
     subject="users", code="no_users", cause="there is no user who could disarm", fix=_ADD_A_USER
 )
-
-_CodeReason = Literal["no_users", "code_required", "wrong_code", "locked_out", "not_allowed"]
-_PanelReason = Literal["alarm_active", "mode_disabled", "not_ready", "unknown_source", "storage"]
-RefusalReason = _CodeReason | _PanelReason | Literal["bad_command", "busy", "late"]
 
 MODES = {
     Action.ARM_AWAY: Mode.AWAY,
@@ -29,156 +36,264 @@ MODES = {
     Action.ARM_CUSTOM_BYPASS: Mode.AWAY,
 }
 
-
-class CodeOwner(NamedTuple):
-    """The user whom a code belongs to, with their rights."""
-
-    name: str
-    may_arm: bool = True
-    may_disarm: bool = True
-    duress: bool = False
+Areas = dict[str, Area]
+FindIncident = Callable[[str | None], Incident | None]  # by its id, or with None the latest alarm
 
 
-class CommandRefusedError(Exception):
-    """A command was not carried out. `reason` is for users' rules, and `detail` for people."""
+class _Change(NamedTuple):
+    """What a command would do. With no areas it would change nothing, and is done for anybody."""
 
-    def __init__(self, reason: RefusalReason, detail: str, sources: Iterable[str] = ()) -> None:
-        super().__init__(detail)
-        self.reason, self.detail, self.sources = reason, detail, list(sources)
+    doing: str
+    right: Right
+    areas: Collection[str]
+    carry_out: Callable[[], str]
 
 
 class CommandHandler:
-    """Checks a command against the users' rights and the lock-out, and carries it out in an area."""
+    """Checks a command against the users' rights and the lock-out, and carries it out."""
 
-    def __init__(self, engine: AlarmEngine, *, has_users: bool = False) -> None:
-        self._engine, self.has_users = engine, has_users
+    def __init__(
+        self, engine: AlarmEngine, *, has_users: bool = False, find_incident: FindIncident = lambda _: None
+    ) -> None:
+        self._engine, self._find_incident = engine, find_incident
+        self.guard = CodeGuard(engine)
+        self.disarmable: Collection[str] = list(engine.areas) if has_users else []
+        """The areas that some user can disarm at any time. No other is armed."""
+        self.codes_are_digits = True
+
+    @property
+    def has_users(self) -> bool:
+        return bool(self.disarmable)
+
+    @has_users.setter
+    def has_users(self, has: bool) -> None:
+        self.disarmable = list(self._engine.areas) if has else []
+
+    def locked_for(self, now: float) -> float:
+        return self.guard.locked_for(now)
 
     def precheck(self, command: Command, now: float) -> None:
         """Raise CommandRefusedError for a command whose code is not worth looking up."""
-        if command.action in MODES and not self.has_users:
+        areas = self.areas_named(command.area)
+        if command.action in MODES and not set(areas) <= set(self.disarmable):
             raise CommandRefusedError("no_users", f"cannot arm: {NO_USERS.text}")
-        if command.code and (seconds := self._engine.state.lockout.remaining(now)):
-            detail = f"too many wrong codes; try again in {seconds + 0.5:.0f} s"
-            raise CommandRefusedError("locked_out", detail)
+        if command.action is not Action.PANIC:
+            self.guard.refuse_while_locked(command.code, now)
 
     def execute(self, command: Command, owner: CodeOwner | None, now: float) -> str:
         """Carry out a command and say what was done, or raise CommandRefusedError."""
-        area, walk_test = self._engine.main_area, self._engine.walk_test
         self._engine.tick_panels(now)
         self.precheck(command, now)
-        self._authorise(area, command, owner, now)
-        if mode := MODES.get(command.action):
-            self._arm(area, mode, command, owner.name if owner else None, now)
-            return _describe_arming(area, now)
-        if command.action is Action.STOP_WALK_TEST:
-            walk_test.stop(now)
-            return walk_test.summary() or "no walk test has run"
-        if command.action is Action.START_WALK_TEST:
-            return self._start_walk_test(area, owner, now)
-        assert owner  # what is left always needs a code
-        if command.action is Action.TRIGGER:
-            walk_test.stop(now)
-            area.panel.panic(owner.name, now)
-        elif area.panel.state is not AlarmState.DISARMED or self._engine.state.data_loss:
-            self._disarm(area, owner, now)
-        return f"the panel is {area.panel.state}"
+        lapsed = bool(owner and owner.lapsed)
+        if command.action is not Action.PANIC and not lapsed:
+            self.guard.check(command.code, owner, now)
+        change = self._plan(command, owner, now)
+        if change.areas and change.right is not Right.NONE:
+            if lapsed:  # only now, or a double tap with a code that works once would be refused
+                self.guard.check(command.code, owner, now)
+            if owner is None and not self.has_users:
+                raise CommandRefusedError("code_required", NO_USERS.text)
+            require(
+                change.right, owner, change.doing, code_arm_required=self._engine.settings.code_arm_required
+            )
+            require_areas(owner, change.areas)
+        return change.carry_out()[:2000]
 
     def not_ready(self, area: Area, mode: Mode) -> str:
         """Why a mode cannot be armed now, or nothing."""
-        return join_limited(area.blocking_sensors(mode).values(), "; ") if self.has_users else NO_USERS.text
+        if any(self._engine.areas[name] is area for name in self.disarmable):
+            return join_limited(area.blocking_sensors(mode).values(), "; ")
+        return NO_USERS.text
 
-    def _authorise(self, area: Area, command: Command, owner: CodeOwner | None, now: float) -> None:
-        if command.code and owner is None:
-            self._count_wrong_code(now)
-        action, arming = command.action, command.action in MODES
-        weakens = action not in (Action.TRIGGER, Action.STOP_WALK_TEST)
-        needs_disarm_right = action is Action.DISARM or (
-            weakens and area.panel.state is not AlarmState.DISARMED
+    def areas_named(self, name: str | None) -> Areas:
+        """One area, spelt in any letter case, or with None all."""
+        areas, configured = self._engine.areas, self._engine.settings.areas
+        if name is None:
+            return dict(areas)
+        wanted = name.strip().replace(" ", "_")
+        for known in sorted(configured, key=lambda it: it != wanted):
+            if known.casefold() == wanted.casefold():
+                return {known: areas[known]}
+        fix = f"choose from {join_limited(configured)}" if configured else "this house has no areas"
+        raise CommandRefusedError("unknown_area", f"there is no area named {name}; {fix}")
+
+    def _plan(self, command: Command, owner: CodeOwner | None, now: float) -> _Change:
+        areas, user = self.areas_named(command.area), owner.name if owner else None
+        match command.action:
+            case Action.DISARM:
+                return self._disarm(areas, user, now)
+            case Action.TRIGGER | Action.PANIC:
+                return self._panic(areas, command.action is Action.TRIGGER, user, now)
+            case Action.UNDO_BYPASS:
+                return self._undo_bypass(areas, self._sources(command.bypass), user, now)
+            case Action.FALSE_ALARM | Action.UNDO_FALSE_ALARM:
+                return self._false_alarm(command, user, now)
+            case Action.START_WALK_TEST:
+                return self._start_walk_test(user, now)
+            case Action.STOP_WALK_TEST:
+                return _Change("ending a walk test", Right.NONE, areas, lambda: self._stop_walk_test(now))
+            case _:
+                return self._arm(areas, command, owner, now)
+
+    def _arm(self, areas: Areas, command: Command, owner: CodeOwner | None, now: float) -> _Change:
+        engine, mode, named = self._engine, MODES[command.action], self._sources(command.bypass)
+        force = command.bypass_open_sensors or command.action is Action.ARM_CUSTOM_BYPASS
+        every = {
+            name: ArmingPlan(area, mode, named, force, command.skip_delay) for name, area in areas.items()
+        }
+        plans = {name: plan for name, plan in every.items() if plan.changes}
+
+        def carry_out() -> str:
+            _refuse_during_alarm(areas, "arm")
+            if mode not in engine.settings.modes.offered:
+                raise CommandRefusedError(
+                    "mode_disabled", f"cannot arm: mode {mode} is turned off in the settings"
+                )
+            if blocking := {it: why for plan in plans.values() for it, why in plan.blocking.items()}:
+                detail = f"cannot arm {mode}: {join_limited(blocking.values(), '; ')}"
+                raise CommandRefusedError("not_ready", detail, blocking)
+            was_disarmed = any(plan.area.panel.data.mode is None for plan in plans.values())
+            if plans:
+                engine.walk_test.stop(now)
+            for plan in plans.values():
+                plan.carry_out(owner and owner.name, now, may_disarm=bool(owner and owner.may_disarm))
+            if was_disarmed:  # trouble notifies only while armed, so what was already wrong is told now
+                engine.faults.announce(list(engine.faults.troubles.values()), now)
+            return self._describe(areas, now)
+
+        right = max((plan.right for plan in plans.values()), default=Right.NONE)
+        if owner and not owner.may_arm:
+            right = Right.ARM_WITH_CODE
+        doing = "arming" if right is Right.ARM else "changing an armed panel"
+        return _Change(doing, right, plans, carry_out)
+
+    def _disarm(self, areas: Areas, user: str | None, now: float) -> _Change:
+        state = self._engine.state
+        acknowledges = bool(state.data_loss and user)
+        armed = {name: area for name, area in areas.items() if _needs_disarming(area) or acknowledges}
+
+        def carry_out() -> str:
+            for area in armed.values():
+                state.data_loss = ""
+                area.panel.disarm(user or "", now)
+            return self._describe(areas, now)
+
+        return _Change("disarming", Right.DISARM, armed, carry_out)
+
+    def _panic(self, areas: Areas, needs_code: bool, user: str | None, now: float) -> _Change:
+        quiet = {name: area for name, area in areas.items() if not area.panel.siren}
+
+        def carry_out() -> str:
+            self._engine.walk_test.stop(now)
+            for area in quiet.values():
+                area.panel.panic(user or "a panic button", now)
+            return self._describe(areas, now)
+
+        return _Change(
+            "setting off the alarm", Right.ANY_CODE if needs_code else Right.NONE, quiet, carry_out
         )
-        if owner is None:
-            arming_needs_code = arming and self._engine.settings.code_arm_required
-            if needs_disarm_right or arming_needs_code or action is Action.TRIGGER:
-                detail = f"{action} needs a code" if self.has_users else NO_USERS.text
-                raise CommandRefusedError("code_required", detail)
-            return
-        if owner.may_disarm:  # a lesser code must not buy fresh guesses at a greater one
-            self._engine.state.lockout.wrong = 0
-        if arming and not owner.may_arm:
-            raise CommandRefusedError("not_allowed", f"{owner.name} may not arm")
-        if needs_disarm_right and not owner.may_disarm:
-            raise CommandRefusedError("not_allowed", f"{owner.name} may not disarm or change an armed panel")
 
-    def _count_wrong_code(self, now: float) -> None:
-        detail = "the code is wrong"
-        self._engine.emit(EventType.WRONG_CODE, detail, now)
-        if seconds := self._engine.state.lockout.count_wrong(now):
-            detail = f"too many wrong codes; no code is taken for {seconds} s"
-            self._engine.emit(EventType.LOCKED_OUT, detail, now, delay=seconds)
-        raise CommandRefusedError("wrong_code", detail)
+    def _undo_bypass(self, areas: Areas, named: list[SourceId], user: str | None, now: float) -> _Change:
+        found = {
+            name: sources
+            for name, area in areas.items()
+            if (sources := [it for it in area.panel.data.bypassed if it in named or not named])
+        }
 
-    def _disarm(self, area: Area, owner: CodeOwner, now: float) -> None:
-        self._engine.state.data_loss = ""
-        area.panel.disarm(owner.name, now)
+        def carry_out() -> str:
+            for name, sources in found.items():
+                areas[name].panel.end_bypass(sources, user, now)
+            return self._describe(areas, now)
 
-    def _start_walk_test(self, area: Area, owner: CodeOwner | None, now: float) -> str:
-        done = "the walk test has started"
-        _refuse_during_alarm(area, "start a walk test")
-        if owner and area.panel.data.mode:  # it must not show armed while it ignores its sensors
-            self._disarm(area, owner, now)
-            done += "; the panel is now disarmed, and stays so until you arm it"
-        if not self._engine.walk_test.running:
-            area.clear_evidence()
-            self._engine.walk_test.start(now)
-        return done
+        return _Change("undoing a bypass", Right.ARM, found, carry_out)
 
-    def _arm(self, area: Area, mode: Mode, command: Command, user: str | None, now: float) -> None:
-        engine, panel, blocking = self._engine, area.panel, area.blocking_sensors(mode)
-        _refuse_during_alarm(area, "arm")
-        if mode not in engine.settings.modes.offered:
-            detail = f"cannot arm: mode {mode} is turned off in the configuration"
-            raise CommandRefusedError("mode_disabled", detail)
-        bypassed = _sources_to_bypass(area, command, blocking)
-        if mode is panel.data.mode:
-            if added := [source for source in bypassed if source not in panel.data.bypassed]:
-                panel.bypass(added, user, now)
-            if command.skip_delay and panel.state is AlarmState.ARMING:
-                panel.end_exit_delay(now)
-            return
-        if blocking := {source: why for source, why in blocking.items() if source not in bypassed}:
-            detail = f"cannot arm {mode}: {join_limited(blocking.values(), '; ')}"
-            raise CommandRefusedError("not_ready", detail, blocking)
-        engine.walk_test.stop(now)
-        was_disarmed = panel.state is AlarmState.DISARMED
-        panel.arm(mode, user, bypassed, now, at_once=command.skip_delay)
-        if was_disarmed:  # trouble notifies only while armed, so what was already wrong is told now
-            engine.faults.announce(list(engine.faults.troubles.values()), now)
+    def _false_alarm(self, command: Command, user: str | None, now: float) -> _Change:
+        engine, undo = self._engine, command.action is Action.UNDO_FALSE_ALARM
+        if undo and (sources := self._sources(command.sources)):
+            restore = _worded(lambda: "; ".join(engine.restore_trust(it, user, now) for it in sources))
+            return _Change("restoring trust", Right.ARM, engine.areas, restore)
+        if (incident := self._find_incident(command.incident)) is None:
+            raise CommandRefusedError("unknown_incident", "there is no such alarm on record")
+        if bool(incident.false_alarm) is not undo:
+            done = f"it is {'not' if undo else 'already'} marked as a false alarm"
+            return _Change("", Right.NONE, (), lambda: done)
+        mark = _worded(lambda: engine.mark_false_alarm(incident, user, now, undo=undo))
+        areas = [incident.area] if incident.area else engine.areas
+        return _Change("marking a false alarm", Right.ARM if undo else Right.DISARM, areas, mark)
 
+    def _start_walk_test(self, user: str | None, now: float) -> _Change:
+        """It covers the whole house, which must not show armed while it ignores its sensors."""
+        engine = self._engine
+        armed = {
+            name: area for name, area in engine.areas.items() if area.panel.state is not AlarmState.DISARMED
+        }
 
-def _refuse_during_alarm(area: Area, what: str) -> None:
-    if area.panel.data.alert:
-        detail = f"cannot {what}: the panel is {area.panel.state}; disarm it first"
-        raise CommandRefusedError("alarm_active", detail)
+        def carry_out() -> str:
+            _refuse_during_alarm(engine.areas, "start a walk test")
+            if armed:
+                self._disarm(armed, user, now).carry_out()
+            if not engine.walk_test.running:
+                for area in engine.areas.values():
+                    area.clear_evidence()
+                engine.walk_test.start(now)
+            disarmed = "; the panel is now disarmed, and stays so until you arm it" if armed else ""
+            return f"the walk test has started{disarmed}"
 
+        return _Change("a walk test while armed", Right.DISARM, armed, carry_out)
 
-def _sources_to_bypass(area: Area, command: Command, blocking: Iterable[SourceId]) -> list[SourceId]:
-    try:
-        named = [find_source(name, area.trackers) for name in command.bypass]
-    except ValueError as error:
-        raise CommandRefusedError("unknown_source", f"cannot bypass: {error}") from None
-    forced = command.bypass_open_sensors or command.action is Action.ARM_CUSTOM_BYPASS
-    return list(dict.fromkeys([*named, *(blocking if forced else ())]))
+    def _stop_walk_test(self, now: float) -> str:
+        self._engine.walk_test.stop(now)
+        return self._engine.walk_test.summary() or "no walk test has run"
+
+    def _sources(self, names: Iterable[str]) -> list[SourceId]:
+        try:
+            return [find_source(name, self._engine.trackers) for name in names]
+        except ValueError as error:
+            raise CommandRefusedError("unknown_source", str(error)) from None
+
+    def _describe(self, areas: Areas, now: float) -> str:
+        named = bool(self._engine.settings.areas)
+        return "; ".join(_describe(it if named else "the panel", area, now) for it, area in areas.items())
 
 
-def _describe_arming(area: Area, now: float) -> str:
+def _needs_disarming(area: Area) -> bool:
+    return area.panel.state is not AlarmState.DISARMED
+
+
+def _worded(step: Callable[[], str]) -> Callable[[], str]:
+    """The step, with the sentence of any ValueError as its refusal."""
+
+    def carry_out() -> str:
+        try:
+            return step()
+        except ValueError as error:
+            raise CommandRefusedError("bad_command", str(error)) from None
+
+    return carry_out
+
+
+def _refuse_during_alarm(areas: Areas, what: str) -> None:
+    for area in areas.values():
+        if area.panel.data.alert:
+            raise CommandRefusedError("alarm_active", f"cannot {what} during an alarm; disarm first")
+
+
+def _describe(subject: str, area: Area, now: float) -> str:
     data = area.panel.data
-    parts = [f"the panel is {data.state}"]
+    parts = [f"{subject} is {data.state}".replace("_", " ")]
+    if data.mode is None or data.alert:
+        return parts[0]
     if data.deadline is not None:
         parts.append(f"leave within {data.deadline - now:.0f} s")
     watched = [it.source for it in area.trackers.values() if it.source.counts_in(data.mode)]
     if all(it.confirms_only or it.rules.shadow or it.id in data.bypassed for it in watched):
         parts.append("no link or sensor can raise an alarm in this mode")
     if data.bypassed:
-        parts.append(f"bypassed: {join_limited(data.bypassed)}")
+        parts.append(f"bypassed: {_spoken(source.name for source in data.bypassed)}")
     if unheard := [tracker.source.name for tracker in area.sensors if tracker.active is None]:
-        parts.append(f"not yet heard from: {join_limited(unheard)}")
-    return "; ".join(parts)[:2000]
+        parts.append(f"not yet heard from: {_spoken(unheard)}")
+    return "; ".join(parts)
+
+
+def _spoken(names: Iterable[str]) -> str:
+    return join_limited(name.replace("_", " ") for name in names)
