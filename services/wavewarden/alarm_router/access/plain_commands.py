@@ -14,7 +14,7 @@ from wavewarden.sealing.receiver import Respond
 from wavewarden_schemas.messages.access import Answer
 from wavewarden_schemas.messages.base import Request
 from wavewarden_schemas.messages.commands import Command
-from wavewarden_schemas.topics.alarm import ALARM_COMMAND
+from wavewarden_schemas.topics.access import ALARM_COMMAND
 
 MAX_COMMAND_BYTES = 100_000  # room for a command that bypasses a thousand sources
 _REPEAT_SECONDS = 60  # an id that returns within this time is a redelivery after a reconnection
