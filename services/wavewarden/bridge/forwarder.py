@@ -3,8 +3,8 @@
 from wavewarden.bridge.states import EntityState, EntityStates, StateUpdate
 from wavewarden.home_assistant.websocket import HomeAssistantApi
 from wavewarden.runtime.actor import Actor
-from wavewarden_schemas.messages.alarm import ForwardedState
-from wavewarden_schemas.topics.alarm import FORWARDED
+from wavewarden_schemas.messages.bridge import ForwardedState
+from wavewarden_schemas.topics.bridge import FORWARDED
 
 
 class StateForwarder:
