@@ -58,6 +58,11 @@ class Actor:
         self._timers: WeakSet[Timer] = WeakSet()
         self._ended = False
 
+    @property
+    def session_name(self) -> str:
+        """What tells this actor's kept session on the broker from another's."""
+        return self.instance
+
     def start(self) -> None:
         """Load state, subscribe and set timers. The broker may not be there yet."""
 

@@ -28,7 +28,7 @@ def _client_id(actor: Actor, credentials: BrokerCredentials) -> str:
         return f"{name}-{actor.run_id}"
     # Any account that knows the id may take the session over, so only the password leads to it.
     secret = hashlib.pbkdf2_hmac("sha256", (credentials.password() or "").encode(), name.encode(), 20_000, 6)
-    return f"{name}-{actor.instance}-{secret.hex()}"
+    return f"{name}-{actor.session_name}-{secret.hex()}"
 
 
 class Supervisor:
