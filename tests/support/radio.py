@@ -4,6 +4,7 @@ import itertools
 import socket
 import threading
 import time
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from wavewarden.simulation.broker import LOOPBACK
 from wavewarden.simulation.house import PACKETS_PER_SECOND
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import LINKS
-from wavewarden.simulation.radio import WifiLink
+from wavewarden.simulation.radio import SimulatedSensor, WifiLink
 
 _LOOP_SECONDS = 12
+_RUVIEW_HEADER = 20
 
 
 def recordings(seed=0):
@@ -40,14 +42,20 @@ class Radio(threading.Thread):
         self.sent = 0
         self._ended = threading.Event()
 
+    @contextmanager
+    def sender(self):
+        with socket.socket(type=socket.SOCK_DGRAM) as port:
+            yield lambda datagram, node, sequence, _: port.sendto(
+                stamped(datagram, node, sequence), (LOOPBACK, self.port)
+            )
+
     def run(self):
-        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        with self.sender() as send:
             self.began = due = time.monotonic()
             for sequence in itertools.count():
                 for node in range(self.nodes):
                     loop = self.walking if node in self.moving else self.quiet
-                    datagram = stamped(loop[(sequence + 37 * node) % len(loop)], node, sequence)
-                    sender.sendto(datagram, (LOOPBACK, self.port))
+                    send(loop[(sequence + 37 * node) % len(loop)], node, sequence, due)
                 self.sent += self.nodes
                 due = max(due + 1 / PACKETS_PER_SECOND, time.monotonic() - 0.2)
                 if self._ended.wait(due - time.monotonic()):
@@ -60,3 +68,30 @@ class Radio(threading.Thread):
     def __exit__(self, *_):
         self._ended.set()
         self.join()
+
+
+class SignedRadio(Radio):
+    """Wi-Fi sensors with these keys, numbered from 0. They send to one port, or each to its own of a list."""
+
+    def __init__(self, port, keys, seed=0):
+        super().__init__(port, len(keys), seed)
+        self.keys = keys
+        self.ports = port if isinstance(port, list) else [port] * len(keys)
+
+    def links(self, names):
+        pairs = zip(names, self.ports, self.keys, strict=True)
+        return {
+            name: {"source": f"udp://{LOOPBACK}:{port}", "key": key, "zone": name}
+            for name, port, key in pairs
+        }
+
+    @contextmanager
+    def sender(self):
+        with ExitStack() as stack:
+            pairs = zip(self.keys, self.ports, strict=True)
+            sensors = [stack.enter_context(SimulatedSensor(key, (LOOPBACK, port))) for key, port in pairs]
+            yield lambda datagram, node, _, due: sensors[node].send([datagram[_RUVIEW_HEADER:]], [due])
+
+
+def sensor_keys(count):
+    return [f"{0xC0FFEE00 + number:032x}" for number in range(count)]

@@ -18,6 +18,6 @@ LINK_HEALTH = Topic(
     LinkHealth,
     Delivery.STATE,
     publishers=(Service.CSI_COLLECTOR,),
-    subscribers=(Service.SVM_DETECTOR, ExternalClient.USER, ExternalClient.CONSOLE),
+    subscribers=(Service.SVM_DETECTOR, Service.CSI_COLLECTOR, ExternalClient.USER, ExternalClient.CONSOLE),
     summary="Packet rate, rejected packets and any problem of a link.",
 )

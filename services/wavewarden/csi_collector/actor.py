@@ -10,7 +10,7 @@ from wavewarden.csi_collector.windower import StreamChange
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
 from wavewarden.timing import Throttle
-from wavewarden_schemas.messages.csi import Window
+from wavewarden_schemas.messages.csi import LinkHealth, Window
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.csi import LINK_HEALTH, WINDOW
 
@@ -26,11 +26,13 @@ class CsiCollector(Actor):
         DiscoveryPublisher(self, devices(self.config))
         groups, now = by_source(self.assigned(self.config.links)), self.clock.now()
         self._routers = [PacketRouter(links, self._on_window, self._on_change) for links in groups]
-        self._monitors = [LinkHealthMonitor(name, it, now) for it in self._routers for name in it.links]
+        self._monitors = {name: LinkHealthMonitor(name, it, now) for it in self._routers for name in it.links}
         self._throttle = Throttle()
         self._connected = asyncio.Event()
         for router in self._routers:
             self.spawn(self._read(router))
+            for name in router.sessions:  # the broker is the only memory that a collector has
+                self.subscribe(LINK_HEALTH, self._on_own_health, link=name)
         self.every(_HEALTH_SECONDS, self._check)
 
     def connection_changed(self, up: bool) -> None:
@@ -45,13 +47,17 @@ class CsiCollector(Actor):
     def _on_window(self, window: Window) -> None:
         self.publish(WINDOW, window.model_copy(update={"time": self.clock.wall()}), link=window.link)
 
+    def _on_own_health(self, health: LinkHealth) -> None:
+        if health.sensor and (monitor := self._monitors.get(health.link)) and monitor.sensor:
+            monitor.sensor.remember(health.sensor)
+
     def _on_change(self, link: str, change: StreamChange) -> None:
         self.notice(change.event_type, link, str(change))
 
     def _check(self) -> None:
         now, packets = self.clock.now(), 0
-        for monitor in self._monitors:
-            health = monitor.check(now)
+        for monitor in self._monitors.values():
+            health = monitor.check(now, self.clock.wall())
             link, packets = health.link, packets + health.packets
             if problem := health.problem_detail:  # a status speaks of many links, so name this one
                 problem = problem.model_copy(update={"cause": f"{link}: {problem.cause}"[:2000]})

@@ -1,6 +1,6 @@
 """Reading a CSI file of any format as a stream, in memory that does not grow with its length."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -8,6 +8,7 @@ from typing import IO
 from wavewarden.csi_collector.device_clock import DeviceClock
 from wavewarden.csi_collector.formats.table import FileFormat, StreamParser, file_format
 from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Packet
+from wavewarden.csi_collector.sender_check import SEVERAL_SENDERS, SenderCheck
 from wavewarden.csi_collector.windower import StreamChange, Windower
 from wavewarden.errors import WavewardenError
 from wavewarden_schemas.messages.csi import Window
@@ -38,6 +39,7 @@ class CsiFile:
     def windows(self, antenna: int | None = None) -> Iterator[Window]:
         """The windows of every link, in order of time, with one antenna or all."""
         windowers: dict[int | str | None, Windower] = {}
+        checks: defaultdict[int | str | None, SenderCheck] = defaultdict(SenderCheck)
         for packet in self.packets():
             node = packet.origin.node
             if node not in windowers:
@@ -49,7 +51,9 @@ class CsiFile:
                 for windower in windowers.values():
                     windower.interrupt()
             if window := windowers[node].add(packet):
-                yield window
+                yield checks[node].marked(window)
+                if checks[node].several and SEVERAL_SENDERS not in self._remarks:
+                    self._remarks.append(SEVERAL_SENDERS)
         for windower in windowers.values():
             self.rejected += windower.rejected
         if not any(windower.packets for windower in windowers.values()):

@@ -16,6 +16,13 @@ class Drop:
     OTHER_LAYOUT = "other channel or layout"
     NO_ANTENNA = "antenna missing"
     TOO_FAST = "too fast"
+    OTHER_KEY = "unknown key"
+    OTHER_VERSION = "other version"
+    OTHER_SESSION = "old ticket"  # a recording, or the one datagram that a sensor sends after our restart
+    FORGED = "forged"
+    REPLAYED = "replayed"
+    DELAYED = "delayed"
+    SHARED_KEY = "shared key"
 
 
 class BadPacketError(ValueError):

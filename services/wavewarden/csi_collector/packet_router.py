@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from wavewarden.csi_collector.formats.signed import KEY_ID
 from wavewarden.csi_collector.formats.table import parse_datagram
 from wavewarden.csi_collector.packet import BadPacketError, Drop, Origin, Packet
+from wavewarden.csi_collector.sender_check import SenderCheck
+from wavewarden.csi_collector.sensor_session import SensorSession
 from wavewarden.csi_collector.windower import StreamChange, Windower
 from wavewarden_schemas.config.links import Format, Link
 from wavewarden_schemas.messages.csi import Window
@@ -35,25 +38,41 @@ class PacketRouter:
         self.windowers = {
             name: Windower(name, link.antenna, partial(on_change, name)) for name, link in links.items()
         }
+        self.sender_checks = {name: SenderCheck() for name in links}
+        self.sessions = {
+            name: SensorSession(bytes.fromhex(link.key.get_secret_value()))
+            for name, link in links.items()
+            if link.key
+        }
         self.fault: LinkFault | None = None  # why the source is not being read
         self.noise_fault: LinkFault | None = None  # the transport's account of bytes that hold no packet
         self.rejected: Counter[str] = Counter()  # what could not be put down to one link
         self.unknown_sender: str | None = None  # the latest that no link names
         self.chunks = 0  # reads from a stream of bytes, whether or not they held a packet
+        self.without_csi: Counter[str | None] = Counter()  # sound datagrams, by their link's `sender`
         self._on_window = on_window
+        self._by_key = {session.key_id: name for name, session in self.sessions.items()}
+        self._unsigned = {name: link for name, link in links.items() if not link.key}
         self._formats: dict[str | None, set[Format]] = {}
-        for link in links.values():
+        for link in self._unsigned.values():
             self._formats.setdefault(link.sender, set()).update([link.format] if link.format else Format)
         self._route = lru_cache(maxsize=4 * len(links) + 64)(self._find_route)
 
     @property
     def due(self) -> float:
         """The earliest time at which a packet can complete a window."""
-        return min(windower.due for windower in self.windowers.values())
+        sessions = self.sessions
+        return min(
+            windower.due + sessions[name].clock_offset if name in sessions else windower.due
+            for name, windower in self.windowers.items()
+        )
 
     @property
     def dropped(self) -> int:
-        return self.rejected.total() + sum(windower.rejected.total() for windower in self.windowers.values())
+        counts = [it.rejected for it in self.windowers.values()] + [
+            it.rejected for it in self.sessions.values()
+        ]
+        return self.rejected.total() + sum(count.total() for count in counts)
 
     def admits(self, sender: str) -> bool:
         if sender in self._formats or None in self._formats:
@@ -71,6 +90,24 @@ class PacketRouter:
         else:
             if packet:
                 self.take(packet, sender)
+            else:
+                self.without_csi[sender if sender in self._formats else None] += 1
+
+    def take_signed(self, datagram: bytes, time: float, sender: str) -> bytes | None:
+        """Check and route a sensor's datagram, from any address. Returns what to send back, if anything."""
+        if (name := self._by_key.get(datagram[KEY_ID])) is None:
+            self.rejected[Drop.OTHER_KEY] += 1
+            return None
+        packets, answer = self.sessions[name].take(datagram, time, sender)
+        windower, transmitter = self.windowers[name], self.links[name].transmitter
+        for packet in packets:
+            if packet.after_break:
+                windower.interrupt()
+            if transmitter and packet.origin.transmitter != transmitter:
+                windower.rejected[Drop.OTHER_TRANSMITTER] += 1
+            elif window := windower.add(packet):
+                self._deliver(window)
+        return answer
 
     def take(self, packet: Packet, sender: str | None = None) -> None:
         if packet.after_break:
@@ -79,14 +116,17 @@ class PacketRouter:
         if isinstance(route, str):
             self.rejected[route] += 1
         elif window := route.add(packet):
-            self._on_window(window)
+            self._deliver(window)
 
     def interrupt(self, sender: str | None = None) -> None:
         for name in self._links_of(sender):
             self.windowers[name].interrupt()
 
+    def _deliver(self, window: Window) -> None:
+        self._on_window(self.sender_checks[window.link].marked(window))
+
     def _links_of(self, sender: str | None) -> Iterable[str]:
-        return (name for name, link in self.links.items() if link.sender in (None, sender))
+        return (name for name, link in self._unsigned.items() if link.sender in (None, sender))
 
     def _find_route(self, sender: str | None, origin: Origin) -> Windower | str:
         """The one link that a packet belongs to, or the cause for dropping it."""

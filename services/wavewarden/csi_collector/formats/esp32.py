@@ -5,15 +5,16 @@ Only that field is used, so frames of alternating lengths share one grid of tone
 """
 
 from collections.abc import Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wavewarden.csi_collector.packet import BadPacketError
-from wavewarden.csi_collector.tones import Amplitudes, ToneLayout, live_bins, magnitudes, stack
+from wavewarden.csi_collector.packet import BadPacketError, Origin
+from wavewarden.csi_collector.tones import Amplitudes, ToneLayout, live_bins, magnitudes
 
 MIN_BINS, MAX_BINS = 16, 1024
+_NULL_TONES = bytes(6)
 
 
 class Grid(NamedTuple):
@@ -40,6 +41,11 @@ _C5_GRIDS = {
     245: Grid("Wi-Fi 6, 245 bins", live_bins(2, 122, centre=122, size=245, junk=2)),
 }
 
+TWELVE_BIT_BYTES = 106
+TWELVE_BIT = Grid("20 MHz legacy, 12-bit", tuple(range(1, 26)))  # every second tone; the first may be junk
+_SIGNS = {0x00, 0x0F, 0xFF}  # the top byte of a small value, whether or not its sign is extended
+_TOPS = {*range(0x10), *range(0xF8, 0x100)}
+
 
 @cache
 def whole_grid(bins: int) -> Grid:
@@ -59,28 +65,64 @@ def grid_of(bins: int, *, centred: bool) -> Grid:
     return CENTRED if centred else WRAPPED
 
 
-def looks_centred(buffer: bytes) -> bool:
-    """Whether the guard tones are at the end, not in the middle. Some formats do not name the order."""
-    size = 512 if len(buffer) == 512 else 128
-    return buffer[size - 6 : size] == b"\0\0\0\0\0\0" and any(buffer[size // 2 - 4 : size // 2])
+def variant(buffer: bytes) -> int:
+    """Which of `origins` a buffer has, for the formats that name neither its order nor its width.
+
+    A centred buffer has its guard tones at the end, not in the middle.
+    """
+    if (size := len(buffer)) == TWELVE_BIT_BYTES:
+        return 2 * looks_twelve_bit(buffer)
+    if size == 512:
+        return buffer[506:] == _NULL_TONES and any(buffer[252:256])
+    return buffer[122:128] == _NULL_TONES and buffer[60:64] != b"\0\0\0\0"
+
+
+def looks_twelve_bit(buffer: bytes) -> bool:
+    """Whether a C5's legacy field holds 12-bit values, its default. Only our own format says which.
+
+    Every second byte is then the top of a value and holds a few bits, while the others range widely.
+    """
+    if len(buffer) != TWELVE_BIT_BYTES:
+        return False
+    lows, highs = buffer[4:-2:2], set(buffer[5:-2:2])
+    return highs <= _SIGNS or (highs <= _TOPS and any(64 <= low < 192 for low in lows))
+
+
+@cache
+def _byte_magnitudes() -> Amplitudes:
+    """The size of every pair of signed bytes. Looking it up takes a third of the time of computing it."""
+    return magnitudes(np.arange(1 << 16, dtype="<u2").view(np.int8))
 
 
 class BufferLayout(ToneLayout):
-    """Pairs of numbers: signed bytes as they were sent, or wider ones read from text."""
+    """Pairs of numbers: signed bytes (`i1`) or 12-bit values (`i12`) as sent, or `u2` as read from text."""
 
-    def __init__(self, grid: Grid, dtype: str) -> None:
+    def __init__(self, grid: Grid, numbers: Literal["i1", "i12", "u2"]) -> None:
         self.name, self.tones = grid.name, len(grid.live)
-        self._live = np.array(grid.live)
-        self._dtype, self._size = dtype, 2 * (max(grid.live) + 1) * np.dtype(dtype).itemsize
+        self.size = (max(grid.live) + 1) * (2 if numbers == "i1" else 4)
+        """The bytes up to the last live tone."""
+        self._live, self._numbers = np.array(grid.live), numbers
 
     def decode(self, raws: Sequence[bytes]) -> Amplitudes:
-        fields = [raw[: self._size] for raw in raws]
-        return magnitudes(stack(fields, self._dtype)).take(self._live, axis=1)[:, np.newaxis]
+        if len(set(map(len, raws))) > 1:
+            raws = [raw[: self.size] for raw in raws]
+        words = np.frombuffer(b"".join(raws), "<u2").reshape(len(raws), 1, -1)
+        if self._numbers == "i1":
+            return _byte_magnitudes().take(words.take(self._live, axis=2))
+        parts = words[..., : self.size // 2]
+        if self._numbers == "i12":  # the shifts extend the sign
+            return magnitudes((parts << 4).view(np.int16) >> 4).take(self._live, axis=2)
+        return magnitudes(parts).take(self._live, axis=2)
 
 
 layout_of = cache(BufferLayout)
 
 
-@cache
-def binary_layout(bins: int, centred: bool) -> ToneLayout:
-    return layout_of(grid_of(bins, centred=centred), "i1")
+@lru_cache(maxsize=4096)
+def origins(
+    bins: int, channel: int | None, node: int | str | None, centred: bool = False
+) -> tuple[Origin, ...]:
+    """The origins that a binary buffer may have, by its `variant`. `centred` is set if the chip tells."""
+    grids = grid_of(bins, centred=centred), grid_of(bins, centred=True)
+    layouts = *(layout_of(grid, "i1") for grid in grids), layout_of(TWELVE_BIT, "i12")
+    return tuple(Origin(layout, channel=channel, node=node) for layout in layouts)

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.lib import format as npy
 
 from wavewarden.csi_collector.formats import esp32
-from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Origin, Packet
+from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Packet
 
 _CENTRED_CHIPS = {5: "c5", 6: "c6"}
 _MAX_SCALAR_BYTES = 1024
+_ROWS_AT_ONCE = 512  # a read from an archive costs more than a packet
 _USUAL_RATE = 100  # packets per second, assumed when a file has lost its duration
 _ZIP_MEMBER = struct.Struct("<8xH16xHH")
 
@@ -33,8 +34,8 @@ def parse(datagram: bytes, time: float, sender: str) -> Packet:
 
 
 def _packet(time: float, buffer: bytes, sequence: int, node: str | None, *, centred: bool) -> Packet:
-    layout = esp32.binary_layout(len(buffer) // 2, centred or esp32.looks_centred(buffer))
-    return Packet(time, Origin(layout, node=node), buffer, sequence)
+    origin = esp32.origins(len(buffer) // 2, None, node, centred)[esp32.variant(buffer)]
+    return Packet(time, origin, buffer, sequence)
 
 
 def read_npz(file: IO[bytes], _rejected: object) -> Iterator[Packet]:
@@ -57,11 +58,13 @@ def _read_whole(file: IO[bytes]) -> Iterator[Packet]:
         chip = _scalar(archive, "chip.npy").lower() if "chip.npy" in archive.namelist() else ""
         with archive.open("csi_data.npy") as rows:
             count, size = _shape(rows)
-            for number in range(count):
-                if len(buffer := rows.read(size)) < size:
+            origins = esp32.origins(size // 2, None, None, chip in _CENTRED_CHIPS.values())
+            for first in range(0, count, _ROWS_AT_ONCE):
+                if len(block := rows.read(wanted := min(_ROWS_AT_ONCE, count - first) * size)) < wanted:
                     raise EOFError
-                time = number * seconds / count
-                yield _packet(time, buffer, number, None, centred=chip in _CENTRED_CHIPS.values())
+                for number, start in enumerate(range(0, wanted, size), first):
+                    buffer = block[start : start + size]
+                    yield Packet(number * seconds / count, origins[esp32.variant(buffer)], buffer, number)
 
 
 def _read_truncated(file: IO[bytes]) -> Iterator[Packet]:

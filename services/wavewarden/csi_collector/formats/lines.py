@@ -16,6 +16,8 @@ MAX_LINE_BYTES = 16_384  # over twice the longest line, of 1,024 values
 
 _MAC = re.compile(rb"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
 _RADAR_BINS = 52  # console_test removes the null tones itself
+_C5_LEGACY = esp32.grid_of(esp32.TWELVE_BIT_BYTES // 2, centred=True)
+_MAYBE_TWELVE_BIT = (esp32.layout_of(_C5_LEGACY, "i1"), esp32.layout_of(_C5_LEGACY, "u2"))  # base64, decimal
 
 
 class _Columns(NamedTuple):
@@ -73,16 +75,28 @@ def _parse(text: bytes, rejected: Counter[str]) -> list[Packet]:
     if not heads:
         return []
     packets = []
-    for (columns, cells, ticks, encoded), listed in zip(heads, read_lists(lists), strict=True):
+    for (columns, cells, ticks, encoded), written, listed in zip(
+        heads, lists, read_lists(lists), strict=True
+    ):
         try:
             raw = listed if encoded is None else binascii.a2b_base64(encoded, strict_mode=True)
             if raw is None:
                 raise BadPacketError("garbled")
             origin = _origin(columns, cells, len(raw), encoded is None)
+            if origin.layout is _MAYBE_TWELVE_BIT[encoded is None]:
+                origin, raw = _by_width(origin, raw, written)
             packets.append(Packet(0.0, origin, raw, int(ticks) & 0xFFFFFFFF))
         except ValueError as error:
             rejected[str(error) if isinstance(error, BadPacketError) else "garbled"] += 1
     return packets
+
+
+def _by_width(origin: Origin, raw: bytes, written: bytes) -> tuple[Origin, bytes]:
+    """A C5's legacy field may be the bytes of 12-bit values, whose signs the quick reading has dropped."""
+    buffer = bytes(int(value) & 0xFF for value in written.replace(b",", b" ").split()) if written else raw
+    if esp32.looks_twelve_bit(buffer):
+        return origin._replace(layout=esp32.layout_of(esp32.TWELVE_BIT, "i12")), buffer
+    return origin, raw
 
 
 def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes]]:
@@ -138,6 +152,6 @@ def _origin(columns: int, cells: _Cells, size: int, decimal: bool) -> Origin:
     if not _MAC.fullmatch(mac := mac.strip().lower()) or not 0 <= int(channel) <= 255:
         raise BadPacketError("garbled")
     grid = esp32.grid_of(values // 2, centred=dialect.secondary is None or int(secondary) != 0)
-    if dialect is _RADAR and values >= 2 * _RADAR_BINS and values % 128:
+    if dialect is _RADAR and values >= 2 * _RADAR_BINS and values % 128 and grid is not _C5_LEGACY:
         grid = esp32.whole_grid(_RADAR_BINS)
     return Origin(esp32.layout_of(grid, "u2" if decimal else "i1"), mac.decode(), int(channel))

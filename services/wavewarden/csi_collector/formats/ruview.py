@@ -11,25 +11,35 @@ from wavewarden.csi_collector.formats import esp32
 from wavewarden.csi_collector.formats.lines import MAX_LINE_BYTES
 from wavewarden.csi_collector.packet import BadPacketError, CutOffError, Drop, Origin, Packet
 
-STARTS = [bytes((kind, 0)) for kind in range(1, 16)]
-"""How its magics begin. The first marks CSI, and the others what the node derives from it."""
+START = b"\x01\x00"
+FAMILY = b"\x11\xc5"
+"""The next two bytes. Its other datagrams share them: derived data, health, and the time of a mesh."""
 
-_HEADER = struct.Struct("<4xBBHII4x")
+_MAGIC = int.from_bytes(START + FAMILY, "little")
+_HEADER = struct.Struct("<IQI4x")  # the middle field holds the node, its antennas, the bins and the megahertz
+_SHAPE = struct.Struct("<BBHI")
+_HEADER_BYTES = _HEADER.size
 
 
-def parse(datagram: bytes, time: float, _sender: str) -> Packet | None:
-    """The datagram's packet, or None for derived data, which is neither CSI nor a fault."""
-    if datagram[2:4] != b"\x11\xc5":
+def parse(datagram: bytes, time: float, _sender: str) -> Packet:
+    try:
+        magic, shape, sequence = _HEADER.unpack_from(datagram)
+    except struct.error:
+        raise BadPacketError("wrong length") from None
+    if magic != _MAGIC:
         raise BadPacketError(Drop.OTHER_FORMAT)
-    if datagram[0] != 1:
-        return None
-    if len(datagram) < _HEADER.size:
+    end, origins = _describe(shape, len(datagram))
+    buffer = datagram[_HEADER_BYTES:end]
+    return Packet(time, origins[esp32.variant(buffer)], buffer, sequence)
+
+
+@lru_cache(maxsize=4096)
+def _describe(shape: int, length: int) -> tuple[int, tuple[Origin, ...]]:
+    """Where the first antenna's buffer ends, and its origins."""
+    node, antennas, bins, megahertz = _SHAPE.unpack(shape.to_bytes(_SHAPE.size, "little"))
+    if not antennas or length != _HEADER_BYTES + 2 * antennas * bins:
         raise BadPacketError("wrong length")
-    node, antennas, bins, megahertz, sequence = _HEADER.unpack_from(datagram)
-    if not antennas or len(datagram) != _HEADER.size + 2 * antennas * bins:
-        raise BadPacketError("wrong length")
-    buffer = datagram[_HEADER.size : _HEADER.size + 2 * bins]
-    return Packet(time, _origin(node, megahertz, bins, esp32.looks_centred(buffer)), buffer, sequence)
+    return _HEADER_BYTES + 2 * bins, esp32.origins(bins, _channel(megahertz), node)
 
 
 def read_json_lines(file: IO[bytes], rejected: Counter[str]) -> Iterator[Packet]:
@@ -53,12 +63,7 @@ def _parse_json(line: bytes) -> Packet | None:
         raise BadPacketError("garbled") from None
     if len(buffer) % 2 or not abs(time) < 1e11 or not 0 <= node <= 255:
         raise BadPacketError("garbled")
-    return Packet(time, _origin(node, 0, len(buffer) // 2, esp32.looks_centred(buffer)), buffer)
-
-
-@lru_cache(maxsize=4096)
-def _origin(node: int, megahertz: int, bins: int, centred: bool) -> Origin:
-    return Origin(esp32.binary_layout(bins, centred), channel=_channel(megahertz), node=node)
+    return Packet(time, esp32.origins(len(buffer) // 2, None, node)[esp32.variant(buffer)], buffer)
 
 
 def _channel(megahertz: int) -> int | None:

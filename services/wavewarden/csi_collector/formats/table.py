@@ -4,7 +4,7 @@ Which transports carry a format is in `wavewarden_schemas.config.links`, since t
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import IO, NamedTuple, Protocol
 
 from wavewarden.csi_collector.formats import amplitudes, espectre, intel, lines, nexmon, pcap, ruview
@@ -23,8 +23,8 @@ class DatagramFormat(NamedTuple):
     """A format that is known by its first two bytes. `parse` takes a datagram, its time and its sender."""
 
     name: Format
-    starts: Iterable[bytes]
-    parse: Callable[[bytes, float, str], Packet | None]
+    start: bytes
+    parse: Callable[[bytes, float, str], Packet]
 
 
 class StreamFormat(NamedTuple):
@@ -54,9 +54,9 @@ def _read_capture(file: IO[bytes], rejected: Counter[str]) -> Iterator[Packet]:
 
 
 FORMATS = (  # a file is of the first format that knows it
-    DatagramFormat(Format.RUVIEW, ruview.STARTS, ruview.parse),
-    DatagramFormat(Format.NEXMON, [b"\x11\x11"], nexmon.parse),
-    DatagramFormat(Format.ESPECTRE, [b"SC"], espectre.parse),
+    DatagramFormat(Format.RUVIEW, ruview.START, ruview.parse),
+    DatagramFormat(Format.NEXMON, b"\x11\x11", nexmon.parse),
+    DatagramFormat(Format.ESPECTRE, b"SC", espectre.parse),
     FileFormat("pcap", lambda head: head.startswith(pcap.MAGICS), _read_capture),
     FileFormat("micro-espectre npz", lambda head: head.startswith(b"PK\3\4"), espectre.read_npz),
     StreamFormat(Format.INTEL, "Intel 5300 .dat", intel.holds_record, intel.RecordReader),
@@ -64,7 +64,7 @@ FORMATS = (  # a file is of the first format that knows it
     FileFormat("RuView JSON", lambda head: b'"iq_hex"' in head, ruview.read_json_lines),
     FileFormat("amplitude CSV", amplitudes.is_text, amplitudes.read_amplitudes),
 )
-_BY_START = {start: row for row in FORMATS if isinstance(row, DatagramFormat) for start in row.starts}
+_BY_START = {row.start: row for row in FORMATS if isinstance(row, DatagramFormat)}
 
 
 def parse_datagram(
@@ -72,9 +72,11 @@ def parse_datagram(
 ) -> Packet | None:
     """The packet in a datagram, or None if the datagram is in order but holds no CSI."""
     found = _BY_START.get(datagram[:2])
-    if found is None or found.name not in allowed:
-        raise BadPacketError(Drop.OTHER_FORMAT)
-    return found.parse(datagram, time, sender)
+    if found and found.name in allowed:
+        return found.parse(datagram, time, sender)
+    if datagram[2:4] == ruview.FAMILY and Format.RUVIEW in allowed:
+        return None
+    raise BadPacketError(Drop.OTHER_FORMAT)
 
 
 def stream_format(carried: Container[Format]) -> StreamFormat:

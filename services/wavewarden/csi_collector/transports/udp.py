@@ -5,7 +5,9 @@ import socket
 import struct
 import sys
 import time
+from contextlib import suppress
 
+from wavewarden.csi_collector.formats.signed import MAGIC
 from wavewarden.csi_collector.packet_router import PacketRouter
 
 _SO_TIMESTAMP = 29  # Linux's; Python does not name it
@@ -48,13 +50,19 @@ def _drain(port: socket.socket, router: PacketRouter) -> int:
             datagram, stamps, _, address = port.recvmsg(_MAX_DATAGRAM_BYTES, 32)
         except BlockingIOError:
             return count
-        if router.admits(sender := address[0].removeprefix("::ffff:")):
-            arrival = now
-            if stamps:
-                seconds, microseconds = _TIMEVAL.unpack(stamps[0][2])
-                stamped = seconds + microseconds * 1e-6 + shift
-                arrival = stamped if stamped < now + 1 else now
+        sender, signed = address[0].removeprefix("::ffff:"), datagram[:2] == MAGIC
+        if not (signed or router.admits(sender)):
+            continue
+        arrival = now
+        if stamps:
+            seconds, microseconds = _TIMEVAL.unpack(stamps[0][2])
+            stamped = seconds + microseconds * 1e-6 + shift
+            arrival = stamped if stamped < now + 1 else now
+        if not signed:
             router.take_datagram(datagram, arrival, sender)
+        elif answer := router.take_signed(datagram, arrival, sender):
+            with suppress(OSError):  # the sensor asks again with its next report
+                port.sendto(answer, address)
     return _BATCH
 
 

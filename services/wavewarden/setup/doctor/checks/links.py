@@ -7,18 +7,20 @@ from collections.abc import Iterator
 from wavewarden.csi_collector.link_health import NO_CSI_SECONDS, LinkHealthMonitor
 from wavewarden.csi_collector.packet import Drop
 from wavewarden.csi_collector.packet_router import PacketRouter, by_source
+from wavewarden.csi_collector.sensor_health import WEAK_SIGNAL
 from wavewarden.csi_collector.transports.table import SOURCE_IN_USE, read_source
 from wavewarden.feature_service.features import MIN_RATE, TOO_SLOW
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
 from wavewarden.setup.doctor.results import CheckResult, fail, note, ok
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.csi import LinkHealth
+from wavewarden_schemas.messages.csi import LinkHealth, WifiSensorStatus
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.csi import LINK_HEALTH
 from wavewarden_schemas.topics.motion import MOTION
 
-_STRAYS = (Drop.OTHER_SENDER, Drop.OTHER_NODE, Drop.OTHER_TRANSMITTER)
+_STRAYS = (Drop.OTHER_SENDER, Drop.OTHER_NODE, Drop.OTHER_TRANSMITTER, Drop.OTHER_KEY)
+_ATTACKS = (Drop.FORGED, Drop.REPLAYED, Drop.DELAYED)
 _TOLERATED_LOSS = 0.1  # dropped packets for each good one; more point to the cable or the baud rate
 _MEASURE_SECONDS = 0.5  # between readings, so that the last is recent when the doctor stops
 
@@ -74,7 +76,18 @@ def _judge(subject: str, health: LinkHealth | None, *, collected: bool) -> Check
     lost = sum(count for cause, count in health.rejected.items() if cause not in _STRAYS)
     if health.rate < MIN_RATE:
         return fail(subject, f"{figures}; {TOO_SLOW}", "raise the transmitter's rate, or bring it closer")
+    if health.sensor:
+        return _judge_sensor(subject, health, health.sensor, figures)
     if lost > _TOLERATED_LOSS * health.packets:
         fix = "check the cable and the firmware's format; on a serial port, raise `baud` or lower the rate"
         return note(subject, figures, fix)
+    return ok(subject, figures)
+
+
+def _judge_sensor(subject: str, health: LinkHealth, sensor: WifiSensorStatus, figures: str) -> CheckResult:
+    figures += f"; signal {sensor.signal} dBm"
+    if sensor.signal <= WEAK_SIGNAL:
+        return note(subject, figures, "move the sensor closer to the access point")
+    if sum(health.rejected.get(cause, 0) for cause in _ATTACKS) > _TOLERATED_LOSS * health.packets:
+        return note(subject, figures, "look for an overloaded network, or a device that repeats its traffic")
     return ok(subject, figures)

@@ -1,0 +1,86 @@
+"""Noticing that a link's packets come from several senders, although they bear one address or none.
+
+Packets of two paths, taken by turns, hide a walker on either. Nothing says which path is the link's own,
+so such a link gets no verdict. Its mark is the *return*: a packet that is far from the one before it, and
+close to one a little earlier. A single sender that switches antennas makes returns too, and can be judged.
+But it keeps its rhythm, and it neither alternates strictly nor changes its strength much.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavewarden_schemas.messages.csi import Window
+
+SEVERAL_SENDERS = "several senders share this link's address, and together they would hide a walker"
+SEVERAL_SENDERS_FIX = "give each sender its own MAC address, and have the receiver listen to one"
+
+# The limits lie between the public recordings of single senders and mixtures of two of them.
+_RETURN_RATIO = 6.0  # of squared distances: to the packet before, and to the nearest earlier one
+_STAY_RATIO = 2.0  # the same ratio, under which a packet is on the path of the one before
+_LOOK_BACK = 8  # packets, enough for a sender with a fifth of the traffic
+_FEWEST_SHARE = 0.2  # of returns; with fewer, a walker is still seen
+_FEWEST_PACKETS = 8  # for a median or a quartile
+_OUT_OF_TURN = 0.75  # of the usual interval; independent senders average 0.5 to 0.67, and one sender 1
+_REPEAT = 0.15  # of the median interval; a sender's retries come sooner, and say nothing of its rhythm
+_STRENGTH_RATIO = 2.5  # of amplitudes; the antennas of one sender differed by up to 1.9
+_BEYOND_CHANCE = 4.5  # standard deviations above the half of all packets that random switching returns
+_NEWEST_PACKETS = 100  # a second of a fast link
+_CHECK_SECONDS = 2.0  # between checks, well under the motion that an alarm needs
+_FIRST_SECONDS = 1.5  # of a stream, in which each window is checked, so that no false verdict comes first
+_HOLD_SECONDS = 20.0  # after the last sign, since strong motion masks the returns for a while
+
+
+class SenderCheck:
+    """Marks a link's windows as unfit while it hears several senders."""
+
+    def __init__(self) -> None:
+        self.several = False
+        self._stream = ""
+        self._due = self._until = 0.0
+
+    def marked(self, window: Window) -> Window:
+        if window.stream != self._stream:
+            self._stream, self._due, self._until = window.stream, 0.0, 0.0
+        if (now := window.elapsed) >= self._due:
+            self._due = now if now < _FIRST_SECONDS else now + _CHECK_SECONDS
+            offsets = np.frombuffer(window.offsets, "<f4")
+            amplitudes = np.frombuffer(window.amplitudes, "<f4").reshape(len(offsets), -1)
+            if has_several_senders(offsets[-_NEWEST_PACKETS:], amplitudes[-_NEWEST_PACKETS:]):
+                self._until = now + _HOLD_SECONDS
+        self.several = now < self._until
+        if self.several:
+            return window.model_copy(update={"unfit": f"{SEVERAL_SENDERS}; {SEVERAL_SENDERS_FIX}"})
+        return window
+
+
+def has_several_senders(times: NDArray[np.float32], amplitudes: NDArray[np.float32]) -> bool:
+    """Judge packets x tones, with the time of each."""
+    if (count := len(times) - _LOOK_BACK) < _FEWEST_PACKETS:
+        return False
+    strengths = np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes)) + np.float32(1e-12)
+    shapes = amplitudes / strengths[:, np.newaxis]
+    # Row n of the band holds a packet's likeness to each of those before it, the latest last.
+    band = (shapes[_LOOK_BACK:] @ shapes.T).ravel()
+    band = np.ndarray((count, _LOOK_BACK), band.dtype, band, 0, (4 * (len(times) + 1), 4))
+    to_previous, to_earlier = 1 - band[:, -1], np.maximum(1 - band[:, :-1].max(axis=1), 1e-6)
+    returns = to_previous > _RETURN_RATIO * to_earlier
+    if (found := np.count_nonzero(returns)) < max(_FEWEST_SHARE * count, _FEWEST_PACKETS):
+        return False
+    if found > (count + _BEYOND_CHANCE * math.sqrt(count)) / 2:
+        return True
+    if np.median(np.abs(np.diff(np.log(strengths)))[-count:][returns]) > math.log(_STRENGTH_RATIO):
+        return True
+    return _out_of_turn(np.diff(times)[-count:], returns, to_previous < _STAY_RATIO * to_earlier)
+
+
+def _out_of_turn(
+    intervals: NDArray[np.float32], returns: NDArray[np.bool_], stays: NDArray[np.bool_]
+) -> bool:
+    """Whether the path changes sooner than the same path sends again: the others' packets come between."""
+    spaced = intervals > _REPEAT * np.median(intervals)
+    changed, stayed = intervals[returns & spaced], intervals[stays & spaced]
+    if len(changed) < max(_FEWEST_SHARE * len(intervals), _FEWEST_PACKETS) or len(stayed) < _FEWEST_PACKETS:
+        return False
+    return bool(changed.mean() < _OUT_OF_TURN * np.sort(stayed)[len(stayed) // 4])
