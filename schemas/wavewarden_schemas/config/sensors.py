@@ -7,10 +7,12 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from wavewarden_schemas.config.base import Section, TopicName
 from wavewarden_schemas.names import EntityId, Name
 
-SensorKind = Literal["door", "window", "motion", "tamper", "smoke", "gas", "water", "vibration"]
+SensorKind = Literal[
+    "door", "window", "motion", "tamper", "smoke", "gas", "water", "vibration", "wifi_motion"
+]
 SensorFormat = Literal["zigbee2mqtt", "statestream", "forwarded", "value"]
 
-MOMENTARY_KINDS = ("motion", "vibration")
+MOMENTARY_KINDS = ("motion", "vibration", "wifi_motion")
 """The kinds that go off again by themselves."""
 
 
@@ -20,7 +22,7 @@ class Sensor(Section):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     kind: SensorKind
-    """What it senses. `gas` is also for carbon monoxide, and `vibration` for breaking glass."""
+    """What it senses. `gas` includes carbon monoxide, and `wifi_motion` is a sensor such as ESPectre."""
     format: SensorFormat = "zigbee2mqtt"
     """Who publishes it. By default `forwarded` if `entity` is given, and otherwise `zigbee2mqtt`."""
     topic: TopicName | None = None

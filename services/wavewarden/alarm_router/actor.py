@@ -4,32 +4,19 @@ from collections import deque
 from contextlib import ExitStack
 from typing import Any
 
-from wavewarden.alarm_router.access.command_queue import CommandQueue
-from wavewarden.alarm_router.access.users import Users
-from wavewarden.alarm_router.access.users_watcher import UsersWatcher
-from wavewarden.alarm_router.core.commands import (
-    MODES,
-    NO_USERS,
-    CodeOwner,
-    CommandHandler,
-    CommandRefusedError,
-)
+from wavewarden.alarm_router.access.control import AccessControl, RouterHooks
 from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine
-from wavewarden.alarm_router.core.events import join_limited
-from wavewarden.alarm_router.entities import devices
 from wavewarden.alarm_router.outputs.apprise_client import AppriseClient
 from wavewarden.alarm_router.outputs.notification_queue import NotificationQueue
 from wavewarden.alarm_router.outputs.sirens import Sirens
 from wavewarden.alarm_router.outputs.views import detail_view, sources_view
 from wavewarden.alarm_router.storage.paths import database_file, locked
 from wavewarden.alarm_router.storage.store import AlarmStore
-from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.state_publisher import StatePublisher
 from wavewarden.sensors.state import SensorChange
 from wavewarden.sensors.subscriptions import follow_sensors
 from wavewarden_schemas.messages.alarm import EventType, Incidents, Siren
-from wavewarden_schemas.messages.commands import Command
 from wavewarden_schemas.messages.service import Evidence, Notice, Problem
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics import alarm as alarm_topics
@@ -53,17 +40,18 @@ class AlarmRouter(Actor):
         self._store = store = AlarmStore(config)
         self._resources.callback(store.close)
         self._engine = engine = AlarmEngine(config, now, self.clock.wall() - now, store.load(now))
-        self._commands = CommandHandler(engine)
         self._sirens = {area.panel: Sirens(self, area.sirens) for area in engine.areas.values()}
         apprise = AppriseClient()
         self.spawn(apprise.run())
         recipients = engine.settings.notify
         self._queues = [NotificationQueue(self, name, apprise, store, self._report) for name in recipients]
-        self._states, self._discovery = StatePublisher(self), DiscoveryPublisher(self, [])
+        self._states = StatePublisher(self)
         self._seen_notices: deque[str] = deque(maxlen=1000)
-        self._users = UsersWatcher(config.data_dir, self._on_users)
-        queue = CommandQueue(self, self._commands, self._users.current, self._execute, self._emit_refusal)
-        self._resources.callback(queue.close)
+        hooks = RouterHooks(
+            self._now, self._save_and_publish, self._save, self._alert_silently, store.find_incident
+        )
+        self._access = AccessControl(self, engine, hooks)
+        self._resources.callback(self._access.close)
 
         follow_sensors(self, self._on_sensor, store.sensors)
         for topic in (topics.LINK_EVIDENCE, topics.TAG_EVIDENCE, topics.WALK_EVIDENCE):
@@ -82,6 +70,7 @@ class AlarmRouter(Actor):
 
     def connection_changed(self, up: bool) -> None:
         self._engine.on_connection(up, now := self._now())
+        self._access.connection_changed(up)
         self._save_and_publish(now)
 
     def _now(self) -> float:
@@ -102,9 +91,8 @@ class AlarmRouter(Actor):
         now, engine = self._now(), self._engine
         if abs((epoch := self.clock.wall() - now) - engine.log.epoch) > 1:  # the system clock was set
             engine.log.epoch = epoch
-        self._users.current()
-        stranded = not self._commands.has_users and any(it.mode for it in engine.state.areas.values())
-        self._report("users", self._users.problem or (NO_USERS if stranded else None))
+        for subject, problem in self._access.problems().items():
+            self._report(subject, problem)
         cause = self._store.failure or engine.state.data_loss
         code = "save_failed" if self._store.failure else "data_loss"
         self._report("storage", Problem(subject="storage", code=code, cause=cause[:1000]) if cause else None)
@@ -127,30 +115,6 @@ class AlarmRouter(Actor):
             self._seen_notices.append(notice.id)
             self._emit(EventType.NOTICE, f"{notice.subject}: {notice.detail}", reason=notice.event_type)
 
-    def _on_users(self, users: Users, before: Users | None) -> None:
-        self._commands.has_users = users.can_disarm
-        for device in devices(self.config, keyboard=any(user.needs_keyboard for user in users.users)):
-            self._discovery.announce(device)
-        if before and users.enabled_names != before.enabled_names:
-            detail = f"the users are now: {join_limited(users.enabled_names) or 'none'}"
-            self._emit(EventType.NOTICE, detail, reason="users_changed")
-
-    def _execute(self, command: Command, owner: CodeOwner | None) -> str:
-        self._engine.tick(now := self._now())
-        self._save_and_publish(now)
-        roll_back = self._engine.checkpoint()
-        try:
-            done = self._commands.execute(command, owner, now)
-            # A panel armed only in memory would come back from a restart disarmed, and nobody would know.
-            if command.action in MODES and not self._store.save(self._engine.state, now, durable=True):
-                roll_back()
-                raise CommandRefusedError("storage", f"cannot arm: {self._store.failure}")
-            return done
-        finally:
-            if owner and owner.duress:
-                self._alert_silently(owner.name, now)
-            self._save_and_publish(now)
-
     def _alert_silently(self, user: str, now: float) -> None:
         engine, detail = self._engine, f"{user} has entered the duress code"
         event = engine.log.new_event(engine.main_area.panel.data, EventType.DURESS, detail, now, user=user)
@@ -158,10 +122,6 @@ class AlarmRouter(Actor):
             queue.enqueue(event)
         if engine.settings.duress_topic:
             self.publish_raw(engine.settings.duress_topic, alarm_topics.ALARM_EVENT.encode(event))
-
-    def _emit_refusal(self, refusal: CommandRefusedError) -> None:
-        if refusal.reason != "wrong_code":  # which has an event of its own
-            self._emit(EventType.REFUSED, refusal.detail, reason=refusal.reason, sources=refusal.sources)
 
     def _emit(self, kind: EventType, detail: str, **fields: Any) -> None:
         self._engine.emit(kind, detail, now := self._now(), **fields)
@@ -180,7 +140,7 @@ class AlarmRouter(Actor):
                 queue.enqueue(event)
         self._store.save_if_due(engine.state, now)
         # The detail goes first, so that a rule that fires on the state finds the cause.
-        self._states.publish(alarm_topics.ALARM_DETAIL, detail_view(engine, area, self._commands, now))
+        self._states.publish(alarm_topics.ALARM_DETAIL, detail_view(engine, area, self._access.commands, now))
         self._states.publish(topics.ALARM_STATE, area.panel.state)
         self._states.publish(alarm_topics.ALARM_SIREN, Siren.ON if area.panel.siren else Siren.OFF)
         for panel, sirens in self._sirens.items():
@@ -190,6 +150,11 @@ class AlarmRouter(Actor):
             self.publish(alarm_topics.ALARM_EVENT, event)
         if incidents:
             self._publish_incidents()
+        self._access.on_published(events, now)
+
+    def _save(self, now: float) -> str | None:
+        self._store.save(self._engine.state, now, durable=True)
+        return self._store.failure
 
     def _publish_incidents(self) -> None:
         newest_first = list(reversed(self._store.incidents.values()))

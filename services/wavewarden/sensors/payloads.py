@@ -23,6 +23,7 @@ ZIGBEE_FIELDS: Mapping[SensorKind, tuple[str, ...]] = {
     "door": ("contact",),
     "window": ("contact",),
     "motion": ("occupancy", "presence", "presence_state", "vibration"),
+    "wifi_motion": ("occupancy", "presence"),
     "tamper": ("tamper",),
     "smoke": ("smoke",),
     "gas": ("gas", "carbon_monoxide"),

@@ -163,7 +163,8 @@ class SensorReader:
         if not retained and (forwarded or active is not None):
             # Home Assistant lives, though its `online` may have been missed, as that is not retained.
             self._outages = {key: cause for key, cause in self._outages.items() if key == _OWN}
-        if word == "unknown" and self.state.active is None:  # not yet heard from, which is no fault
+        # Not yet heard from, which is no fault, except that a Wi-Fi sensor says so when it gets no packets.
+        if word == "unknown" and self.state.active is None and self.sensor.kind != "wifi_motion":
             self._outages.pop(_OWN, None)
             return self._verifier.update(self._with_outages(replace(self.state, unreadable=""), now))
         origin = Origin.PRESENT if retained or (forwarded and forwarded.repeat) else Origin.CHANGE

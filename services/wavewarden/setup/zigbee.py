@@ -2,67 +2,63 @@
 
 from collections.abc import Collection
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
+from wavewarden.alarm_router.outputs.zigbee_sirens import siren_control
 from wavewarden.mqtt.client import Incoming
+from wavewarden.sensors.payloads import ZIGBEE_FIELDS
+from wavewarden.sensors.zigbee_devices import DEVICE_LIST, PairedDevice, paired_devices
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden_schemas.config.sensors import SensorKind
 
-DEVICE_LIST = "bridge/devices"  # below the base topic, and retained
+MAX_BASE_LEVELS = 4  # of a base topic; MQTT has no wildcard for a start of any length
 _USUAL_BASE = "zigbee2mqtt"
+# A device is proposed for the first kind that it has. Nearly all have `tamper`, so none is for that.
+_PROPOSED_KINDS: tuple[SensorKind, ...] = ("smoke", "gas", "water", "door", "vibration", "motion")
 
-
-class _ExposedFeature(BaseModel):
-    type: str = ""
-    property: str = ""
-
-
-class _DeviceDefinition(BaseModel):
-    exposes: list[_ExposedFeature] = []
-
-
-class PairedDevice(BaseModel):
-    """One entry of a bridge's device list."""
-
-    friendly_name: str
-    disabled: bool = False
-    definition: _DeviceDefinition | None = None
-
-    @property
-    def kind(self) -> SensorKind | None:
-        features = self.definition.exposes if self.definition and not self.disabled else []
-        if any(feature.type == "climate" for feature in features):  # its `occupancy` is a setting
-            return None
-        return _kind_of(self.friendly_name, [it.property for it in features if it.type == "binary"])
-
-
-_parse_device_list = TypeAdapter(list[PairedDevice]).validate_json
 _parse_report = TypeAdapter(dict[str, object]).validate_json
 
 
-def paired_devices(message: Incoming) -> dict[str, PairedDevice]:
-    """The devices of a bridge's list, by their topics."""
-    base = message.topic.removesuffix(DEVICE_LIST)
-    return {base + device.friendly_name: device for device in _parse_device_list(message.payload)}
-
-
 class ZigbeeSensors:
-    """Finds the sensors of every bridge. Their reports stand in where the broker holds no device list."""
+    """Finds the devices of every bridge. Their reports stand in where the broker holds no device list."""
 
     def __init__(self, snapshot: BrokerSnapshot) -> None:
-        self._listed: dict[str, dict[str, SensorKind]] = {}
+        self._lists: dict[str, dict[str, PairedDevice]] = {}
         self._reporting: dict[str, SensorKind] = {}
-        snapshot.follow(f"+/{DEVICE_LIST}", self._on_devices)
+        for levels in range(1, MAX_BASE_LEVELS + 1):
+            snapshot.follow("+/" * levels + DEVICE_LIST, self._on_devices)
         snapshot.follow(f"{_USUAL_BASE}/+", self._on_report)
 
     @property
     def kinds(self) -> dict[str, SensorKind]:
-        bridges = {f"{_USUAL_BASE}/{DEVICE_LIST}": self._reporting} | self._listed
-        return {topic: kind for kinds in bridges.values() for topic, kind in kinds.items()}
+        """The sensors, by topic."""
+        unlisted = {} if f"{_USUAL_BASE}/{DEVICE_LIST}" in self._lists else self._reporting
+        return unlisted | {topic: kind for topic, it in self._devices.items() if (kind := _listed_kind(it))}
+
+    @property
+    def sirens(self) -> list[str]:
+        """Their topics. Plugs are left out, and so are sensors that have a buzzer."""
+        taken = {*self.kinds, *self.keypads}
+        sounding = (topic for topic, it in self._devices.items() if siren_control(it, 1, or_plug=False))
+        return [topic for topic in sounding if topic not in taken]
+
+    @property
+    def keypads(self) -> list[str]:
+        return [topic for topic, device in self._devices.items() if "action_code" in device.features]
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """Each device's IEEE address, by topic."""
+        return {topic: it.ieee_address for topic, it in self._devices.items() if it.ieee_address}
+
+    @property
+    def _devices(self) -> dict[str, PairedDevice]:
+        return {
+            topic: it for listed in self._lists.values() for topic, it in listed.items() if not it.disabled
+        }
 
     def _on_devices(self, message: Incoming) -> None:
-        devices = paired_devices(message).items()
-        self._listed[message.topic] = {topic: kind for topic, it in devices if (kind := it.kind)}
+        self._lists[message.topic] = paired_devices(message.topic, message.payload)
 
     def _on_report(self, message: Incoming) -> None:
         flags = [key for key, value in _parse_report(message.payload).items() if isinstance(value, bool)]
@@ -75,7 +71,15 @@ def contact_kind(name: str) -> SensorKind:
     return "window" if "window" in name.lower() and "door" not in name.lower() else "door"
 
 
+def _listed_kind(device: PairedDevice) -> SensorKind | None:
+    exposes = device.definition.exposes if device.definition else []
+    # A thermostat's `occupancy` is a setting, and a keypad's shows only that someone stands before it.
+    if any(it.type == "climate" or it.property == "action_code" for it in exposes):
+        return None
+    return _kind_of(device.friendly_name, [it.property for it in exposes if it.type in ("binary", "enum")])
+
+
 def _kind_of(name: str, fields: Collection[str]) -> SensorKind | None:
-    if "contact" in fields:
-        return contact_kind(name)
-    return "motion" if "occupancy" in fields or "presence" in fields else None
+    own = [field for field in fields if field != "vibration" or "occupancy" not in fields]
+    kind = next((it for it in _PROPOSED_KINDS if any(field in own for field in ZIGBEE_FIELDS[it])), None)
+    return contact_kind(name) if kind == "door" else kind

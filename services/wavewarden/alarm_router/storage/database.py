@@ -13,7 +13,14 @@ from wavewarden_schemas.messages.alarm import Incident
 Table = Literal["panel", "sensors", "incidents", "letters"]
 Changes = Mapping[tuple[Table, str], str | None]  # JSON by table and key; None deletes the row
 NOTIFICATIONS: Table = "letters"
+RECENT_INCIDENTS = 10  # as many as `alarm/incidents` shows
 
+_IS_ALARM = "json_extract(json, '$.outcome') != 'entry'"
+_IS_OPEN = "json_extract(json, '$.ended') IS NULL"
+# Homecomings go first, so that they never push an alarm out. The latest stay whatever they are.
+_PRUNE = f"""DELETE FROM incidents WHERE rowid IN (SELECT rowid FROM incidents INDEXED BY incident_ranks
+    ORDER BY rowid > (SELECT max(rowid) FROM incidents) - ? OR {_IS_OPEN} DESC, {_IS_ALARM} DESC, rowid DESC
+    LIMIT -1 OFFSET ?)"""
 _CREATE_TABLE = "CREATE TABLE IF NOT EXISTS {} (key TEXT PRIMARY KEY, json TEXT NOT NULL)"
 _MIGRATIONS = (
     ";".join(map(_CREATE_TABLE.format, ("panel", "sensors", "incidents", "letters"))),
@@ -21,6 +28,8 @@ _MIGRATIONS = (
     """UPDATE panel SET json = json_object('now', json_extract(json, '$.now'), 'state', json_object(
         'areas', json_object('main', json_remove(json_extract(json, '$.panel'), '$.lockout', '$.damage')),
         'lockout', json_extract(json, '$.panel.lockout'), 'damage', json_extract(json, '$.panel.damage')))""",
+    # So that pruning, which comes with each alarm, reads no incident.
+    f"CREATE INDEX incident_ranks ON incidents ({_IS_OPEN}, {_IS_ALARM})",
 )
 
 
@@ -57,8 +66,23 @@ class Database:
                 else:
                     or_update = "ON CONFLICT DO UPDATE SET json = excluded.json"
                     connection.execute(f"INSERT INTO {table} VALUES (?, ?) {or_update}", (key, json))
-            oldest = "(SELECT max(rowid) FROM incidents) - ?"
-            connection.execute(f"DELETE FROM incidents WHERE rowid <= {oldest}", (keep_incidents,))
+            if any(table == "incidents" for table, _ in changes):
+                connection.execute(_PRUNE, (RECENT_INCIDENTS, keep_incidents))
+
+    def incident(self, key: str) -> str | None:
+        row = self._connection.execute("SELECT json FROM incidents WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def incidents(self, before: str | None, *, alarms_only: bool, limit: int) -> list[str]:
+        """Newest first, from the one before the incident with this id."""
+        older = "(?1 IS NULL OR rowid < (SELECT rowid FROM incidents WHERE key = ?1))"
+        query = f"SELECT json FROM incidents WHERE {older} AND (NOT ?2 OR {_IS_ALARM}) ORDER BY rowid DESC LIMIT ?3"
+        return [json for (json,) in self._connection.execute(query, (before, alarms_only, limit))]
+
+    def open_incidents(self) -> dict[str, str]:
+        return dict(
+            self._connection.execute(f"SELECT key, json FROM incidents WHERE {_IS_OPEN} ORDER BY rowid")
+        )
 
     def close(self) -> None:
         self._connection.close()

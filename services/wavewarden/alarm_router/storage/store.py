@@ -4,12 +4,19 @@ import math
 import sqlite3
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from wavewarden.alarm_router.core.engine import Restored
 from wavewarden.alarm_router.core.state import MAIN_AREA, EngineState, PanelState, armed_in
 from wavewarden.alarm_router.outputs.notifications import Notification
-from wavewarden.alarm_router.storage.database import NOTIFICATIONS, Database, Table, is_damage
+from wavewarden.alarm_router.storage.database import (
+    NOTIFICATIONS,
+    RECENT_INCIDENTS,
+    Database,
+    Table,
+    is_damage,
+)
 from wavewarden.alarm_router.storage.paths import database_file, mode_file
 from wavewarden.errors import WavewardenError
 from wavewarden.sensors.state import SensorState
@@ -18,7 +25,6 @@ from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Incident, Mode
 
-RECENT_INCIDENTS = 10  # as many as `alarm/incidents` shows
 _FAILURES = (sqlite3.Error, OSError, ValueError)
 _DISARMED = "disarmed"
 _MODES: dict[str | None, Mode | None] = {_DISARMED: None, **{mode: mode for mode in Mode}}
@@ -80,6 +86,24 @@ class AlarmStore:
             self._unsaved["incidents", incident.id] = incident.model_dump_json()
             self.incidents[incident.id] = incident
         self.incidents = dict(list(self.incidents.items())[-RECENT_INCIDENTS:])
+
+    def find_incident(self, key: str | None) -> Incident | None:
+        """The incident with this id, or with None the latest alarm."""
+        if key is None:
+            return next(iter(self.list_incidents(None, alarms_only=True, limit=1)), None)
+        with suppress(*_FAILURES):
+            if key not in self.incidents and self._database and (json := self._database.incident(key)):
+                return Incident.model_validate_json(json)
+        return self.incidents.get(key)
+
+    def list_incidents(self, before: str | None, *, alarms_only: bool, limit: int) -> list[Incident]:
+        """Newest first. With a failing disk, only the latest are known."""
+        with suppress(*_FAILURES):
+            if self._database and not self.failure:
+                rows = self._database.incidents(before, alarms_only=alarms_only, limit=limit)
+                return [Incident.model_validate_json(json) for json in rows]
+        older = list(takewhile(lambda it: it.id != before, self.incidents.values()))
+        return [it for it in reversed(older) if not alarms_only or it.outcome != "entry"][:limit]
 
     def save_if_due(self, state: EngineState, now: float) -> None:
         """Save what has changed, and each second what remains of a running delay."""

@@ -7,10 +7,10 @@ from functools import partial
 from wavewarden.errors import WavewardenError, describe_invalid
 from wavewarden.mqtt.client import Incoming
 from wavewarden.sensors.reader import SensorReader, availability_topics, state_topic
+from wavewarden.sensors.zigbee_devices import DEVICE_LIST, PairedDevice, paired_devices
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.panel import PanelCheck
 from wavewarden.setup.doctor.results import CheckResult, fail, note, ok
-from wavewarden.setup.zigbee import DEVICE_LIST, PairedDevice, paired_devices
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
 from wavewarden_schemas.names import SourceId
@@ -104,4 +104,4 @@ class SensorsCheck:
         self._readers[name].read_availability(message.topic, message.payload)
 
     def _on_devices(self, message: Incoming) -> None:
-        self._paired[message.topic] = paired_devices(message)
+        self._paired[message.topic] = paired_devices(message.topic, message.payload)
