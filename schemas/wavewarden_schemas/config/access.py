@@ -16,14 +16,14 @@ Word = Annotated[str, Field(min_length=1, max_length=64)]
 class Keypad(Section):
     """A Zigbee keypad in Zigbee2MQTT."""
 
-    topic: TopicName
-    """The device's topic, such as `zigbee2mqtt/hall_keypad`."""
+    device: TopicName
+    """Its topic in Zigbee2MQTT, such as `zigbee2mqtt/hall_keypad`."""
     area: Name | None = None
     """The area that it arms and shows. By default, all."""
 
 
 class AlarmButton(Section):
-    """An NFC tag or a button that acts for a user, with no code. Give `nfc_tag`, `entity` or `topic`."""
+    """An NFC tag or a button that acts for a user, with no code. Give `nfc_tag`, `entity` or `device`."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -37,8 +37,8 @@ class AlarmButton(Section):
     """The tag's ID, as Home Assistant lists it under Settings > Tags."""
     entity: EntityId | None = None
     """A button in Home Assistant: an `event`, `input_button`, `button` or `binary_sensor` entity."""
-    topic: TopicName | None = None
-    """The topic of a button in Zigbee2MQTT, such as `zigbee2mqtt/bedside`."""
+    device: TopicName | None = None
+    """A button or key fob in Zigbee2MQTT, such as `zigbee2mqtt/bedside`."""
     press: Word | None = None
     """The kind of press that counts, such as `double` or `hold`. Only for `panic` is any press enough."""
 
@@ -49,11 +49,11 @@ class AlarmButton(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if sum(map(bool, (self.nfc_tag, self.entity, self.topic))) != 1:
-            raise ValueError("give one of nfc_tag, entity and topic")
+        if sum(map(bool, (self.nfc_tag, self.entity, self.device))) != 1:
+            raise ValueError("give one of nfc_tag, entity and device")
         if self.action != "panic" and not self.user:
             raise ValueError("name the user whom it acts for")
-        has_kinds = self.topic or (self.entity or "").startswith("event.")
+        has_kinds = self.device or (self.entity or "").startswith("event.")
         if self.press and not has_kinds:
             raise ValueError("only an event entity or a Zigbee2MQTT button has kinds of press; remove press")
         if has_kinds and self.action != "panic" and not self.press:

@@ -9,30 +9,49 @@ from pydantic import ValidationError
 
 from wavewarden.errors import UsageError, WavewardenError, describe_invalid
 from wavewarden.mqtt.session import BrokerSession, connect
+from wavewarden.sealing.caller import ask_router
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.access import TrialReport
 from wavewarden_schemas.messages.alarm import Event, EventType, PanelDetail
 from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Status
 from wavewarden_schemas.names import Service
-from wavewarden_schemas.topics.access import ALARM_COMMAND
-from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT
+from wavewarden_schemas.topics.access import TRIAL_REPORT
+from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT, AREA_DETAIL
 from wavewarden_schemas.topics.service import STATUS
 
 
-async def read_panel(config: Config) -> PanelDetail:
+async def read_panel(config: Config, area: str | None = None) -> PanelDetail:
+    """The master's detail, or one area's."""
+    areas = config.alarm.areas if config.alarm else {}
+    if area and area not in areas:
+        fix = f"choose from {', '.join(areas)}" if areas else "this house has no areas"
+        raise UsageError(f"there is no area named {area}", fix)
     async with connect(config.mqtt) as session:
-        return await _detail(session)
+        return await _detail(session, area)
+
+
+async def read_trial(config: Config) -> TrialReport:
+    async with connect(config.mqtt) as session:
+        await _detail(session)
+        await session.subscribe(TRIAL_REPORT)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                while True:
+                    if isinstance(report := await session.receive(), TrialReport):
+                        return report
+    raise WavewardenError("no trial is running", "add `trial:` to the alarm section")
 
 
 async def send_command(config: Config, action: str, code: str | None, **options: Any) -> str:
-    """Return the router's answer, or raise its refusal."""
+    """Send it sealed. Return the router's answer, or raise its refusal."""
     async with connect(config.mqtt) as session:
         await _detail(session)  # tells at once of a router that is down
         try:
             command = Command.model_validate({"action": action, "code": code, **options})
         except ValidationError as error:
             raise UsageError(describe_invalid(error)) from None
-        *_, answer = [response async for response in session.request(ALARM_COMMAND, command)]
+        answer = await ask_router(session, config.data_dir, command)
         if answer.status == "refused":
             raise WavewardenError(answer.detail)
         return answer.detail
@@ -52,9 +71,9 @@ async def walk_test_sightings(config: Config, code: str | None) -> AsyncGenerato
                     yield event.detail
 
 
-async def _detail(session: BrokerSession) -> PanelDetail:
+async def _detail(session: BrokerSession, area: str | None = None) -> PanelDetail:
     """The retained state outlives the router, so it is believed only beside a live heartbeat."""
-    await session.subscribe(ALARM_DETAIL)
+    await (session.subscribe(AREA_DETAIL, area=area) if area else session.subscribe(ALARM_DETAIL))
     await session.subscribe(STATUS, service=Service.ALARM_ROUTER)
     detail, status = None, None
     with suppress(TimeoutError):

@@ -1,15 +1,16 @@
-"""Printing what a running router answers, for the commands in `alarm.py`."""
+"""Printing what a running router answers, for the commands in `arming.py`."""
 
 import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from wavewarden.alarm_router.client import read_panel, send_command, walk_test_sightings
+from wavewarden.alarm_router.client import read_panel, read_trial, send_command, walk_test_sightings
 from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError
 from wavewarden_schemas.config.root import Config
@@ -34,8 +35,8 @@ def arming_action(mode: str) -> str:
     return f"ARM_{word}"
 
 
-def needs_code(config: Config, *, arming: bool) -> bool:
-    detail = asyncio.run(read_panel(config))
+def needs_code(config: Config, area: str | None = None, *, arming: bool) -> bool:
+    detail = asyncio.run(read_panel(config, area))
     return detail.state is not AlarmState.DISARMED or (arming and detail.code_arm_required)
 
 
@@ -43,8 +44,18 @@ def send(config: Config, action: str, code: str | None, **options: Any) -> None:
     typer.echo(_sentence(asyncio.run(send_command(config, action, code, **options))))
 
 
-def show_status(config: Config, *, as_json: bool) -> None:
-    detail = asyncio.run(read_panel(config))
+def show_trial(config: Config, *, as_json: bool) -> None:
+    def local(unix: float) -> str:
+        return f"{datetime.fromtimestamp(unix, config.zone_info):%a %d %b %H:%M}"
+
+    report = asyncio.run(read_trial(config))
+    lines = [f"{local(report.started)} to {local(report.ends)}", report.summary]
+    lines += [f"  {local(it.time)}  {'siren' if it.siren else 'quiet'}  {it.cause}" for it in report.alarms]
+    typer.echo(report.model_dump_json() if as_json else "\n".join(lines))
+
+
+def show_status(config: Config, area: str | None = None, *, as_json: bool) -> None:
+    detail = asyncio.run(read_panel(config, area))
     rows = (f"{heading:11}{value}" for heading, value in _status_rows(detail) if value)
     typer.echo(detail.model_dump_json() if as_json else "\n".join(rows))
 
@@ -72,6 +83,10 @@ def _status_rows(detail: PanelDetail) -> Iterator[tuple[str, str]]:
         return "" if end is None else f"{max(end - time.time(), 0):.0f} s"
 
     yield "State", detail.state
+    yield "On trial", "nothing sounds and nothing is sent; see `wavewarden trial`" if detail.trial else ""
+    yield from (("Area", f"{name}: {state}") for name, state in detail.areas.items())
+    yield from (("Hazard", hazard.detail) for hazard in detail.hazards)
+    yield "Last alarm", detail.last_alarm.cause if detail.last_alarm and not detail.cause else ""
     yield "User", detail.user or ""
     yield _DELAYS.get(detail.state, ""), left(detail.delay_ends)
     yield "Cause", detail.cause and f"{detail.cause} ({'confirmed' if detail.confirmed else 'unconfirmed'})"
@@ -84,6 +99,7 @@ def _status_rows(detail: PanelDetail) -> Iterator[tuple[str, str]]:
     yield "Open", ", ".join(detail.open_sensors)
     yield "Unknown", ", ".join(detail.unknown_sensors)
     yield "Bypassed", ", ".join(detail.bypassed)
+    yield "Suspect", ", ".join(detail.suspects)
     yield "Locked for", left(detail.locked_until)
     yield "Walk test", detail.walk_test_result if detail.walk_test else ""
     yield from (("Trouble", trouble.detail) for trouble in detail.troubles)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,52 +30,109 @@ def read_code(from_stdin: bool, *, new: bool = False) -> str:
     raise UsageError("--code-stdin: standard input holds no code")
 
 
+def split_names(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
 @commands.command()
-def add(
+def add(  # noqa: PLR0913
     name: str,
     config: ConfigFile = DEFAULT_CONFIG,
     code_stdin: CodeFromStdin = False,
-    arm: Annotated[bool, typer.Option(help="The right to arm.")] = True,
-    disarm: Annotated[bool, typer.Option(help="The right to disarm, and to change an armed panel.")] = True,
+    arm: Annotated[
+        bool, typer.Option(help="The right to arm, and to go to a mode that watches more.")
+    ] = True,
+    disarm: Annotated[bool, typer.Option(help="The right to disarm, and to lessen what is watched.")] = True,
+    areas: Annotated[
+        str, typer.Option("--areas", "--area", metavar="NAME,...", help="Only these areas.")
+    ] = "",
+    once: Annotated[bool, typer.Option("--once", help="The code works for one command.")] = False,
+    until: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="The last day on which the code works."
+        ),
+    ] = None,
+    schedule: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="'DAYS HOURS'", help="When the code works, such as 'tue,thu 9-13'. May be repeated."
+        ),
+    ] = None,
     duress: Annotated[
         bool,
         typer.Option("--duress", help="Give an existing user a second code, which sends a silent alert."),
     ] = False,
 ) -> None:
     """Add a user."""
-    from wavewarden.alarm_router.access.users import add_user, change_users
+    from wavewarden.alarm_router.access.limits import parse_hours
+    from wavewarden.alarm_router.access.users import change_users, check_rights
     from wavewarden.alarm_router.outputs.notifications import require_duress_recipient
     from wavewarden.config.loader import load_config
+    from wavewarden_schemas.messages.access import Rights
 
     settings = load_config(config)
+    hours = [parse_hours(text) for text in schedule or ()]
+    limits = {"areas": split_names(areas), "once": once, "until": until and until.date(), "schedule": hours}
+    rights = Rights(may_arm=arm, may_disarm=disarm).model_copy(update=limits)
+    check_rights(rights, settings, datetime.now(settings.zone_info).date())
     if duress:
+        if rights != Rights():
+            raise UsageError("a duress code has its user's rights and limits", "leave the other options out")
         require_duress_recipient(settings.alarm)
     code = read_code(code_stdin, new=True)
     if duress:
         change_users(settings.data_dir, lambda users: users.set_duress_code(name, code))
         typer.echo(f"Gave {name} a duress code.")
     else:
-        add_user(settings.data_dir, name, code, may_arm=arm, may_disarm=disarm)
+        change_users(settings.data_dir, lambda users: users.add(name, code, rights))
         typer.echo(f"Added {name}.")
+
+
+@commands.command("code")
+def change_code(name: str, config: ConfigFile = DEFAULT_CONFIG, code_stdin: CodeFromStdin = False) -> None:
+    """Give a user a new code."""
+    code = read_code(code_stdin, new=True)
+    _change(config, lambda users: users.set_code(name, code), f"Gave {name} a new code.")
 
 
 @commands.command("list")
 def list_users(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> None:
-    """List the users and their rights."""
+    """List the users, their rights and their limits."""
     import json
 
+    from wavewarden.alarm_router.access.limits import describe_limits
     from wavewarden.alarm_router.access.users import read_users
     from wavewarden.config.loader import load_config
 
-    users = read_users(load_config(config).data_dir).users
-    width = max((len(user.name) for user in users), default=0)
-    for user in users:
+    stored = read_users(load_config(config).data_dir)
+    width = max((len(user.name) for user in stored.users), default=0)
+    for user in stored.users:
         has = {"arm": user.may_arm, "disarm": user.may_disarm, "duress": user.duress_hash is not None}
-        line = f"{user.name:{width}}  {', '.join(right for right in has if has[right])}"
-        line += "" if user.enabled else " (disabled)"
-        typer.echo(json.dumps({"name": user.name, **has, "enabled": user.enabled}) if as_json else line)
-    if not users and not as_json:
+        words = "; ".join([", ".join(right for right in has if has[right]), *describe_limits(user)])
+        line = f"{user.name:{width}}  {words}{'' if user.enabled else ' (disabled)'}"
+        limits = user.rights.model_dump(mode="json", exclude={"may_arm", "may_disarm"})
+        typer.echo(json.dumps({"name": user.name, **has, **limits}) if as_json else line)
+    if not stored.users and not as_json:
         typer.echo("There are no users. Add one with `wavewarden user add NAME`.")
+    if stored.revoked and not as_json:
+        typer.echo(f"Revoked buttons: {', '.join(stored.revoked)}")
+
+
+@commands.command()
+def revoke(
+    button: Annotated[str, typer.Argument(help="Its name under alarm.buttons.")],
+    config: ConfigFile = DEFAULT_CONFIG,
+    undo: Annotated[bool, typer.Option("--undo", help="Let it work again.")] = False,
+) -> None:
+    """Stop a lost NFC tag or button from working, even while the panel is armed."""
+    from wavewarden.alarm_router.access.users import check_button
+    from wavewarden.config.loader import load_config
+
+    if not undo:
+        check_button(button, load_config(config))
+    done = f"{button} works again." if undo else f"Revoked {button}."
+    _change(config, lambda users: users.set_revoked(button, revoked=not undo), done)
 
 
 @commands.command()

@@ -1,26 +1,27 @@
 """Wiring every way of giving a command to the core: plain, sealed, by keypad and by button."""
 
-import asyncio
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
+from wavewarden.alarm_router.access.arm_anyway import ArmAnywayOffer
 from wavewarden.alarm_router.access.plain_commands import PlainCommands
-from wavewarden.alarm_router.access.request_queue import QueuedRequest, RequestQueue
-from wavewarden.alarm_router.access.user_requests import TAKEN_WHILE_ARMED, apply_request
-from wavewarden.alarm_router.access.users import Users, change_users
+from wavewarden.alarm_router.access.request_queue import QueuedRequest, Refuse, RequestQueue
+from wavewarden.alarm_router.access.trial import TrialRun
+from wavewarden.alarm_router.access.user_requests import UserRequests
+from wavewarden.alarm_router.access.users import Users
 from wavewarden.alarm_router.access.users_watcher import UsersWatcher
 from wavewarden.alarm_router.core.commands import MODES, NO_USERS, CommandHandler, FindIncident
 from wavewarden.alarm_router.core.engine import AlarmEngine
-from wavewarden.alarm_router.core.events import join_limited
 from wavewarden.alarm_router.core.permissions import CodeOwner, CommandRefusedError
 from wavewarden.alarm_router.entities import devices
-from wavewarden.errors import WavewardenError
+from wavewarden.alarm_router.keypads.buttons import Buttons
+from wavewarden.alarm_router.keypads.keypad import ZigbeeKeypad
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
 from wavewarden.sealing.receiver import Respond, SealedReceiver
-from wavewarden_schemas.messages.access import Answer, UserRequest
+from wavewarden_schemas.messages.access import Answer, ButtonPress, UserRequest
 from wavewarden_schemas.messages.alarm import Event, EventType
 from wavewarden_schemas.messages.base import Request
 from wavewarden_schemas.messages.commands import Action, Command
@@ -42,7 +43,7 @@ class RouterHooks(NamedTuple):
 
 
 class AccessControl:
-    """Takes commands and requests about users, and announces the entities. Build it in the actor's `start`."""
+    """Takes commands and requests about users, and announces the entities. Build it in `start`."""
 
     def __init__(self, actor: Actor, engine: AlarmEngine, hooks: RouterHooks) -> None:
         self._actor, self._engine, self._hooks = actor, engine, hooks
@@ -50,8 +51,19 @@ class AccessControl:
         self._discovery = DiscoveryPublisher(actor, [])
         self._users = UsersWatcher(actor.config.data_dir, self._on_users)
         self._queue = RequestQueue(actor, self._code_finder, self._emit_refusal)
+        self._user_requests = UserRequests(actor.config, self._users.current, self._queue)
         self._sealed = SealedReceiver(actor, self._on_sealed)
-        PlainCommands(actor, self.submit, self._queue.refuse)
+        self._offer: ArmAnywayOffer | None = None
+        PlainCommands(actor, self._submit, self._queue.refuse)
+        self._buttons = Buttons(actor, self.commands, lambda name: self._press(name, None, None))
+        self._keypads: list[ZigbeeKeypad] = []
+        trial = engine.settings.trial
+        self._trial = trial and TrialRun(actor, trial, self._follow_on_trial, self._tell_of_trial)
+        if not trial:  # on trial, a keypad still belongs to the present alarm
+            TrialRun.forget(actor)
+            for keypad in engine.settings.keypads.values():
+                panels = [area.panel for area in self.commands.areas_named(keypad.area).values()]
+                self._keypads.append(ZigbeeKeypad(actor, keypad, panels, self._submit))
         self._users.current()
 
     def close(self) -> None:
@@ -60,20 +72,31 @@ class AccessControl:
     def connection_changed(self, up: bool) -> None:
         if up:
             self._sealed.on_connection()
+            for keypad in self._keypads:
+                keypad.show(again=True)
+            if self._trial:
+                self._trial.on_connection()
 
     def problems(self) -> dict[str, Problem | None]:
         """Each subject's problem, if it has one. Call it about once a second: it also rereads the users."""
-        self._users.current()
+        users = self._users.current()
         armed = {name for name, area in self._engine.areas.items() if area.panel.data.mode}
-        stranded = NO_USERS if not armed <= set(self.commands.disarmable) else None
-        return {"users": self._users.problem or stranded, "sealing": self._sealed.problem}
+        return {
+            "users": self._users.problem or (None if armed <= set(self.commands.disarmable) else NO_USERS),
+            "buttons": self._buttons.problem(users),
+            "sealing": self._sealed.problem,
+        }
 
     def on_published(self, events: list[Event], now: float) -> None:
         """The actor has published these events, and the states that they led to."""
+        for keypad in self._keypads:
+            keypad.show()
+        if self._trial and events:
+            self._trial.on_events(events, armed=any(it.panel.data.mode for it in self._engine.areas.values()))
 
-    def submit(self, command: Command, respond: Respond | None = None) -> None:
-        if command.action is Action.PANIC:  # no code is needed, so none may hold it up
-            self._carry_out(command.model_copy(update={"code": None}), respond, None)
+    def _submit(self, command: Command, respond: Respond | None) -> None:
+        if command.action is Action.PANIC:  # it needs no code, so none may hold it up
+            self._at_once(partial(self._carry_out, command, respond, None), _refuser(command, respond))
             return
 
         def precheck() -> None:
@@ -83,13 +106,50 @@ class AccessControl:
         carry_out = partial(self._carry_out, command, respond)
         self._queue.submit(QueuedRequest(command.code, precheck, carry_out, _refuser(command, respond)))
 
+    def _at_once(self, step: Callable[[], object], refuse: Refuse | None) -> None:
+        try:
+            step()
+        except CommandRefusedError as refusal:
+            self._queue.refuse(refusal, refuse)
+
     def _on_sealed(self, request: Request, respond: Respond) -> None:
         if isinstance(request, Command):
-            self.submit(request, respond)
+            self._submit(request, respond)
+        elif isinstance(request, ButtonPress):
+            self._press(request.button, request, respond)
         elif isinstance(request, UserRequest):
-            precheck = partial(self._precheck_user_request, request)
-            carry_out = partial(self._manage_users, request, respond)
-            self._queue.submit(QueuedRequest(request.code, precheck, carry_out, _refuser(request, respond)))
+            self._manage_users(request, respond)
+
+    def _press(self, name: str, sealed: ButtonPress | None, respond: Respond | None) -> None:
+        def press() -> None:
+            now, users, answer_id = self._hooks.now(), self._users.current(), sealed.id if sealed else name
+            if sealed:
+                self._buttons.verify(sealed, now)
+            command, user_name = self._buttons.command(name, users, now)
+            if command:
+                owner = (user := users.named(user_name or "")) and user.as_owner(self._local_time())
+                self._carry_out(command.model_copy(update={"id": answer_id}), respond, owner)
+            elif respond:
+                respond(Answer(id=answer_id, status="done", detail="it was used a moment ago"))
+
+        self._at_once(press, sealed and _refuser(sealed, respond))
+
+    def _manage_users(self, request: UserRequest, respond: Respond) -> None:
+        def precheck() -> None:
+            self._user_requests.precheck(
+                request, holds_folder=self._sealed.proves_folder(request.folder_proof)
+            )
+            self.commands.guard.refuse_while_locked(request.code, self._hooks.now())
+
+        def carry_out(owner: CodeOwner | None) -> None:
+            try:
+                self.commands.guard.check(request.code, owner, now := self._hooks.now())
+            finally:
+                self._finish(owner, now)
+            armed = any(area.panel.state is not AlarmState.DISARMED for area in self._engine.areas.values())
+            self._user_requests.serve(request, respond, owner, self._local_time().date(), armed=armed)
+
+        self._queue.submit(QueuedRequest(request.code, precheck, carry_out, _refuser(request, respond)))
 
     def _local_time(self) -> datetime:
         return datetime.fromtimestamp(self._actor.clock.wall(), self._actor.config.zone_info)
@@ -98,101 +158,85 @@ class AccessControl:
         return partial(self._users.current().owner_of, code, self._local_time())
 
     def _carry_out(self, command: Command, respond: Respond | None, owner: CodeOwner | None) -> None:
-        engine, hooks = self._engine, self._hooks
-        engine.tick(now := hooks.now())
-        hooks.publish(now)
-        roll_back = engine.checkpoint()
+        self._engine.tick(now := self._hooks.now())
+        self._hooks.publish(now)
+        if not (command.code or owner) and self._offer and (own := self._offer.taken_by(command, now)):
+            command, owner = own, self._offer.owner
         try:
-            done = self.commands.execute(command, owner, now)
-            # A panel armed only in memory would come back from a restart disarmed, and nobody would know.
-            if command.action in MODES and engine.log.events and (failure := hooks.save(now)):
-                roll_back()
-                raise CommandRefusedError("storage", f"cannot arm: {failure}")
-            user = self._users.current().named(owner.name) if owner and engine.log.events else None
-            if user and user.once:
-                self._users.use_up(user.name)
+            done = self._execute(command, owner, now)
+        except CommandRefusedError as refusal:
+            refusal.command = command
+            if refusal.reason == "not_ready" and owner:
+                self._offer = ArmAnywayOffer(command, owner._replace(duress=False), refusal.sources, now)
+            raise
         finally:
             self._finish(owner, now)
         if respond:
-            respond(Answer(id=command.id, status="done", detail=done))
+            note = "; this is only a trial, so nothing will sound or be sent" if self._trial else ""
+            respond(Answer(id=command.id, status="done", detail=done[:1900] + note))
+
+    def _execute(self, command: Command, owner: CodeOwner | None, now: float) -> str:
+        engine = self._engine
+        if self._trial and command.action in (Action.PANIC, Action.TRIGGER):
+            raise CommandRefusedError("trial", "this is only a trial, so no help would be called")
+        roll_back = engine.checkpoint()
+        done = self.commands.execute(command, owner, now)
+        if not engine.log.events:  # it has changed nothing
+            return done
+        # A panel armed only in memory would come back from a restart disarmed, and nobody would know.
+        if command.action in MODES and (failure := self._hooks.save(now)):
+            roll_back()
+            raise CommandRefusedError("storage", f"cannot arm: {failure}")
+        self._offer = None
+        if owner and (user := self._users.current().named(owner.name)) and user.once:
+            self._users.use_up(user.name)
+        return done
 
     def _finish(self, owner: CodeOwner | None, now: float) -> None:
         if owner and owner.duress:
             self._hooks.alert_silently(owner.name, now)
         self._hooks.publish(now)
 
-    def _precheck_user_request(self, request: UserRequest) -> None:
-        if self._users.current().has_manager:
-            self.commands.guard.refuse_while_locked(request.code, self._hooks.now())
-            if not request.code:
-                raise CommandRefusedError("code_required", "this needs a code")
-        elif request.action != "add" or not self._sealed.proves_folder(request.folder_proof):
-            detail = "there is no user who could change settings; add one with `wavewarden user add NAME`"
-            raise CommandRefusedError("no_users", detail)
-
-    def _manage_users(self, request: UserRequest, respond: Respond, owner: CodeOwner | None) -> None:
-        now, users, config = self._hooks.now(), self._users.current(), self._actor.config
+    def _follow_on_trial(self, command: Command) -> bool:
         try:
-            self.commands.guard.check(request.code, owner, now)
-        finally:
-            self._finish(owner, now)
-        if owner and not ((user := users.named(owner.name)) and user.manages):
-            raise CommandRefusedError("not_allowed", f"{owner.name} may not change users or settings")
-        armed = any(area.panel.state is not AlarmState.DISARMED for area in self._engine.areas.values())
-        if armed and users.has_manager and request.action not in TAKEN_WHILE_ARMED:
-            raise CommandRefusedError("armed", "disarm before you change the users")
+            self._carry_out(command, None, CodeOwner("the trial"))
+        except CommandRefusedError:
+            return False
+        return True
 
-        def answer(changed: asyncio.Future[Users] | None = None) -> None:
-            try:
-                shown = changed.result() if changed else Users() if request.action == "check" else users
-            except WavewardenError as error:
-                respond(
-                    Answer(id=request.id, status="refused", reason="bad_command", detail=str(error)[:2000])
-                )
-                return
-            self._users.current()
-            listed = [user.info for user in shown.users]
-            name = owner.name if owner else None
-            respond(Answer(id=request.id, status="done", user=name, users=listed, revoked=shown.revoked))
-
-        if request.action in ("check", "list"):
-            answer()
-        else:
-            change = partial(apply_request, request, config=config, today=self._local_time().date())
-            self._queue.hash_beside(partial(change_users, config.data_dir, change, wait=5), answer)
+    def _tell_of_trial(self, report: str) -> None:
+        self._emit(EventType.NOTICE, report, reason="trial_report")
 
     def _on_users(self, users: Users, before: Users | None) -> None:
-        self.commands.disarmable = users.disarmable(self._engine.areas)
+        areas = self._engine.areas
+        self.commands.disarmable = list(areas) if self._trial else users.disarmable(areas)
         self.commands.codes_are_digits = not any(user.needs_keyboard for user in users.users)
         for device in devices(self._actor.config, keyboard=not self.commands.codes_are_digits):
             self._discovery.announce(device)
-        if before and (detail := _describe_change(before, users)):
+        if before:
+            self._offer = None
+        if before and (detail := users.describe_change(before)):
             self._emit(EventType.NOTICE, detail, reason="users_changed")
 
     def _emit_refusal(self, refusal: CommandRefusedError) -> None:
-        if refusal.reason != "wrong_code":  # which has an event of its own
-            self._emit(EventType.REFUSED, refusal.detail, reason=refusal.reason, sources=refusal.sources)
+        if refusal.reason == "wrong_code":  # it has an event of its own
+            self._hooks.publish(self._hooks.now())
+            return
+        asked = refusal.command
+        fields = {"asked_mode": MODES.get(asked.action), "area": asked.area} if asked else {}
+        self._emit(
+            EventType.REFUSED, refusal.detail, reason=refusal.reason, sources=refusal.sources, **fields
+        )
 
     def _emit(self, kind: EventType, detail: str, **fields: object) -> None:
         self._engine.emit(kind, detail, now := self._hooks.now(), **fields)
         self._hooks.publish(now)
 
 
-def _refuser(request: Request, respond: Respond | None) -> Callable[[CommandRefusedError], object] | None:
+def _refuser(request: Request, respond: Respond | None) -> Refuse | None:
     def refuse(refusal: CommandRefusedError) -> None:
         assert respond
         detail, reason, sources = refusal.detail[:2000], refusal.reason, refusal.sources
         respond(Answer(id=request.id, status="refused", detail=detail, reason=reason, sources=sources))
 
     return refuse if respond else None
-
-
-def _describe_change(before: Users, users: Users) -> str:
-    """A duress code is left out: no event may show that there is one."""
-    if users.enabled_names != before.enabled_names:
-        return f"the users are now: {join_limited(users.enabled_names) or 'none'}"
-    if users.revoked != before.revoked:
-        return f"the revoked buttons are now: {join_limited(users.revoked) or 'none'}"
-    old = {user.name: (user.rights, user.code_hash) for user in before.users}
-    changed = [user.name for user in users.users if old.get(user.name) != (user.rights, user.code_hash)]
-    return f"the code or rights of {join_limited(changed)} have changed" if changed else ""

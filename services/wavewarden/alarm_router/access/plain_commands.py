@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Callable
 
+from wavewarden.alarm_router.access.request_queue import Refuse
 from wavewarden.alarm_router.core.permissions import CommandRefusedError
 from wavewarden.errors import describe_invalid
 from wavewarden.mqtt.client import Incoming
@@ -29,7 +30,7 @@ class PlainCommands:
         self,
         actor: Actor,
         submit: Callable[[Command, Respond | None], object],
-        refuse: Callable[[CommandRefusedError, Callable[[CommandRefusedError], object] | None], object],
+        refuse: Callable[[CommandRefusedError, Refuse | None], object],
     ) -> None:
         self._actor, self._submit, self._refuse = actor, submit, refuse
         self._recent: deque[tuple[str, float]] = deque(maxlen=_REMEMBERED_IDS)

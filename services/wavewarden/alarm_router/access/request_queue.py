@@ -16,6 +16,7 @@ MAX_REFUSALS_A_SECOND = 10  # more than people cause
 _FLOOD_REASONS = ("locked_out", "busy")
 
 T = TypeVar("T")
+Refuse = Callable[[CommandRefusedError], object]
 
 
 class QueuedRequest(NamedTuple):
@@ -24,7 +25,7 @@ class QueuedRequest(NamedTuple):
     code: str | None
     precheck: Callable[[], object]
     carry_out: Callable[[CodeOwner | None], object]
-    refuse: Callable[[CommandRefusedError], object] | None
+    refuse: Refuse | None
     """Answers the caller, if it waits for an answer."""
 
 
@@ -35,7 +36,7 @@ class RequestQueue:
         self,
         actor: Actor,
         code_finder: Callable[[str], Callable[[], CodeOwner | None]],
-        on_refusal: Callable[[CommandRefusedError], object],
+        on_refusal: Refuse,
     ) -> None:
         self._actor, self._code_finder, self._on_refusal = actor, code_finder, on_refusal
         self._waiting: deque[tuple[QueuedRequest, float]] = deque()
@@ -65,9 +66,7 @@ class RequestQueue:
         self._hashing = True
         self._actor.offload(asyncio.wrap_future(self._hasher.submit(work)), finished)
 
-    def refuse(
-        self, refusal: CommandRefusedError, answer: Callable[[CommandRefusedError], object] | None = None
-    ) -> None:
+    def refuse(self, refusal: CommandRefusedError, answer: Refuse | None = None) -> None:
         """Answers to a flood would queue up in front of an alarm, so past a rate they are only counted."""
         now = self._actor.clock.now()
         self._actor.health.count("commands_refused")

@@ -15,6 +15,7 @@ from argon2.low_level import Type, hash_secret
 from pydantic import Field
 
 from wavewarden.alarm_router.access.limits import is_temporary, why_lapsed
+from wavewarden.alarm_router.core.events import join_limited
 from wavewarden.alarm_router.core.permissions import CodeOwner
 from wavewarden.alarm_router.storage.paths import locked, users_file
 from wavewarden.errors import UsageError, WavewardenError
@@ -101,6 +102,16 @@ class Users(StoredModel):
         """Those of the areas that somebody can disarm at any time."""
         users = [user for user in self.users if user.always_disarms]
         return [area for area in areas if any(area in (user.areas or [area]) for user in users)]
+
+    def describe_change(self, before: "Users") -> str:
+        """A duress code is left out: no event may show that there is one."""
+        if self.enabled_names != before.enabled_names:
+            return f"the users are now: {join_limited(self.enabled_names) or 'none'}"
+        if self.revoked != before.revoked:
+            return f"the revoked buttons are now: {join_limited(self.revoked) or 'none'}"
+        old = {user.name: (user.rights, user.code_hash) for user in before.users}
+        changed = [user.name for user in self.users if old.get(user.name) != (user.rights, user.code_hash)]
+        return f"the code or rights of {join_limited(changed)} have changed" if changed else ""
 
     def owner_of(self, code: str, local: datetime | None = None) -> CodeOwner | None:
         """Find whose code it is, by the home's clock. This is slow on purpose, and equally so for all codes."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from wavewarden.alarm_router.core.engine import AlarmEngine
 from wavewarden.alarm_router.core.state import FREE_TRIES
 from wavewarden_schemas.messages.alarm import EventType
+from wavewarden_schemas.messages.commands import Command
 from wavewarden_schemas.names import AlarmState
 
 _CodeReason = Literal["no_users", "code_required", "wrong_code", "locked_out", "not_allowed", "revoked"]
@@ -45,6 +46,8 @@ class CommandRefusedError(Exception):
     def __init__(self, reason: RefusalReason, detail: str, sources: Iterable[str] = ()) -> None:
         super().__init__(detail)
         self.reason, self.detail, self.sources = reason, detail, list(sources)
+        self.command: Command | None = None
+        """What was refused, once whoever gave it has filled that in."""
 
 
 class CodeGuard:
