@@ -35,7 +35,7 @@ def split_names(names: str) -> list[str]:
 
 
 @commands.command()
-def add(  # noqa: PLR0913
+def add(
     name: str,
     config: ConfigFile = DEFAULT_CONFIG,
     code_stdin: CodeFromStdin = False,

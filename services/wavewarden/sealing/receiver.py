@@ -71,9 +71,9 @@ class SealedReceiver:
     def _on_published_key(self, message: Incoming) -> None:
         """A retained key is an earlier life's, which ours is about to replace."""
         self._displaced = message.payload != SEALING_KEY.encode(self._published)
-        if self._displaced and message.payload and not message.retained:
-            if SEALING_KEY.decode(message.payload).key != self._published.key:
-                self._false_key_at = self._actor.clock.now()
+        live = self._displaced and message.payload and not message.retained
+        if live and SEALING_KEY.decode(message.payload).key != self._published.key:
+            self._false_key_at = self._actor.clock.now()
 
     def _defend_key(self) -> None:
         if boxes.read_key(self._path) not in (None, self._private):

@@ -55,7 +55,7 @@ class KeyTrust:
         known = self._key_file if self._on_file() else self._pin_file
         return WavewardenError(
             f"the code was not sent: the key on the broker is not the one in {known}",
-            "if the alarm now runs with another data folder, delete that file; otherwise somebody poses as it",
+            "if the alarm has another data folder now, delete that file; otherwise somebody poses as it",
         )
 
     def _on_file(self) -> bytes | None:

@@ -114,7 +114,7 @@ class Users(StoredModel):
         return f"the code or rights of {join_limited(changed)} have changed" if changed else ""
 
     def owner_of(self, code: str, local: datetime | None = None) -> CodeOwner | None:
-        """Find whose code it is, by the home's clock. This is slow on purpose, and equally so for all codes."""
+        """Find whose code it is, by the home's clock. It is slow on purpose, and equally so for all."""
         given, owner = self.hashing.of(code).encode(), None
         for user in self.users:
             duress = hmac.compare_digest(given, (user.duress_hash or "").encode())
