@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, SecretStr, StringConstraints, field_validator
+from pydantic import ConfigDict, Field, IPvAnyAddress, SecretStr, StringConstraints, field_validator
 
 from wavewarden_schemas.config.base import Section
 
@@ -24,6 +24,8 @@ class ConsoleSettings(Section):
     """Of ten characters or more. Better given as `WAVEWARDEN_CONSOLE__PASSWORD`."""
     names: list[HostName] = Field(default=[], max_length=20)
     """Host names that browsers may use, beside IP addresses and the machine's own. Needs a password."""
+    ingress: IPvAnyAddress | None = None
+    """The address of Home Assistant's Supervisor. Only it is then served, with no password. The app sets it."""
 
     @field_validator("password")
     @classmethod

@@ -1,8 +1,7 @@
 """Passing a page's requests to the services, and their answers back."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from wavewarden.errors import describe_invalid
 from wavewarden.mqtt.session import read_answers, unanswered
@@ -12,7 +11,8 @@ from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.messages.walks import DrawnTrace
 from wavewarden_schemas.topics.access import ALARM_COMMAND
-from wavewarden_schemas.topics.base import RequestTopic
+from wavewarden_schemas.topics.base import R, RequestTopic
+from wavewarden_schemas.topics.table import TOPICS
 from wavewarden_schemas.topics.walks import DRAWN_TRACE, IDENTIFY_DRAWING, TEACH_SITUATION, TEACH_WALK
 
 Answer = Response | DrawnTrace
@@ -30,44 +30,55 @@ _ACTIONS = (Action.DISARM, Action.ARM_AWAY, Action.ARM_HOME, Action.ARM_NIGHT, A
 
 
 class RequestProxy:
-    """Publishes a page's request and waits for its answer. It subscribes, so it is built in `start`."""
+    """Publishes a page's request and waits for its answer, also across a change of the settings."""
 
-    def __init__(self, actor: Actor, connected: Callable[[], bool]) -> None:
-        self._actor, self._connected = actor, connected
+    def __init__(self) -> None:
+        self.connected = False
         self._waiting: dict[str, asyncio.Queue[Answer]] = {}
-        for topic in REQUEST_TOPICS.values():
-            actor.subscribe(topic.response, self._on_answer)
-        actor.subscribe(DRAWN_TRACE, self._on_answer)
+
+    def attach(self, actor: Actor) -> None:
+        """Send and listen through this actor from now on. It subscribes, so it is called in `start`."""
+        self._actor = actor
+        for topic in TOPICS:
+            if topic.payload in get_args(Answer) and actor.service in topic.subscribers:
+                actor.subscribe(topic, self._on_answer)
 
     async def ask(self, topic: RequestTopic[Any], body: bytes, seen: float) -> Answer:
-        """The service's last word, or a refusal of our own. `seen` is our clock as the page last read it."""
-        request_id = new_id()
-
-        def refused(detail: str) -> Response:
-            return Response(id=request_id, status="refused", detail=detail)
-
+        """Check a page's request and send it. `seen` is our clock as the page last read it."""
         try:
-            request: Request = topic.request.decode(body).model_copy(update={"id": request_id})
+            request: Request = topic.request.decode(body).model_copy(update={"id": new_id()})
         except ValueError as error:
-            return refused(describe_invalid(error))
+            return _refused(describe_invalid(error))
         if isinstance(request, Command) and request.action not in _ACTIONS:
-            return refused("the console can only arm and disarm")
+            return _refused("the console can only arm and disarm")
         if not 0 <= self._actor.clock.now() - seen < SILENCE_SECONDS:
-            return refused("the request was held up on the way, so it was not carried out")
-        if not self._connected():  # queued, it could be carried out after the page has given up
-            return refused("the console has no connection to the broker")
+            return _refused("the request was held up on the way, so it was not carried out")
+        return await self._exchange(topic, request)
+
+    async def send(self, topic: RequestTopic[R], request: R) -> Response:
+        """The service's last word, or a refusal of our own."""
+        answer = await self._exchange(topic, request)
+        return answer if isinstance(answer, Response) else Response(id=request.id, status="done")
+
+    async def _exchange(self, topic: RequestTopic[R], request: R) -> Answer:
+        if not self.connected:  # queued, it could be carried out after the page has given up
+            return _refused("the console has no connection to the broker")
         if len(self._waiting) >= MAX_OPEN_REQUESTS:
-            return refused("too many requests are waiting; try again")
-        answers = self._waiting[request_id] = asyncio.Queue()
+            return _refused("too many requests are waiting; try again")
+        answers = self._waiting[request.id] = asyncio.Queue()
         try:
             self._actor.publish(topic.request, request)
             async with asyncio.timeout(WORKING_SECONDS):
                 return [it async for it in read_answers(answers.get, working_seconds=None)][-1]
         except TimeoutError:
-            return refused(str(unanswered(topic)))
+            return _refused(str(unanswered(topic)))
         finally:
-            del self._waiting[request_id]
+            del self._waiting[request.id]
 
     def _on_answer(self, answer: Answer) -> None:
         if answers := self._waiting.get(answer.id):
             answers.put_nowait(answer)
+
+
+def _refused(detail: str) -> Response:
+    return Response(id=new_id(), status="refused", detail=detail)

@@ -7,7 +7,7 @@ import numpy as np
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden_schemas.messages.csi import Window
 
-STRIP_COLUMNS = 4  # pixels for each window, as page/waterfall.js draws them
+STRIP_COLUMNS = 4  # pixels for each window, as page/house/waterfall.js draws them
 STRIP_ROWS = 56  # tones shown: as many as a 20 MHz channel has
 FULL_SCALE = 0.5  # the change that takes the strongest colour, as a share of the mean amplitude; for display
 _INSTANTS = np.arange(1 - STRIP_COLUMNS, 1) * HOP_SECONDS / STRIP_COLUMNS

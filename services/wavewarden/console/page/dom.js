@@ -35,3 +35,31 @@ export function say(element, text, tone) {
 }
 
 export const polyline = (points) => points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
+
+export const button = (label, onclick, attributes = {}) =>
+  Object.assign(html("button", { type: "button", ...attributes }, label), { onclick });
+
+export const card = (title, ...children) =>
+  html("section", { class: "card", "aria-label": title }, html("div", { class: "heading" }, html("h2", {}, title)), children);
+
+/** A line drawing on a grid of 24. */
+export const icon = (path) => svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: path }));
+
+/** Load a style sheet, by its path from the page. */
+export const addStyles = (href) =>
+  new Promise((onload) => document.head.append(Object.assign(html("link", { rel: "stylesheet", href }), { onload })));
+
+/**
+ * Like `fill`, for a part that holds controls. An unchanged part is left alone. Otherwise the focus
+ * goes back to the control with the same `data-key`, or to the part itself if that control has gone.
+ */
+export function refill(element, ...children) {
+  const fresh = fill(element.cloneNode(), children);
+  if (fresh.isEqualNode(element)) return;
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  fill(element, [...fresh.childNodes]);
+  if (!focused || focused === element) return;
+  const twin = find(`[data-key="${CSS.escape(focused.dataset.key ?? "")}"]`, element);
+  if (!twin) element.tabIndex = -1;
+  (twin ?? element).focus({ preventScroll: true });
+}

@@ -13,22 +13,28 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export class Feed {
   /** The latest answer, or null while the page is cut off. */
   news = null;
+  /** Whether the server has restarted, or the house has changed, since the page was built. */
+  outdated = false;
+  #run;
+  #revision;
   #states = new Map();
   #trails = new Map();
-  #views = [];
+  #views = new Set();
   #tickers = [];
   #trailSources = [];
   #watchdog;
 
-  constructor(run) {
-    this.run = run;
+  constructor({ run, revision }) {
+    [this.#run, this.#revision] = [run, revision];
   }
 
-  /** Call `view` with these states, or null for each that is unknown: now, and on every change. */
+  /** Call `view` with these states, or null for each unknown: now and on every change, until stopped. */
   show(keys, view) {
     const draw = () => view(...keys.map((key) => this.state(key)));
-    this.#views.push({ keys, draw });
+    const entry = { keys, draw };
+    this.#views.add(entry);
     draw();
+    return () => this.#views.delete(entry);
   }
 
   /** Call `ticker` after every poll. */
@@ -59,7 +65,7 @@ export class Feed {
     }
   }
 
-  /** Returns when the page must be loaded anew: the server has restarted, or wants the password. */
+  /** Returns when the server wants the password again. */
   async follow() {
     // A hidden page asks for nothing, and must not come back showing what it knew before.
     document.addEventListener("visibilitychange", () => document.hidden && this.#lose());
@@ -78,10 +84,12 @@ export class Feed {
       this.#lose();
       return error.status !== 401;
     }
-    if (news.run !== this.run) return false;
+    const restarted = news.run !== this.#run; // its cursors have begun anew
+    this.#run = news.run;
+    this.outdated ||= restarted || news.revision !== this.#revision;
     // Counted from the asking, so that an answer that was held up on the way is not taken as new.
     const left = asked + STALE_MS - Date.now();
-    if (left <= 0 || document.hidden || since !== (this.news?.cursor ?? 0)) this.#lose();
+    if (restarted || left <= 0 || document.hidden || since !== (this.news?.cursor ?? 0)) this.#lose();
     else this.#take(news, left);
     return true;
   }
@@ -108,7 +116,7 @@ export class Feed {
   #change(entries) {
     const changed = new Map(entries);
     for (const [key, state] of changed) this.#states.set(key, state);
-    const due = this.#views.filter(({ keys }) => keys.some((key) => changed.has(key)));
+    const due = [...this.#views].filter(({ keys }) => keys.some((key) => changed.has(key)));
     for (const draw of [...due.map((view) => view.draw), ...this.#tickers]) {
       try {
         draw();

@@ -1,16 +1,10 @@
-// Signs in if that is needed, and starts the views that this home has a use for.
+// Signs in if that is needed, and starts the feed and the views.
 
 import { explain, post, signIn, signOut } from "./api.js";
 import { find, say } from "./dom.js";
-import { showDrawing } from "./drawing.js";
 import { Feed, pause } from "./feed.js";
-import { showConnection, showOutage, showServices } from "./health.js";
-import { showActivity, showIncidents } from "./incidents.js";
-import { showLinks } from "./links.js";
-import { showPanel } from "./panel.js";
-import { Plan } from "./plan.js";
-import { showTags } from "./tags.js";
-import { showWalker } from "./walker.js";
+import { showConnection, showOutage } from "./health.js";
+import { currentView, navigate } from "./navigation.js";
 
 function askPassword() {
   const form = find("#sign-in");
@@ -43,32 +37,18 @@ async function enter() {
   }
 }
 
-const home = await enter();
-const feed = new Feed(home.run);
-const sections = {
-  "#panel": home.alarm,
-  "#incidents": home.alarm,
-  "#activity": home.alarm,
-  "#links": home.links.length,
-  "#tags": home.tags.length,
-  "#plan": home.plan.markers.length + home.plan.rooms.length,
-  "#sign-out": home.password,
-  main: true,
-};
-for (const [selector, wanted] of Object.entries(sections)) find(selector).hidden = !wanted;
-if (!home.tags.length) find("#tags").replaceWith(find("#services")); // to keep the columns level
-find("#sign-out").onclick = () => signOut().finally(() => location.reload());
-
-showConnection(feed);
-showServices(feed);
-showLinks(feed, home.links);
-if (home.tags.length) showTags(feed, home.tags);
-if (home.alarm) for (const show of [showPanel, showIncidents, showActivity]) show(feed);
-if (sections["#plan"]) {
-  const plan = new Plan(find("#plan svg"), home.plan);
-  showWalker(feed, plan, home);
-  showDrawing(feed, plan, home);
+/** The page is built for one configuration. A new one waits while reloading would lose what was typed. */
+function reloadIfOutdated() {
+  const busy = currentView() === "settings" || find("dialog[open]");
+  if (feed.outdated && !busy) location.reload();
 }
 
+const home = await enter();
+const feed = new Feed(home);
+find("#sign-out").hidden = !home.password;
+find("#sign-out").onclick = () => signOut().finally(() => location.reload());
+showConnection(feed, home);
+feed.tick(reloadIfOutdated);
+navigate({ home, feed });
 await feed.follow();
 location.reload();

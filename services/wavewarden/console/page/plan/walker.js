@@ -1,7 +1,7 @@
 // What is live on the floor plan: the sensors, the present walk, and who it seems to be.
 
-import { chip, fill, find, html } from "./dom.js";
-import { capital, percent, sourceId, title } from "./words.js";
+import { chip, fill, find, html } from "../dom.js";
+import { capital, percent, sourceId, title } from "../words.js";
 
 function verdictOf(walker) {
   if (!walker || walker.walking === null) return ["No data", "unknown"];

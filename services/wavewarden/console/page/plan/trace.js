@@ -1,6 +1,6 @@
 // A fading trace, with the guess beside each point. All places are in pixels.
 
-import { svg } from "./dom.js";
+import { svg } from "../dom.js";
 
 const [LETTER_WIDTH, LABEL_HEIGHT, LONGEST_LABEL] = [6.6, 17, 18];
 const COLOURS = 4;

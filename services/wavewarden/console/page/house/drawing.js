@@ -1,8 +1,8 @@
 // Drawing a walk, or a carer's and a child's tracks: identified as it grows, and saved as an example.
 
-import { chip, fill, find, html, say } from "./dom.js";
+import { chip, fill, find, html, say } from "../dom.js";
 import { followPen } from "./pen.js";
-import { capital, percent } from "./words.js";
+import { capital, percent } from "../words.js";
 
 const MOST_POINTS = 200; // of one request
 

@@ -1,7 +1,7 @@
 // A tag against its mold, with one upright axis per receiver. A cell of the mold is a band across them.
 
-import { fill, html, polyline, svg } from "./dom.js";
-import { title } from "./words.js";
+import { fill, html, polyline, svg } from "../dom.js";
+import { title } from "../words.js";
 
 const MOST_RECEIVERS = 8;
 const FRESH_SECONDS = 4;

@@ -1,8 +1,8 @@
 // The floor plan with its sensors. It is drawn in pixels, so that text keeps its size on a phone.
 
-import { fill, polyline, svg } from "./dom.js";
+import { fill, polyline, svg } from "../dom.js";
 import { traceShapes } from "./trace.js";
-import { title } from "./words.js";
+import { title } from "../words.js";
 
 const MARGIN = 14;
 const TALLEST = 440;

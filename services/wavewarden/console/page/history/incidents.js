@@ -1,7 +1,7 @@
 // Incidents as timelines with their evidence, and the panel's events outside them.
 
-import { chip, fill, find, html, note, row } from "./dom.js";
-import { capital, day, sourceId, timeOfDay, title } from "./words.js";
+import { chip, fill, find, html, note, row } from "../dom.js";
+import { capital, day, sourceId, timeOfDay, title } from "../words.js";
 
 const OUTCOMES = {
   entry: ["Entry", "active"],

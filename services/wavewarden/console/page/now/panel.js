@@ -1,7 +1,7 @@
 // The alarm panel: its state, and arming and disarming by code.
 
-import { chip, fill, find, html, say } from "./dom.js";
-import { capital, title } from "./words.js";
+import { chip, fill, find, html, say } from "../dom.js";
+import { capital, title } from "../words.js";
 
 const SHIELD = "M12 3 4.5 6v5.5c0 4.5 3.2 8 7.5 9.5 4.3-1.5 7.5-5 7.5-9.5V6z";
 const MARKS = {

@@ -1,9 +1,9 @@
 // Each Wi-Fi link: its verdict, its waterfall, and its score against the threshold.
 
-import { fill, find, html, note, polyline, row, say, svg } from "./dom.js";
+import { fill, find, html, note, polyline, row, say, svg } from "../dom.js";
 import { showCards } from "./onscreen.js";
 import { GAP_SECONDS, SECONDS, WATERFALL_SIZE, drawWaterfall } from "./waterfall.js";
-import { capital, title } from "./words.js";
+import { capital, title } from "../words.js";
 
 const [WIDTH, HEIGHT] = [300, 100];
 const THRESHOLD_Y = HEIGHT / 2;

@@ -1,9 +1,9 @@
 // Each tag: where it is, whether its owner seems to carry it, and its mold.
 
-import { find, html, row, say } from "./dom.js";
+import { find, html, row, say } from "../dom.js";
 import { MoldChart } from "./mold.js";
 import { showCards } from "./onscreen.js";
-import { capital, percent, title } from "./words.js";
+import { capital, percent, title } from "../words.js";
 
 function verdictOf(state) {
   if (state?.intruder) return ["Unusual carrier", "bad"];
