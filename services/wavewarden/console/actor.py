@@ -11,22 +11,32 @@ from aiohttp import web
 from pydantic import Field, NonNegativeInt
 
 from wavewarden.console.home import describe_home
-from wavewarden.console.request_proxy import REQUEST_TOPICS, RequestProxy
+from wavewarden.console.request_proxy import COMMAND, REQUEST_TOPICS, RequestProxy
+from wavewarden.console.sensor_states import SensorStates
 from wavewarden.console.server import Server
+from wavewarden.console.settings.routes import routes as settings_routes
 from wavewarden.console.state_cache import Publisher, StateCache
-from wavewarden.launch import Launcher
 from wavewarden.console.streams import MAX_TRAILS, Streams
 from wavewarden.errors import WavewardenError
+from wavewarden.launch import Launcher
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.registry import needed_services
 from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden.runtime.supervisor import until_signal
 from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.alarm import PanelDetail
 from wavewarden_schemas.messages.base import MessagePart
 from wavewarden_schemas.messages.service import Problem
-from wavewarden_schemas.names import ExternalClient
-from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_EVENT, ALARM_INCIDENTS, ALARM_SOURCES
+from wavewarden_schemas.names import ExternalClient, Service
+from wavewarden_schemas.topics.access import TRIAL_REPORT
+from wavewarden_schemas.topics.alarm import (
+    ALARM_DETAIL,
+    ALARM_EVENT,
+    ALARM_INCIDENTS,
+    ALARM_SOURCES,
+    AREA_DETAIL,
+)
 from wavewarden_schemas.topics.base import Topic
 from wavewarden_schemas.topics.csi import LINK_HEALTH
 from wavewarden_schemas.topics.motion import MOTION, TUNING
@@ -85,7 +95,9 @@ class Console(Actor):
 
     def connection_changed(self, up: bool) -> None:
         self.proxy.connected = up
-        if not up:
+        if up:
+            self._cache.gain_broker(self.clock.now())
+        else:
             self._cache.lose_broker()
 
     def _open_server(self) -> Server:
@@ -106,9 +118,19 @@ class Console(Actor):
         self.subscribe(STATUS, lambda it: track(it, self.clock.now(), retained=True))
         self.subscribe(ALARM_EVENT, self._cache.add_event)
         self.subscribe(ALARM_INCIDENTS, lambda it: self._cache.put(ALARM_INCIDENTS.pattern, it, None))
-        self._follow(ALARM_DETAIL, ALARM_SOURCES, WALKER_STATE, WALKER_LEARNING, WALK_TRACE, SITUATION)
+        self._follow(ALARM_DETAIL, TRIAL_REPORT, WALKER_STATE, WALKER_LEARNING, WALK_TRACE, SITUATION)
+        if self.config.alarm:
+            self._follow(ALARM_SOURCES)
+            self.subscribe(AREA_DETAIL, self._on_area)
+        else:
+            SensorStates(self, self._cache)
         self._follow(MOTION, TUNING, LINK_HEALTH, subjects=self.config.links)
         self._follow(TAG_STATE, TAG_MOLD, subjects=self.config.tags)
+
+    def _on_area(self, detail: PanelDetail) -> None:
+        if self.config.alarm and detail.area in self.config.alarm.areas:
+            key = AREA_DETAIL.pattern.format(area=detail.area)
+            self._cache.put(key, detail, Publisher(Service.ALARM_ROUTER, None))
 
     def _follow(self, *topics: Topic[Any], subjects: Collection[str | None] = (None,)) -> None:
         """Cache these retained states, each under its topic's path without the prefix."""
@@ -126,11 +148,14 @@ class Console(Actor):
         return [
             web.post("/api/home", self._send_home),
             web.post("/api/news", self._send_news),
-            web.post(f"/api/ask/{{what:{'|'.join(REQUEST_TOPICS)}}}", self._ask),
+            web.post(f"/api/ask/{{what:{'|'.join([COMMAND, *REQUEST_TOPICS])}}}", self._ask),
+            *settings_routes(self),
         ]
 
     async def _send_home(self, _: web.Request) -> web.Response:
-        return web.json_response({**self._home, "run": self.run_id, "revision": self._revision})
+        return web.json_response(
+            {**self._home, "run": self.run_id, "revision": self._revision, "banner": bool(self._banner())}
+        )
 
     async def _send_news(self, request: web.Request) -> web.Response:
         poll = _Poll.model_validate_json(await request.read())
@@ -148,7 +173,7 @@ class Console(Actor):
 
     async def _ask(self, request: web.Request) -> web.Response:
         seen = _AskQuery.model_validate(dict(request.query)).seen
-        answer = await self.proxy.ask(REQUEST_TOPICS[request.match_info["what"]], await request.read(), seen)
+        answer = await self.proxy.ask(request.match_info["what"], await request.read(), seen)
         return web.json_response(text=answer.model_dump_json())
 
 

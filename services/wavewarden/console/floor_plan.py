@@ -1,5 +1,6 @@
 """The floor plan: as configured, with a place found for whatever has none. Lengths are in metres."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ class SourceMarker:
 
     source: SourceId
     kind: str
+    zone: str
     at: Point
     ends: tuple[Point, Point] | None = None
 
@@ -45,10 +47,10 @@ def lay_out(config: Config) -> FloorPlanView:
     rooms = {name: RoomView(name, corners, sketched=False) for name, corners in plan.rooms.items()}
     markers, unplaced = [], defaultdict(list)
     for source, (kind, zone) in config.alarm_sources.items():
-        if kind == "link" and (ends := plan.links.get(source.name)):
-            markers.append(SourceMarker(source, kind, _middle(ends), ends))
+        if zone and kind == "link" and (ends := plan.links.get(source.name)):
+            markers.append(SourceMarker(source, kind, zone, _middle(ends), ends))
         elif kind != "link" and zone and source.name in plan.sensors:
-            markers.append(SourceMarker(source, kind, plan.sensors[source.name]))
+            markers.append(SourceMarker(source, kind, zone, plan.sensors[source.name]))
         elif zone:
             unplaced[zone].append((source, kind))
 
@@ -60,7 +62,7 @@ def lay_out(config: Config) -> FloorPlanView:
     for zone, sources in unplaced.items():
         points = _spread(len(sources), rooms[zone].corners)
         markers += [
-            SourceMarker(source, kind, at) for (source, kind), at in zip(sources, points, strict=True)
+            SourceMarker(source, kind, zone, at) for (source, kind), at in zip(sources, points, strict=True)
         ]
     return FloorPlanView(list(rooms.values()), markers, drawable=bool(plan.sensors or plan.links))
 
@@ -85,12 +87,24 @@ def _boxes(count: int, below: Sequence[Point]) -> Iterator[list[Point]]:
 
 
 def _spread(count: int, corners: Sequence[Point]) -> Iterator[Point]:
+    """Points in rows, all inside the room whatever its shape."""
     left, top, right, bottom = _bounds(corners)
     columns = math.ceil(math.sqrt(count))
     rows = math.ceil(count / columns)
     for index in range(count):
         row, column = divmod(index, columns)
-        yield (
-            left + (right - left) * (column + 1) / (columns + 1),
-            top + (bottom - top) * (row + 1) / (rows + 1),
-        )
+        y = top + (bottom - top) * (row + 1) / (rows + 1)
+        if any(math.isclose(y, level) for _, level in corners):  # it could run along a wall
+            y += (bottom - top) / (rows + 1) / math.pi
+        start, end = max(_stretches(corners, y), key=lambda it: it[1] - it[0], default=(left, right))
+        yield start + (end - start) * (column + 1) / (columns + 1), y
+
+
+def _stretches(corners: Sequence[Point], y: float) -> Iterator[tuple[float, float]]:
+    """From where to where a level line is inside the room."""
+    crossings = sorted(
+        x1 + (y - y1) * (x2 - x1) / (y2 - y1)
+        for (x1, y1), (x2, y2) in itertools.pairwise([*corners, corners[0]])
+        if (y1 > y) != (y2 > y)
+    )
+    return zip(crossings[::2], crossings[1::2], strict=True)

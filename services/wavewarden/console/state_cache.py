@@ -1,5 +1,6 @@
 """All that pages are shown. A page asks for what is new since its cursor, so none has a queue here."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Iterable
 from itertools import takewhile
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple
 from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden_schemas.messages.alarm import Event
 from wavewarden_schemas.messages.base import Message
-from wavewarden_schemas.messages.service import Status
-from wavewarden_schemas.names import Participant
+from wavewarden_schemas.messages.service import SILENCE_SECONDS, Status
+from wavewarden_schemas.names import ExternalClient, Participant
 
 TRAIL_LENGTH = 160  # samples kept of a stream, at five a second: over the 30 s that a page shows
 RECENT_EVENTS = 30  # chosen to fill the page's list
@@ -27,6 +28,7 @@ class StateCache:
 
     def __init__(self, services: ServiceTracker) -> None:
         self.services = services
+        self._listening_since = math.inf
         self._cursor = 0
         self._heard: dict[str, tuple[Publisher | None, object]] = {}
         self._shown: dict[str, tuple[int, object]] = {}
@@ -38,7 +40,8 @@ class StateCache:
         self._heard[key] = (publisher, state.model_dump(mode="json"))
 
     def add_event(self, event: Event) -> None:
-        if all(it["id"] != event.id for it in self._events):
+        """Keep it if it belongs to no incident, so that a long one cannot push the others out."""
+        if not event.incident and all(it["id"] != event.id for it in self._events):
             self._events = [event.model_dump(mode="json"), *self._events][:RECENT_EVENTS]
 
     def extend(self, trail: str, sample: dict[str, Any], now: float) -> None:
@@ -49,7 +52,11 @@ class StateCache:
     def keep_trails(self, wanted: Collection[str]) -> None:
         self._trails = {name: samples for name, samples in self._trails.items() if name in wanted}
 
+    def gain_broker(self, now: float) -> None:
+        self._listening_since = min(self._listening_since, now)
+
     def lose_broker(self) -> None:
+        self._listening_since = math.inf
         self.services.reset()
         self._heard = {key: (by, None if by else state) for key, (by, state) in self._heard.items()}
 
@@ -57,9 +64,11 @@ class StateCache:
         """A state whose publisher is not alive is sent as null, so that no page can show it."""
         alive = {service: self.services.alive(service, now) for service in self.services.needed}
         live = {(name, subject) for name in alive for it in alive[name] for subject in (None, *it.claims)}
+        if self._listening_since <= now:
+            live.add((ExternalClient.CONSOLE, None))
         for key, (publisher, state) in self._heard.items():
             self._show(key, state if publisher is None or publisher in live else None)
-        self._show("services", [self._service_row(*it) for it in alive.items()])
+        self._show("services", [self._service_row(*it, now) for it in alive.items()])
         self._show("events", self._events)
         return {
             "cursor": self._cursor,
@@ -68,10 +77,14 @@ class StateCache:
             "trails": {name: samples for name in trails if (samples := self._samples(name, since))},
         }
 
-    def _service_row(self, service: Participant, instances: list[Status]) -> dict[str, Any]:
+    def _service_row(self, service: Participant, instances: list[Status], now: float) -> dict[str, Any]:
         problems = [problem for it in instances for problem in it.problems]
+        last = self.services.last_status.get(service)
+        # Just after connecting, silence says nothing: the first heartbeat may still be on its way.
+        gone = now - self._listening_since >= SILENCE_SECONDS or (
+            last is not None and last.state == "offline"
+        )
         if not instances:
-            last = self.services.last_status.get(service)
             silence = "its heartbeat has stopped" if service in self.services.joined else "not heard from"
             problems = [(last.reason or silence) if last else "not heard from"]
         elif unserved := self.services.unserved(service, instances):
@@ -79,6 +92,7 @@ class StateCache:
         return {
             "service": service,
             "instances": len(instances),
+            "down": gone and not instances,
             "problems": problems[:10],
             "rate": sum(it.rates.get("received", 0) + it.rates.get("published", 0) for it in instances),
             "lag": max((it.lag for it in instances), default=0),

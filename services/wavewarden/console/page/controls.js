@@ -9,6 +9,20 @@ const ERASE = "M9 6h11v12H9l-5-6zm3 3.5 5 5m0-5-5 5";
 let lastId = 0;
 const newId = () => `control-${++lastId}`;
 
+// The second half of a double tap must not land on whatever a dialog has just covered or uncovered.
+let lastLayer = null;
+addEventListener(
+  "click",
+  (event) => {
+    const layer = event.target.closest("dialog");
+    if (event.detail > 1 && layer !== lastLayer) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else lastLayer = layer;
+  },
+  { capture: true },
+);
+
 /** A modal dialog, which is removed when it closes. The browser then gives the focus back. */
 export function openDialog(title, ...children) {
   const id = newId();
@@ -60,10 +74,10 @@ function numberPad(input) {
  * `submit(code)` may return why it failed, and the dialog then stays. `watch(tell)` may call `tell(text)`
  * to put news in place of that reason; it returns a function that is called when the dialog closes.
  */
-export async function askCode({ title, text = "", action = "OK", submit = () => "", watch = () => {} }) {
+export async function askCode({ title, text = "", action = "OK", letters = false, submit = () => "", watch = () => {} }) {
   const input = html("input", {
     type: "password",
-    inputmode: "none",
+    inputmode: letters ? "text" : "none",
     autocomplete: "one-time-code",
     maxlength: LONGEST_CODE,
     placeholder: "Code",

@@ -28,6 +28,9 @@ export const note = (tag, text) => html(tag, { class: "note" }, text);
 
 export const row = (tag, ...children) => html(tag, { class: "row" }, children);
 
+/** The text of a row in a list of `items`. */
+export const item = (name, detail) => html("div", { class: "text" }, html("b", {}, name), detail && note("p", detail));
+
 /** Set text only if it differs, so that screen readers do not repeat it and a selection survives. */
 export function say(element, text, tone) {
   if (element.textContent !== text) element.textContent = text;

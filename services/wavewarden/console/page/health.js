@@ -1,7 +1,8 @@
-// Whether the page is live, and how each service is doing.
+// What every view shows: whether the page is live, and an alarm that needs an answer.
 
-import { chip, fill, find, html, note, say } from "./dom.js";
-import { capital } from "./words.js";
+import { find, say } from "./dom.js";
+import { statusOf } from "./status.js";
+import { capital, listed } from "./words.js";
 
 /** The chip's text and tone, and what to say across the page. */
 function condition(news, services) {
@@ -9,8 +10,9 @@ function condition(news, services) {
   const problems = news.problems.map((problem) => `${capital(problem)}.`).join(" ");
   if (!news.broker)
     return ["No broker", "bad", `The console has no broker, so nothing here is live. ${problems}`];
-  const down = services.filter((it) => !it.instances).map((it) => it.service);
-  if (down.length) return ["Incomplete", "warn", `No word from ${down.join(", ")}. ${problems}`];
+  const down = services.filter((it) => it.down).map((it) => it.service);
+  if (down.length) return ["Incomplete", "warn", `No word from ${listed(down)}. ${problems}`];
+  if (services.some((it) => !it.instances)) return ["Listening", "unknown", problems];
   return ["Live", "good", problems];
 }
 
@@ -21,37 +23,24 @@ export function showOutage(message, tone) {
   outage.hidden = !message;
 }
 
-export function showConnection(feed) {
+export function showConnection(feed, home) {
   const banner = find("#banner");
+  banner.hidden = !home.banner;
   feed.tick(() => {
     const [word, tone, message] = condition(feed.news, feed.state("services") ?? []);
     say(find("#connection"), word, tone);
-    showOutage(message, tone === "good" ? "warn" : tone);
+    showOutage(message, tone === "bad" ? "bad" : "warn");
     if (feed.news) say(banner, feed.news.banner);
-    banner.hidden = !banner.textContent;
   });
 }
 
-function serviceRow({ service, instances, problems, rate, lag }) {
-  const [word, tone] = !instances ? ["Down", "bad"] : problems.length ? ["Trouble", "warn"] : ["Up", "good"];
-  const figures = [
-    instances > 1 && `${instances} instances`,
-    `${Math.round(rate)} msg/s`,
-    `lag ${Math.round(1000 * lag)} ms`,
-  ];
-  return html(
-    "li",
-    {},
-    html("span", { class: "name" }, service),
-    note("span", instances && figures.filter(Boolean).join(" · ")),
-    chip(word, tone),
-    problems.map((problem) => html("p", { class: "problem" }, capital(problem))),
-  );
-}
-
-export function showServices(feed) {
-  feed.show(["services"], (services) => {
-    const instead = services ? "The configuration needs no service." : "Not known.";
-    fill(find("#services ul"), services?.length ? services.map(serviceRow) : note("li", instead));
+/** The tab's title, and a bar that leads from any other view to the panel. */
+export function showAlarmBar(feed) {
+  const bar = find("#alarm-bar");
+  feed.show(["alarm/detail", "services"], (panel, services) => {
+    const { headline, tone, urgent } = statusOf(panel, services);
+    document.title = `${headline} · Wavewarden`;
+    say(bar, `${headline}. Go to the panel`, tone);
+    bar.hidden = !urgent && tone !== "bad";
   });
 }

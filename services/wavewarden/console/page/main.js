@@ -3,7 +3,7 @@
 import { explain, post, signIn, signOut } from "./api.js";
 import { find, say } from "./dom.js";
 import { Feed, pause } from "./feed.js";
-import { showConnection, showOutage } from "./health.js";
+import { showAlarmBar, showConnection, showOutage } from "./health.js";
 import { currentView, navigate } from "./navigation.js";
 
 function askPassword() {
@@ -48,6 +48,7 @@ const feed = new Feed(home);
 find("#sign-out").hidden = !home.password;
 find("#sign-out").onclick = () => signOut().finally(() => location.reload());
 showConnection(feed, home);
+if (home.alarm) showAlarmBar(feed);
 feed.tick(reloadIfOutdated);
 navigate({ home, feed });
 await feed.follow();

@@ -8,6 +8,8 @@ export const capital = (text) => (/^\S*[-_.]\w/.test(text) ? text : upper(text))
 /** A source's id is its family and its name, such as `link:hall`. A bare name has no family. */
 export const sourceId = {
   of: (family, name) => `${family}:${name}`,
+  /** Walks name a sensor bare. */
+  ofWalk: (name) => (name.includes(":") ? name : `sensor:${name}`),
   parse: (id) => id.match(/^(?:(?<family>\w+):)?(?<name>.*)$/s).groups,
 };
 
@@ -16,7 +18,37 @@ export const title = (name) => upper(sourceId.parse(name).name.replaceAll("_", "
 
 export const percent = (share) => `${Math.round(100 * share)} %`;
 
-export const timeOfDay = (seconds) => new Date(1000 * seconds).toLocaleTimeString([], { timeStyle: "medium" });
+/** "3 sensors". */
+export const counted = ({ length }, noun) => `${length} ${noun}${length === 1 ? "" : "s"}`;
+
+const MOST_LISTED = 8;
+const LIST = new Intl.ListFormat("en-GB");
+
+/** "Hall, Study and Kitchen", or the first few and how many more. */
+export function listed(names) {
+  const more = names.length - MOST_LISTED;
+  return LIST.format(more > 1 ? [...names.slice(0, MOST_LISTED), `${more} more`] : names);
+}
+
+const dateFormat = (options) => {
+  const format = new Intl.DateTimeFormat([], options);
+  return (seconds) => format.format(1000 * seconds);
+};
+const DAY = { weekday: "short", day: "numeric", month: "short" };
+const [dayOfYear, dayWithYear] = [dateFormat(DAY), dateFormat({ ...DAY, year: "numeric" })];
+const minute = dateFormat({ timeStyle: "short" });
+
+export const timeOfDay = dateFormat({ timeStyle: "medium" });
 
 export const day = (seconds) =>
-  new Date(1000 * seconds).toLocaleDateString([], { weekday: "short", day: "numeric", month: "short" });
+  (new Date(1000 * seconds).getFullYear() === new Date().getFullYear() ? dayOfYear : dayWithYear)(seconds);
+
+/** To the minute, with the day unless it is today. */
+export const moment = (seconds) => (day(seconds) === day(Date.now() / 1000) ? "" : `${day(seconds)}, `) + minute(seconds);
+
+export function ago(seconds) {
+  if (seconds < 5) return "just now";
+  if (seconds < 90) return `${Math.round(seconds)} s ago`;
+  if (seconds < 5400) return `${Math.round(seconds / 60)} min ago`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)} hours ago` : `${Math.round(seconds / 86_400)} days ago`;
+}

@@ -1,78 +1,113 @@
-// Incidents as timelines with their evidence, and the panel's events outside them.
+// Incidents as cards that tell what happened: where, whether the siren sounded, and how it ended.
 
-import { chip, fill, find, html, note, row } from "../dom.js";
-import { capital, day, sourceId, timeOfDay, title } from "../words.js";
+import { sendWithCode } from "../commands.js";
+import { button, chip, html, note, refill, row } from "../dom.js";
+import { HAZARDS } from "../status.js";
+import { capital, day, timeOfDay, title } from "../words.js";
+import { timeline } from "./timeline.js";
 
 const OUTCOMES = {
-  entry: ["Entry", "active"],
+  entry: ["Entry, no alarm", "active"],
   unconfirmed: ["Unconfirmed alarm", "warn"],
   confirmed: ["Confirmed alarm", "bad"],
 };
-const EVENTS = {
-  bad: ["triggered", "confirmed", "jamming", "locked_out", "storage_failed", "broker_lost"],
-  warn: ["pending", "suspicion", "trouble", "wrong_code", "refused", "bypassed", "would_have_triggered"],
-  good: ["armed", "disarmed", "trouble_cleared", "broker_restored"],
-};
-const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag" };
+const LONGEST_ROUTE = 24; // rooms; the playback has the rest
 
-function origin(source) {
-  const kind = KINDS[sourceId.parse(source).family];
-  return kind && html("span", { class: "origin" }, html("b", {}, kind), " ", title(source));
+export const isAlarm = (incident) => incident.outcome !== "entry";
+
+/** A time of day, with its date if that is not the day on which the incident began. */
+const when = (time, { started }) => (day(time) === day(started) ? "" : `${day(time)}, `) + timeOfDay(time);
+
+function sirenWords(incident) {
+  const { sirens } = incident;
+  if (!sirens) return "";
+  if (!sirens.length) return incident.ended ? "The siren stayed off." : "The siren has not sounded.";
+  const span = ({ started, ended }) =>
+    ended ? `sounded ${when(started, incident)} to ${when(ended, incident)}` : `on since ${when(started, incident)}`;
+  return `Siren ${sirens.map(span).join(", and ")}.`;
 }
 
-function entry(event) {
-  const tone = Object.keys(EVENTS).find((it) => EVENTS[it].includes(event.event_type)) ?? "active";
-  const sources = new Set([event.source ?? "", ...event.origins]);
-  const evidence = [...sources].map(origin).filter(Boolean);
-  const [beside, below] = evidence.length > 1 ? [[], evidence] : [evidence, []];
-  const what = html("span", {}, html("strong", {}, title(event.event_type)), beside);
-  const heading = row("div", what, html("time", {}, timeOfDay(event.time)));
-  return html("li", { "data-tone": tone }, heading, html("p", {}, capital(event.detail)), below);
+function route(zones) {
+  const rooms = zones.filter((zone, index) => zone !== zones[index - 1]).map(title);
+  if (rooms.length > LONGEST_ROUTE) rooms.splice(LONGEST_ROUTE - 4, rooms.length - LONGEST_ROUTE, "…");
+  return rooms.join(" → ");
 }
 
-const timeline = (events) => html("ol", { class: "timeline" }, events.map(entry));
-
-function ending({ ended, disarmed_by }) {
-  if (!ended) return "open";
-  return disarmed_by ? `disarmed by ${disarmed_by}` : "ended";
+function routes(incident) {
+  const { steps, zones } = incident;
+  const home = isAlarm(incident) ? steps.filter((step) => step.homecoming) : [];
+  const way = route(steps.length ? steps.filter((it) => !home.includes(it)).map((it) => it.zone) : zones);
+  const homecoming = home.length && `Homecoming at ${when(home[0].time, incident)}: ${route(home.map((it) => it.zone))}.`;
+  return [way && html("p", { class: "route" }, way), homecoming && html("p", { class: "facts homecoming" }, homecoming)];
 }
 
-function incidentBox(incident, open) {
-  const started = html("time", {}, `${day(incident.started)}, ${timeOfDay(incident.started)}`);
-  const summary = html(
-    "summary",
-    {},
-    row("span", chip(...OUTCOMES[incident.outcome]), started),
-    html("span", { class: "route" }, incident.zones.map(title).join(" → ") || capital(incident.cause)),
-    note("span", [incident.mode && `Armed ${incident.mode}`, ending(incident)].filter(Boolean).join(" · ")),
-  );
-  const omitted = incident.omitted && note("p", `${incident.omitted} events in the middle are left out.`);
-  const box = html("details", { "data-id": incident.id }, summary, timeline(incident.timeline), omitted);
-  return Object.assign(box, { open });
+function ending(incident) {
+  const { mode, ended, disarmed_by: user, false_alarm: marker } = incident;
+  const end = ended ? `${user ? `Disarmed by ${user}` : "Ended"} at ${when(ended, incident)}.` : "Nobody has disarmed yet.";
+  return [mode && `It was armed ${mode}.`, end, marker && `Marked as a false alarm by ${marker}.`].filter(Boolean).join(" ");
 }
 
-export function showIncidents(feed) {
-  const list = find("#incidents .list");
-  const chosen = new Map(); // what the user has opened or closed; otherwise only the newest is open
-  list.addEventListener("click", ({ target }) => {
-    const details = target.closest("summary")?.parentElement;
-    if (details) chosen.set(details.dataset.id, !details.open);
-  });
-  feed.show(["alarm/incidents"], (latest) => {
-    const focused = document.activeElement.closest("details")?.dataset.id;
-    const boxes = latest?.incidents.map((it, index) => incidentBox(it, chosen.get(it.id) ?? index === 0));
-    fill(list, boxes?.length ? boxes : note("p", latest ? "None on record." : "Not known."));
-    boxes?.find((it) => it.dataset.id === focused)?.firstChild.focus({ preventScroll: true });
-  });
-  feed.show(["alarm/detail"], (panel) =>
-    fill(find("#incidents .chips"), !panel && chip("Not up to date", "unknown")),
-  );
-}
+export class IncidentList {
+  #opened = new Set();
+  #shown = [[], ""];
 
-export function showActivity(feed) {
-  feed.show(["events"], (events) => {
-    const others = (events ?? []).filter((event) => !event.incident);
-    const nothing = note("p", "Nothing heard since the console started.");
-    fill(find("#activity .list"), others.length ? timeline(others) : nothing);
-  });
+  /** `onChange(incident)` is called when the user has changed a stored incident. */
+  constructor(element, feed, home, onChange = () => {}) {
+    Object.assign(this, { element, feed, home, onChange });
+  }
+
+  show(incidents = [], instead = "") {
+    this.#shown = [incidents, instead];
+    refill(this.element, incidents.length ? incidents.map((it) => this.#card(it)) : note("p", instead));
+  }
+
+  #card(incident) {
+    const { id, hazard, area, started, omitted } = incident;
+    const chips = [
+      chip(...(hazard ? [HAZARDS[hazard], "bad"] : OUTCOMES[incident.outcome])),
+      area && chip(title(area), "active"),
+      incident.false_alarm && chip("False alarm", "unknown"),
+    ];
+    return html(
+      "article",
+      { class: "incident", "data-id": id },
+      row("div", html("span", { class: "chips" }, chips), html("time", {}, `${day(started)}, ${timeOfDay(started)}`)),
+      html("h3", {}, capital(incident.cause)),
+      isAlarm(incident) && html("p", { class: "siren" }, sirenWords(incident)),
+      routes(incident),
+      html("p", { class: "facts" }, ending(incident)),
+      html("div", { class: "controls" }, this.#controls(incident)),
+      this.#opened.has(id) && [timeline(incident.timeline), omitted && note("p", `${omitted} events in the middle are left out.`)],
+    );
+  }
+
+  #controls(incident) {
+    const { id, steps, false_alarm: marked } = incident;
+    const control = (key, label, action, more) => button(label, action, { class: "small", "data-key": `${key} ${id}`, ...more });
+    const toggle = () => {
+      if (!this.#opened.delete(id)) this.#opened.add(id);
+      this.show(...this.#shown);
+    };
+    const play = async () => {
+      const latest = this.#shown[0].find((it) => it.id === id);
+      (await import("./playback.js")).playBack(latest, this.home.plan);
+    };
+    const replay = { class: "button small", href: `#settings/false-alarm/${encodeURIComponent(id)}`, "data-key": `fix ${id}` };
+    return [
+      control("details", "Timeline", toggle, { "aria-expanded": this.#opened.has(id) }),
+      steps.length && control("play", "Play back", play),
+      isAlarm(incident) && incident.ended && !incident.hazard &&
+        control("false", marked ? "It was real after all" : "That was a false alarm", () => this.#mark(incident, replay.href)),
+      marked && html("a", replay, "What would have prevented it?"),
+    ];
+  }
+
+  async #mark(incident, replay) {
+    const [action, wording] = incident.false_alarm
+      ? ["UNDO_FALSE_ALARM", { title: "It was real after all", text: "Its sensors will be trusted again.", action: "Undo" }]
+      : ["FALSE_ALARM", { title: "That was a false alarm", text: "Its sensors will be trusted less. You can undo this.", action: "Mark it" }];
+    if (!(await sendWithCode(this.feed, { action, incident: incident.id }, wording))) return;
+    this.onChange(incident);
+    if (action === "FALSE_ALARM") location.hash = replay;
+  }
 }

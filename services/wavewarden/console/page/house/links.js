@@ -1,9 +1,10 @@
 // Each Wi-Fi link: its verdict, its waterfall, and its score against the threshold.
 
 import { fill, find, html, note, polyline, row, say, svg } from "../dom.js";
+import { isAlarmed } from "../status.js";
+import { capital, title } from "../words.js";
 import { showCards } from "./onscreen.js";
 import { GAP_SECONDS, SECONDS, WATERFALL_SIZE, drawWaterfall } from "./waterfall.js";
-import { capital, title } from "../words.js";
 
 const [WIDTH, HEIGHT] = [300, 100];
 const THRESHOLD_Y = HEIGHT / 2;
@@ -39,8 +40,10 @@ function drawScores(chart, scores) {
   );
 }
 
-const verdictOf = (motion) =>
-  motion === true ? ["Motion", "warn"] : motion === false ? ["Quiet", "good"] : ["No data", "unknown"];
+function verdictOf(motion, alarmed) {
+  if (motion === false) return ["Quiet", alarmed ? "active" : "good"];
+  return motion ? ["Motion", "warn"] : ["No data", "unknown"];
+}
 
 function card(feed, link) {
   const [verdict, facts] = [html("span", { class: "chip" }), note("span")];
@@ -49,7 +52,7 @@ function card(feed, link) {
     ...WATERFALL_SIZE,
     class: "waterfall",
     role: "img",
-    "aria-label": "CSI waterfall",
+    "aria-label": "The signal over the last 30 seconds",
   });
   const chart = svg("svg", {
     class: "scores",
@@ -66,9 +69,9 @@ function card(feed, link) {
     problem,
   );
   feed.show(
-    ["motion", "health", "tuning"].map((it) => `link/${link}/${it}`),
-    (motion, health, tuning) => {
-      say(verdict, ...verdictOf(motion?.motion));
+    ["alarm/detail", ...["motion", "health", "tuning"].map((it) => `link/${link}/${it}`)],
+    (panel, motion, health, tuning) => {
+      say(verdict, ...verdictOf(motion?.motion, isAlarmed(panel)));
       const model = tuning?.calibrating ? `calibrating, ${tuning.progress} %` : tuning?.model;
       say(facts, [health && `${Math.round(health.rate)} packets/s`, model].filter(Boolean).join(" · "));
       say(problem, capital(health?.problem ?? motion?.problem ?? (tuning?.calibrating ? tuning.detail : "")));

@@ -4,16 +4,26 @@ import { fill, html, polyline, svg } from "../dom.js";
 import { title } from "../words.js";
 
 const MOST_RECEIVERS = 8;
+const SWAP_DB = 10; // well above the noise of a mean over the trail
 const FRESH_SECONDS = 4;
 const [WEAKEST, STRONGEST] = [-100, -35];
 
 const yOf = (dBm) => 100 * Math.min(1, Math.max(0, (STRONGEST - dBm) / (STRONGEST - WEAKEST)));
+
+/** The receivers that hear the tag best. One that is shown stays until another is clearly stronger. */
+function steadyChoice(shown, all, tuples) {
+  const mean = (name) => tuples.reduce((sum, it) => sum + (it.levels[name] ?? WEAKEST), 0) / (tuples.length || 1);
+  const merits = new Map(all.map((name) => [name, mean(name) + (shown.includes(name) ? SWAP_DB : 0)]));
+  const best = all.toSorted((a, b) => merits.get(b) - merits.get(a)).slice(0, MOST_RECEIVERS);
+  return all.filter((name) => best.includes(name));
+}
 
 export class MoldChart {
   #bands = svg("g", { class: "bands" });
   #lines = svg("g");
   #axes = html("div", { class: "axes" });
   #drawn = {};
+  #receivers = [];
   element = html(
     "div",
     { class: "mold" },
@@ -29,9 +39,7 @@ export class MoldChart {
   draw(mold, tuples) {
     const latest = tuples.at(-1)?.age < FRESH_SECONDS ? tuples.at(-1) : null;
     const all = mold?.receivers.length ? mold.receivers : Object.keys(tuples.at(-1)?.levels ?? {}).sort();
-    const strength = (name) => latest?.levels[name] ?? WEAKEST;
-    const loudest = [...all].sort((a, b) => strength(b) - strength(a)).slice(0, MOST_RECEIVERS);
-    const receivers = all.filter((name) => loudest.includes(name));
+    const receivers = (this.#receivers = steadyChoice(this.#receivers, all, tuples));
     // Each axis has a short level stretch, so that a single receiver shows too.
     const across = (levelAt) =>
       receivers.flatMap((name, index) =>

@@ -15,7 +15,7 @@ export function showCards(feed, list, cards) {
     }
   });
   for (const card of cards) observer.observe(card.element);
-  const shown = () => (cards.length <= FEW_CARDS ? cards : [...onScreen]);
+  const shown = () => (cards.length <= FEW_CARDS && list.checkVisibility() ? cards : [...onScreen]);
   const followed = () => shown().slice(0, MOST_CARDS);
   feed.want(() => followed().flatMap((card) => card.trails));
   feed.tick(() => shown().forEach((card) => card.draw()));

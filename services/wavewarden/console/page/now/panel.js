@@ -1,7 +1,10 @@
-// The alarm panel: its state, and arming and disarming by code.
+// One panel, the master's or an area's. Each action has a button of its own, which never moves.
 
-import { chip, fill, find, html, say } from "../dom.js";
-import { capital, title } from "../words.js";
+import { sendWithCode, sendWithoutCode } from "../commands.js";
+import { confirm, toast } from "../controls.js";
+import { button, chip, fill, find, html, icon, refill, say } from "../dom.js";
+import { isAlarmed, statusOf } from "../status.js";
+import { counted, listed, title } from "../words.js";
 
 const SHIELD = "M12 3 4.5 6v5.5c0 4.5 3.2 8 7.5 9.5 4.3-1.5 7.5-5 7.5-9.5V6z";
 const MARKS = {
@@ -11,88 +14,109 @@ const MARKS = {
   warn: "M12 8v4l2.5 1.5",
   bad: "M12 8v4.5M12 16v.1",
 };
-const STATES = {
-  disarmed: ["Disarmed", "active"],
-  arming: ["Arming", "warn"],
-  pending: ["Entry delay", "warn"],
-  triggered: ["Alarm", "bad"],
-};
 
-const headline = (panel) =>
-  panel ? (STATES[panel.state] ?? [title(panel.state), "good"]) : ["State unknown", "unknown"];
-
-function explanation(panel) {
-  if (!panel) return "This page cannot see the panel. Do not count on it being armed.";
-  if (["pending", "triggered"].includes(panel.state)) return capital(panel.cause);
-  if (panel.state !== "disarmed") return panel.user ? `Armed by ${panel.user}.` : "";
-  return panel.ready ? "Ready to arm." : `Not ready: ${panel.not_ready[panel.modes[0]] ?? ""}`;
+function delayWords({ state, after_delay: next }) {
+  if (state === "arming") return "Armed in";
+  if (state === "pending") return "Alarm in";
+  return next === "disarmed" ? "Ends in" : "Re-arms in";
 }
 
 /** The text and tone of each chip. */
 function remarks(panel, now) {
   const left = (until) => `${Math.max(0, Math.ceil(until - now))} s`;
-  const delay = left(panel.delay_ends);
-  const alarmed = panel.state === "triggered";
+  const { last_alarm: last, state } = panel;
+  const intruder = state === "triggered" ? !last?.hazard : last && !last.hazard;
   return [
-    alarmed && (panel.confirmed ? ["Confirmed", "bad"] : ["Unconfirmed", "warn"]),
+    intruder && ((last ?? panel).confirmed ? ["Confirmed", "bad"] : ["Unconfirmed", "warn"]),
     panel.siren && ["Siren on", "bad"],
-    panel.delay_ends && [alarmed ? `Re-arms in ${delay}` : `${delay} left`, "warn"],
+    last && state.startsWith("armed") && [`Still ${title(state).toLowerCase()}`, "active"],
+    panel.delay_ends && [`${delayWords(panel)} ${left(panel.delay_ends)}`, "warn"],
     panel.locked_until > now && [`Locked for ${left(panel.locked_until)}`, "bad"],
     panel.walk_test && ["Walk test", "active"],
-    panel.bypassed.length && [`Bypassed: ${panel.bypassed.map(title).join(", ")}`, "warn"],
+    panel.bypassed.length && [`${panel.bypassed.length} bypassed`, "warn"],
   ].filter(Boolean);
 }
 
-function offerActions(form, panel) {
-  const arming = panel?.state === "disarmed";
-  const actions = arming
-    ? panel.modes.map((mode) => [`ARM_${mode.toUpperCase()}`, `Arm ${mode}`])
-    : [["DISARM", "Disarm"]];
-  const holder = find(".actions", form);
-  // Unchanged buttons are left alone, or they would lose the focus.
-  if (holder.textContent !== actions.map(([, label]) => label).join("")) {
-    fill(
-      holder,
-      actions.map(([value, label], index) => html("button", { value, class: index ? "" : "primary" }, label)),
-    );
-  }
-  form.code.hidden = arming && !panel.code_arm_required;
-  form.bypass.parentElement.hidden = !arming || !Object.keys(panel.not_ready).length;
-  find("fieldset", form).disabled = !panel;
+/** What stands below a button's name, its tone, and whether the button has anything to do. */
+function offer(panel, mode) {
+  if (!panel) return ["", "unknown", false];
+  if (!mode) return ["", "unknown", panel.state !== "disarmed" || isAlarmed(panel)];
+  if (panel.mode === mode && panel.state !== "armed_custom_bypass") return ["Chosen", "active", false];
+  if (["pending", "triggered"].includes(panel.state)) return ["Disarm first", "unknown", false];
+  const { blocking = [], unverified = [] } = panel.readiness[mode] ?? {};
+  if (blocking.length) return [`${blocking.length} in the way`, "warn", true];
+  if (panel.not_ready[mode]) return ["Not ready", "warn", true];
+  if (unverified.length) return [`${unverified.length} unverified`, "warn", true];
+  return isAlarmed(panel) ? ["", "unknown", true] : ["Ready", "good", true];
 }
 
-async function send(feed, form, action) {
-  const output = find("output", form);
-  const bypass = form.bypass.checked && !form.bypass.parentElement.hidden;
-  const command = { action, code: form.code.value || null, bypass_open_sensors: bypass };
-  form.reset();
-  say(output, "Sending…", "unknown");
-  const answer = await feed.ask("alarm", command);
-  say(output, answer.status === "done" ? "" : capital(answer.detail), "bad");
-}
+const place = (area) => (area ? `${title(area)}: ` : "");
 
-export function showPanel(feed) {
-  const section = find("#panel");
-  const form = find("form", section);
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    send(feed, form, event.submitter.value);
+function disarm(feed, area, current) {
+  const news = () => {
+    const panel = current();
+    return panel && !offer(panel)[2] ? `It is disarmed now${panel.user ? `, by ${panel.user}` : ""}.` : "";
   };
-  feed.show(["alarm/detail"], (panel) => {
-    const [words, tone] = headline(panel);
-    section.dataset.tone = tone;
-    document.title = panel ? `${words} · Wavewarden` : "Wavewarden";
-    find("path", section).setAttribute("d", `${SHIELD}M0 0${MARKS[tone]}`);
-    say(find("h2", section), words);
-    say(find(".cause", section), explanation(panel));
-    fill(
-      find(".troubles", section),
-      panel?.troubles.map((it) => html("li", { class: "problem" }, capital(it.detail))),
-    );
-    offerActions(form, panel);
+  return sendWithCode(feed, { action: "DISARM", area }, { title: `${place(area)}Disarm`, action: "Disarm" }, news);
+}
+
+/** Only the sensors that the dialog names are bypassed. One that opens meanwhile gets a refusal. */
+async function arm(feed, area, mode, panel) {
+  const { blocking = [], unverified = [] } = panel.readiness[mode] ?? {};
+  const command = { action: `ARM_${mode.toUpperCase()}`, area, bypass: blocking };
+  const text = [
+    blocking.length && `Open or unavailable, and not watched until that ends: ${listed(blocking.map(title))}.`,
+    unverified.length && `The state of ${counted(unverified, "sensor")} is not verified: ${listed(unverified.map(title))}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const wording = { title: `${place(area)}Arm ${mode}`, text, action: blocking.length ? "Arm anyway" : `Arm ${mode}` };
+  if (panel.code_arm_required || panel.state !== "disarmed") await sendWithCode(feed, command, wording);
+  else if (!text || (await confirm(wording))) await sendWithoutCode(feed, command);
+}
+
+/** `area` is null for the master. */
+export function showPanel(feed, section, modes, area = null) {
+  const key = area ? `alarm/${area}/detail` : "alarm/detail";
+  const current = () => feed.state(key);
+  const emblem = html("div", { class: "emblem" });
+  const headline = html(area ? "h3" : "h2", { class: "headline", "aria-live": area ? "off" : "assertive" });
+  const [cause, chips] = [html("p", { class: "cause" }), html("div", { class: "chips" })];
+
+  let busy = false; // so that a double tap sends one command
+  const press = (mode) => async () => {
+    if (busy || !offer(current(), mode)[2]) return;
+    busy = true;
+    await (mode ? arm(feed, area, mode, current()) : disarm(feed, area, current)).finally(() => (busy = false));
+  };
+  const buttons = [null, ...modes].map((mode) => {
+    const label = [mode ? `Arm ${mode}` : "Disarm", " ", html("small")];
+    return { mode, element: button(label, press(mode)) };
   });
-  feed.tick(() => {
-    const panel = feed.state("alarm/detail");
-    fill(find(".chips", section), panel && remarks(panel, feed.news.time).map((remark) => chip(...remark)));
+  section.classList.add("panel");
+  fill(
+    section,
+    html("div", { class: "status" }, emblem, html("div", { class: "summary" }, headline, cause)),
+    html("div", { class: "actions" }, buttons.map((it) => it.element)),
+    chips,
+  );
+
+  let before;
+  feed.show([key, "services"], (panel, services) => {
+    const status = statusOf(panel, services);
+    Object.assign(section.dataset, { tone: status.tone, urgent: status.urgent });
+    refill(emblem, icon(`${SHIELD}M0 0${MARKS[status.tone]}`));
+    say(headline, place(area) + status.headline);
+    say(cause, status.cause.trim());
+    for (const { mode, element } of buttons) {
+      const [words, tone, useful] = offer(panel, mode);
+      say(find("small", element), words, tone);
+      element.ariaDisabled = String(!useful); // a disabled button would lose the focus
+      element.classList.toggle("primary", useful && !mode);
+    }
+    const now = JSON.stringify([panel?.state, panel?.not_ready]);
+    if (now !== before && find("#toast").dataset.tone === "bad") toast(""); // the refusal is out of date
+    before = now;
   });
+  feed.tick(() => refill(chips, current() && remarks(current(), feed.news.time).map((it) => chip(...it))));
 }

@@ -1,21 +1,52 @@
 // The floor plan with its sensors. It is drawn in pixels, so that text keeps its size on a phone.
 
-import { fill, polyline, svg } from "../dom.js";
-import { traceShapes } from "./trace.js";
+import { fill, html, polyline, svg } from "../dom.js";
+import { HAZARDS } from "../status.js";
 import { title } from "../words.js";
+import { roomName } from "./room_name.js";
+import { traceShapes, walkerSymbol } from "./trace.js";
 
 const MARGIN = 14;
 const TALLEST = 440;
 const READABLE_SCALE = 30; // pixels a metre
-const LETTER_WIDTH = 6.5;
-const CORNERS = [-1, 1].flatMap((down) => [-1, 1].map((right) => [right, down]));
+const SHAPES = { door: "opening", window: "opening", tamper: "opening", link: "link" };
+const LEGEND = { motion: "motion sensor", opening: "door or window", hazard: "smoke, gas or water", link: "Wi-Fi link" };
+
+const shapeOf = (kind) => (kind in HAZARDS ? "hazard" : (SHAPES[kind] ?? "motion"));
+const diamond = ([x, y]) => svg("path", { d: `M${x} ${y - 6}l6 6-6 6-6-6z` });
+
+/** A link is drawn between its `ends`, or short if they are not known. */
+function symbol(shape, [x, y], ends) {
+  const glow = svg("circle", { cx: x, cy: y, r: 16, class: "glow" });
+  if (shape === "motion") return [glow, svg("circle", { cx: x, cy: y, r: 5 })];
+  if (shape === "opening") return svg("rect", { x: x - 4, y: y - 8, width: 8, height: 16, rx: 2.5 });
+  if (shape === "hazard") return [glow, svg("path", { d: `M${x} ${y - 6}l6 11h-12z` })];
+  const radios = ends ?? [-12, 12].map((offset) => [x + offset, y]);
+  return [["glow", "beam"].map((name) => svg("polyline", { points: polyline(radios), class: name })), radios.map(diamond)];
+}
+
+/** The symbols that this house's plan uses. */
+export function showLegend(element, { plan, walks }) {
+  const entry = (text, drawing) => html("span", {}, svg("svg", { viewBox: "-11 -11 22 22", "aria-hidden": true }, drawing), text);
+  const marker = (shape, condition) =>
+    svg("g", { class: "marker", "data-condition": condition }, shape === "link" ? diamond([0, 0]) : symbol(shape, [0, 0]));
+  const shapes = new Set(plan.markers.map((it) => shapeOf(it.kind)));
+  fill(
+    element,
+    Object.keys(LEGEND).map((shape) => shapes.has(shape) && entry(LEGEND[shape], marker(shape, "clear"))),
+    entry("active", marker("motion", "active")),
+    entry("no data", marker("motion", "unknown")),
+    walks && entry("last seen", svg("g", { transform: "translate(0 11) scale(.65)" }, walkerSymbol([0, 0]))),
+  );
+}
 
 export class Plan {
-  #layers = { rooms: svg("g"), markers: svg("g"), traces: svg("g") };
+  #layers = { rooms: svg("g"), markers: svg("g"), names: svg("g", { class: "names" }), traces: svg("g") };
   #devices; // where each sensor and radio is, in metres
   #conditions = new Map();
-  #live = [];
-  #sketch = null;
+  #markers = new Map(); // their elements, by source
+  #tracks = [];
+  #pen = null;
   #scale = 1;
   #origin = [0, 0];
   #size = [0, 0];
@@ -37,19 +68,23 @@ export class Plan {
   /** By source: `active`, `clear`, or anything else for not known. */
   showConditions(conditions) {
     this.#conditions = conditions;
-    this.#drawMarkers();
+    for (const [source, element] of this.#markers) {
+      const given = conditions.get(source);
+      const condition = ["active", "clear"].includes(given) ? given : "unknown";
+      if (element.dataset.condition !== condition) element.dataset.condition = condition;
+    }
   }
 
-  /** Tracks are lists of `{at, strength, guess, stranger}`. */
-  showLive(track) {
-    this.#live = track;
-    this.#drawTraces();
+  /** Each track is a list of `{at, strength, label, ink}`. `pen` is where the keyboard would draw. */
+  showTracks(tracks, pen = null) {
+    [this.#tracks, this.#pen] = [tracks, pen];
+    const inPixels = tracks.map((track) => track.map((it) => ({ ...it, at: this.#pixels(it.at) })));
+    const [cx, cy] = this.#pixels(pen ?? [0, 0]);
+    fill(this.#layers.traces, traceShapes(inPixels, this.#size), pen && svg("circle", { class: "pen", cx, cy, r: 11 }));
   }
 
-  /** `{tracks, pen}` to show in place of the live trace, or null. */
-  showSketch(sketch) {
-    this.#sketch = sketch;
-    this.#drawTraces();
+  marker(source) {
+    return this.layout.markers.find((it) => it.source === source);
   }
 
   /** Where a pointer event is, in metres. */
@@ -68,6 +103,7 @@ export class Plan {
 
   #fit() {
     const width = this.element.clientWidth;
+    if (!width || width === this.#size[0]) return;
     const spans = this.bounds.map(([least, most]) => most - least);
     const [across, down] = [width, TALLEST].map((pixels, axis) => (pixels - 2 * MARGIN) / spans[axis]);
     // A large plan may grow taller, to stay readable.
@@ -77,87 +113,23 @@ export class Plan {
       ([least, most], axis) => (this.#size[axis] - (least + most) * this.#scale) / 2,
     );
     this.element.setAttribute("height", this.#size[1]);
-    fill(
-      this.#layers.rooms,
-      this.layout.rooms.map((room) => this.#room(room)),
-    );
-    this.#drawMarkers();
-    this.#drawTraces();
+    this.#draw();
   }
 
-  #room({ name, corners, sketched }) {
-    const points = corners.map(this.#pixels);
-    return svg(
-      "g",
-      { class: sketched ? "room sketched" : "room" },
-      svg("polygon", { points: polyline(points) }, svg("title", {}, title(name))),
-      this.#roomName(title(name), points),
-    );
-  }
-
-  /** In the first corner that no sensor or radio is in, and only if it fits. */
-  #roomName(name, points) {
-    const [width, xs] = [name.length * LETTER_WIDTH, points.map(([x]) => x)];
-    if (width + 10 > Math.max(...xs) - Math.min(...xs)) return null;
-    const places = CORNERS.map(([right, down]) => {
-      const reach = ([x, y]) => right * x + down * y;
-      const [x, y] = points.reduce((best, it) => (reach(it) > reach(best) ? it : best));
-      return { x: x - right * 7, y: y - down * 13, right };
-    });
-    const things = this.#devices.map(this.#pixels);
-    const free = ({ x, y, right }) => {
-      const middle = x - (right * width) / 2;
-      return things.every(([a, b]) => Math.abs(a - middle) > width / 2 + 6 || Math.abs(b - y) > 14);
+  #draw() {
+    const devices = this.#devices.map(this.#pixels);
+    const rooms = this.layout.rooms.map((it) => ({ ...it, name: title(it.name), corners: it.corners.map(this.#pixels) }));
+    const outline = ({ name, corners, sketched }) =>
+      svg("polygon", { class: sketched ? "room sketched" : "room", points: polyline(corners) }, svg("title", {}, name));
+    const marker = ({ source, kind, at, ends }) => {
+      const drawing = symbol(shapeOf(kind), this.#pixels(at), ends?.map(this.#pixels));
+      return [source, svg("g", { class: `marker ${shapeOf(kind)}`, "data-source": source }, svg("title", {}, title(source)), drawing)];
     };
-    const place = places.find(free);
-    if (!place) return null;
-    const anchor = place.right > 0 ? "end" : "start";
-    return svg("text", { x: place.x, y: place.y + 4, "text-anchor": anchor }, name);
-  }
-
-  #drawMarkers() {
-    fill(
-      this.#layers.markers,
-      this.layout.markers.map((marker) => this.#marker(marker)),
-    );
-  }
-
-  #marker({ source, kind, at, ends }) {
-    const given = this.#conditions.get(source);
-    const condition = ["active", "clear"].includes(given) ? given : "unknown";
-    const about = { class: `marker ${kind}`, "data-source": source, "data-condition": condition };
-    return svg(
-      "g",
-      about,
-      svg("title", {}, `${title(source)} (${kind}): ${condition}`),
-      this.#symbol(kind, at, ends),
-    );
-  }
-
-  #symbol(kind, at, ends) {
-    const [x, y] = this.#pixels(at);
-    if (kind === "motion")
-      return [16, 5].map((r) => svg("circle", { cx: x, cy: y, r, class: r > 5 ? "glow" : "" }));
-    if (kind !== "link") return svg("rect", { x: x - 5, y: y - 9, width: 10, height: 18, rx: 3 });
-    const radios = ends?.map(this.#pixels) ?? [
-      [x - 12, y],
-      [x + 12, y],
-    ];
-    return [
-      ["glow", "beam"].map((name) => svg("polyline", { points: polyline(radios), class: name })),
-      radios.map(([left, top]) => svg("path", { d: `M${left} ${top - 6}l6 6-6 6-6-6z` })),
-    ];
-  }
-
-  #drawTraces() {
-    const tracks = (this.#sketch?.tracks ?? [this.#live]).map((track) =>
-      track.map((it) => ({ ...it, at: this.#pixels(it.at) })),
-    );
-    const [cx, cy] = this.#pixels(this.#sketch?.pen ?? [0, 0]);
-    fill(
-      this.#layers.traces,
-      traceShapes(tracks, this.#size),
-      this.#sketch && svg("circle", { class: "pen", cx, cy, r: 11 }),
-    );
+    this.#markers = new Map(this.layout.markers.map(marker));
+    fill(this.#layers.rooms, rooms.map(outline));
+    fill(this.#layers.names, rooms.map(({ name, corners }) => roomName(name, corners, devices)));
+    fill(this.#layers.markers, [...this.#markers.values()]);
+    this.showConditions(this.#conditions);
+    this.showTracks(this.#tracks, this.#pen);
   }
 }

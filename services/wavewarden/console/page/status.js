@@ -1,0 +1,45 @@
+// What a panel's state means for a resident, in the words that every view uses.
+
+import { capital, listed, moment, title } from "./words.js";
+
+export const HAZARDS = { smoke: "Smoke", gas: "Gas", water: "Water leak" };
+
+/** Whether an alarm is coming, sounding, or over but not yet answered by disarming. */
+export const isAlarmed = (panel) =>
+  Boolean(panel && (panel.last_alarm || ["pending", "triggered"].includes(panel.state)));
+
+const status = (headline, tone, cause, urgent = false) => ({ headline, tone, cause, urgent });
+
+function unheard(services) {
+  return services?.some((it) => it.service === "alarm-router" && it.down)
+    ? status("Unguarded", "bad", "The house is unguarded: the alarm is not running, and no siren will sound.")
+    : status("State unknown", "unknown", "This page cannot see the panel. Do not count on it being armed.");
+}
+
+/** The gravest comes first: fire and gas, an intruder now, a leak, an alarm that is over. */
+function emergency({ state, cause, hazards, last_alarm: last }) {
+  const hazard = hazards.find((it) => it.kind !== "water") ?? (state === "triggered" ? null : hazards[0]);
+  if (hazard) return status(HAZARDS[hazard.kind], "bad", capital(hazard.detail), true);
+  if (state === "triggered") return status(HAZARDS[last?.hazard] ?? "Alarm", "bad", capital(cause), true);
+  if (last) {
+    const headline = last.hazard ? `There was ${last.hazard}` : "There was an alarm";
+    return status(headline, "bad", `${moment(last.time)}: ${capital(last.cause)}`);
+  }
+  return state === "pending" ? status("Entry delay", "warn", capital(cause), true) : null;
+}
+
+function routine({ state, mode, user, areas, trial, troubles }) {
+  const by = (verb) => (user ? `${verb} by ${user}.` : "");
+  if (state === "disarmed") return status("Disarmed", "active", by("Disarmed"));
+  if (state === "arming") return status(`Arming ${mode ?? ""}`.trim(), "warn", `${by("Started")} Not armed yet.`);
+  if (state === "armed_custom_bypass") {
+    const open = Object.keys(areas).filter((area) => areas[area] === "disarmed");
+    return status("Partly armed", "active", `Not armed: ${listed(open.map(title))}.`);
+  }
+  if (trial) return status(`${title(state)}, on trial`, "active", "Nothing will sound.");
+  if (troubles.length) return status(title(state), "warn", `${by("Armed")} Not everything works.`);
+  return status(title(state), "good", by("Armed"));
+}
+
+/** The `headline`, its `tone` and `cause`, and whether it is `urgent`. `panel` is null when unheard. */
+export const statusOf = (panel, services) => (panel ? (emergency(panel) ?? routine(panel)) : unheard(services));
