@@ -25,7 +25,7 @@ class ConsoleSettings(Section):
     names: list[HostName] = Field(default=[], max_length=20)
     """Host names that browsers may use, beside IP addresses and the machine's own. Needs a password."""
     ingress: IPvAnyAddress | None = None
-    """The address of Home Assistant's Supervisor. Only it is then served, with no password. The app sets it."""
+    """The address of Home Assistant's Supervisor, which alone is then served. The app sets it."""
 
     @field_validator("password")
     @classmethod

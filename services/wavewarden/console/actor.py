@@ -71,7 +71,10 @@ class Console(Actor):
 
     def start(self) -> None:
         self._server = server = self._open_server()
-        self._home = describe_home(self.config) | {"password": server.has_password}
+        self._home = describe_home(self.config) | {
+            "password": server.has_password,
+            "banner": bool(self._banner()),
+        }
         self._revision = zlib.crc32(json.dumps(self._home).encode())
         self._streams = Streams(self, self._cache)
         self._cache.services.needed = needed_services(self.config)
@@ -153,9 +156,7 @@ class Console(Actor):
         ]
 
     async def _send_home(self, _: web.Request) -> web.Response:
-        return web.json_response(
-            {**self._home, "run": self.run_id, "revision": self._revision, "banner": bool(self._banner())}
-        )
+        return web.json_response({**self._home, "run": self.run_id, "revision": self._revision})
 
     async def _send_news(self, request: web.Request) -> web.Response:
         poll = _Poll.model_validate_json(await request.read())

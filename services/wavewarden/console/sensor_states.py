@@ -1,5 +1,7 @@
 """The sensors' states in a house with no alarm, where no router tells of them."""
 
+from typing import Literal
+
 from wavewarden.console.state_cache import Publisher, StateCache
 from wavewarden.runtime.actor import Actor
 from wavewarden.sensors.state import SensorChange, SensorState
@@ -7,6 +9,12 @@ from wavewarden.sensors.subscriptions import follow_sensors
 from wavewarden_schemas.messages.alarm import Sources, SourceStatus
 from wavewarden_schemas.names import SourceId
 from wavewarden_schemas.topics.alarm import ALARM_SOURCES
+
+_WORDS: dict[bool | None, Literal["active", "clear", "unknown"]] = {
+    True: "active",
+    False: "clear",
+    None: "unknown",
+}
 
 
 class SensorStates:
@@ -23,19 +31,15 @@ class SensorStates:
         self._cache.put(ALARM_SOURCES.pattern, sources, Publisher(self._actor.service, None))
 
     def _status(self, name: str, state: SensorState) -> SourceStatus:
-        sensor, active = self._actor.config.sensors[name], state.active
+        sensor = self._actor.config.sensors[name]
         return SourceStatus(
             source=SourceId.of("sensor", name),
             kind=sensor.kind,
             zone=sensor.zone,
-            state="unavailable"
-            if state.unavailable
-            else "unknown"
-            if active is None
-            else "active"
-            if active
-            else "clear",
+            state="unavailable" if state.unavailable else _WORDS[state.active],
             watched=False,
             shadow=False,
             walk_test=None,
+            verified=state.verified,
+            unverified_reason=state.unverified.text if state.unverified else "",
         )

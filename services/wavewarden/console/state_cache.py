@@ -81,9 +81,8 @@ class StateCache:
         problems = [problem for it in instances for problem in it.problems]
         last = self.services.last_status.get(service)
         # Just after connecting, silence says nothing: the first heartbeat may still be on its way.
-        gone = now - self._listening_since >= SILENCE_SECONDS or (
-            last is not None and last.state == "offline"
-        )
+        waited = now - self._listening_since >= SILENCE_SECONDS
+        gone = waited or (last is not None and last.state == "offline")
         if not instances:
             silence = "its heartbeat has stopped" if service in self.services.joined else "not heard from"
             problems = [(last.reason or silence) if last else "not heard from"]

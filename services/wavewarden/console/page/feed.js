@@ -6,7 +6,7 @@ const POLL_MS = 200;
 const RETRY_MS = 1000;
 const STALE_MS = 5000;
 const TRAIL_SECONDS = 32;
-const HISTORY = ["alarm/incidents", "alarm/trial", "events"];
+const HISTORY = ["alarm/incidents", "events"];
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

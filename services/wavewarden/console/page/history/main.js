@@ -1,7 +1,7 @@
 // History: every stored incident, a page at a time, the trial's report, and events outside incidents.
 
-import { chip, fill, find, html, note, say } from "../dom.js";
-import { capital } from "../words.js";
+import { chip, fill, find, html, item, note, say } from "../dom.js";
+import { capital, day, moment } from "../words.js";
 import { IncidentList, isAlarm } from "./incidents.js";
 import { timeline } from "./timeline.js";
 
@@ -84,10 +84,21 @@ function showIncidents(feed, home) {
   });
 }
 
+function trialAlarm({ time, cause, siren }) {
+  const outcome = siren ? chip("With siren", "bad") : chip("Quiet", "warn");
+  return html("li", {}, item(capital(cause), moment(time)), outcome);
+}
+
 function showTrial(feed) {
   feed.show(["alarm/trial"], (report) => {
     find("#trial").hidden = !report;
-    fill(find("#trial .stack"), report && html("p", {}, capital(report.summary)));
+    if (!report) return;
+    fill(
+      find("#trial .stack"),
+      html("p", {}, capital(report.summary)),
+      note("p", `From ${day(report.started)} to ${day(report.ends)}. Nothing sounds until you end the trial in the settings.`),
+      html("ul", { class: "items" }, report.alarms.toReversed().map(trialAlarm)),
+    );
   });
 }
 
