@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import urllib.error
@@ -34,6 +35,17 @@ class HomeAssistant:
 
     def restart(self):
         self.start("restart")
+
+    def exclude_from_recorder(self, *event_types):
+        """As the manual has users do it, and with the restart that it takes."""
+        file = self.config / "configuration.yaml"
+        setting = f"recorder: {{exclude: {{event_types: {json.dumps(event_types)}}}}}"
+        file.write_text(re.sub(r"(?m)^recorder:.*$", setting, file.read_text()))
+        self.restart()
+
+    def files_holding(self, text):
+        files = [file for file in (*self.config.rglob("*"), self.log_file) if file.is_file()]
+        return [file.name for file in files if text.encode() in file.read_bytes()]
 
     @cached_property
     def user_id(self):

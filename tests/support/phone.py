@@ -13,6 +13,9 @@ class Phone:
         notifications = self.notifications
 
         class Push(BaseHTTPRequestHandler):
+            def log_message(self, *_):
+                pass
+
             def do_POST(self):
                 notifications.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
                 self.send_response(201)
@@ -26,6 +29,7 @@ class Phone:
         app = dict.fromkeys(fields, "test")
         phone = {"device_name": name, "device_id": name, "supports_encryption": False, "app_data": push}
         self._webhook = hass.api("mobile_app/registrations", app | phone)["webhook_id"]
+        self.action = f"mobile_app_{name}"
         self.device_id = hass.api("template", {"template": f"{{{{ device_id('{name}') | to_json }}}}"})
 
     def __enter__(self):
@@ -46,8 +50,11 @@ class Phone:
 
     def reply(self, notification, text):
         """Press the notification's button and type, as the app reports it."""
-        (button,) = notification["data"]["actions"]
+        button = notification["data"]["actions"][0]
         assert button["behavior"] == "textInput"
-        answer = {"action": button["action"], "reply_text": text}
+        self.press(button, reply_text=text)
+
+    def press(self, button, **typed):
+        answer = {"action": button["action"], **typed}
         event = {"event_type": "mobile_app_notification_action", "event_data": answer}
         self._hass.api(f"webhook/{self._webhook}", {"type": "fire_event", "data": event})

@@ -114,6 +114,10 @@ class Bridge(Actor):
         return f"{order.entity} has taken the order"
 
     async def _push(self, push: Push) -> str:
+        if not (
+            self.config.alarm and any(it.phone == push.phone for it in self.config.alarm.notify.values())
+        ):
+            raise WavewardenError(f"{push.phone} is no phone in the settings", "add it under alarm.notify")
         page = self.config.home_assistant.console_url or f"/{dashboard_path(self.prefix)}"
         data = notification(push, self.prefix, page, takes_codes=self._survey.exclusions.phone)
         await self._connected().call(f"notify.{push.phone}", **data)

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from wavewarden.bridge.states import UNAVAILABLE
 from wavewarden.errors import WavewardenError
+from wavewarden_schemas.config.base import named_entities
+from wavewarden_schemas.config.outputs import SIREN_DOMAINS
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.bridge import EntityOrder
-
-_SWITCHED = ("siren", "switch", "light", "input_boolean", "script")
 
 
 class ActionCall(NamedTuple):
@@ -23,11 +23,11 @@ def calls_for(order: EntityOrder, config: Config, state: str, voice: str | None)
     """The calls that carry out an order, given the entity's state and a text-to-speech entity if any.
 
     On the usual broker every client can send an order, and the bridge is an administrator. So it controls
-    only outputs that the configuration names, and never a lock, a cover or one of the alarm's own sensors.
+    only the sirens and chimes of the configuration, and never one of the alarm's own sensors.
     """
     entity, domain = order.entity, order.entity.partition(".")[0]
-    if entity not in config.entities or any(it.entity == entity for it in config.sensors.values()):
-        raise WavewardenError(f"{entity} is not an output in the settings", "add it as a siren or speaker")
+    if entity not in _outputs(config):
+        raise WavewardenError(f"{entity} is no siren or chime in the settings", "add it there")
     if state == UNAVAILABLE:  # Home Assistant would report success
         raise WavewardenError(f"{entity} is missing or unavailable in Home Assistant", "check the device")
     if domain == "media_player" and order.action != "on":
@@ -40,12 +40,14 @@ def calls_for(order: EntityOrder, config: Config, state: str, voice: str | None)
         }  # Home Assistant drops those that the siren does not support
         data = {key: value for key, value in settings.items() if value is not None}
         return [ActionCall("siren.turn_on", entity, data)]
-    if domain in _SWITCHED and order.action in ("on", "off"):
+    if domain in SIREN_DOMAINS and order.action in ("on", "off"):
         return [ActionCall(f"{domain}.turn_{order.action}", entity, {})]
-    if order.action == "speak" and domain in ("notify", "assist_satellite"):
-        action = "notify.send_message" if domain == "notify" else "assist_satellite.announce"
-        return [ActionCall(action, entity, {"message": order.text})]
     raise WavewardenError(f"{entity} cannot take the order '{order.action}'", "choose another entity")
+
+
+def _outputs(config: Config) -> set[str]:
+    alarm = config.alarm
+    return set(named_entities([alarm.sirens, alarm.chimes, alarm.areas])) if alarm else set()
 
 
 def _media_player_calls(order: EntityOrder, voice: str | None) -> list[ActionCall]:
