@@ -16,6 +16,7 @@ from wavewarden.offline.report import text_table
 from wavewarden.offline.walks.detect import detect
 from wavewarden.offline.walks.files import EventReader
 from wavewarden.offline.walks.scores import WalkResult, cut_trials
+from wavewarden.trajectory_identifier.activity import walk_events
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording, hour_and_day
 from wavewarden_schemas.method import Method
@@ -50,6 +51,22 @@ def chattering(events):
     )
 
 
+def holding(seconds):
+    """Motion sensors that stay on for so long after the last movement, and send nothing meanwhile."""
+
+    def lay_over(events):
+        changes, clears = [], {}
+        for event in events:
+            if event.sensor not in clears or clears[event.sensor] < event.time:
+                if event.sensor in clears:
+                    changes.append((SensorEvent(clears[event.sensor], event.sensor), False))
+                changes.append((event, True))
+            clears[event.sensor] = event.time + (seconds if event.sensor.startswith("M") else 1)
+        return list(walk_events(sorted(changes, key=lambda change: change[0].time)))
+
+    return lay_over
+
+
 def one_a_room(seed):
     chance = random.Random(seed)
     sensors = {f"M{chance.choice(room):02}" for room in ROOMS}
@@ -75,6 +92,7 @@ HOMES = {  # what is done to the days that are learnt, and to those that are sco
     "as recorded": (same, same),
     "six sensors": (six, six),
     **{f"six at random, draw {seed}": (one_a_room(seed), one_a_room(seed)) for seed in (1, 2, 3)},
+    **{f"sensors that hold for {it} s": (holding(it), holding(it)) for it in (60, 180)},
     "seven days to learn from": (one_week, same),
     "a resident named one day in eight": (seldom_named, same),
     "a stray name on a few events": (stray_name, same),

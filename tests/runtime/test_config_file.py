@@ -58,6 +58,12 @@ def test_values_are_read_as_typed(load):
     assert (config.mqtt.port, config.mqtt.tls) == (8883, True)
 
 
+def test_a_password_from_a_variable_replaces_a_password_file(tmp_path):
+    (file := tmp_path / "wavewarden.yaml").write_text("mqtt: {username: ann, password_file: gone}\n")
+    mqtt = load_config(file, {"WAVEWARDEN_MQTT__PASSWORD": "hunter2"}).mqtt
+    assert (mqtt.password.get_secret_value(), mqtt.password_file) == ("hunter2", None)
+
+
 def test_a_bare_alarm_heading_asks_for_an_alarm(load):
     assert list(needed_services(load("alarm:\n"))) == ["alarm-router"]
     assert list(needed_services(load(""))) == []

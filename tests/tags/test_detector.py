@@ -1,6 +1,7 @@
 """The default method's behaviour, on a simulated flat."""
 
 from datetime import UTC
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
@@ -225,6 +226,11 @@ def test_the_threshold_follows_the_scatter_of_many_swaying_receivers():
     model.admit(names)
     model.learn(swaying())
     assert not flagged(methods.scorer_for(model).feed(swaying()))
+
+
+def test_a_stored_model_keeps_its_time_zone():
+    stored = DefaultModel(ZoneInfo("Asia/Tokyo")).stored()
+    assert methods.restore(stored, UTC).tz == ZoneInfo("Asia/Tokyo")
 
 
 def test_the_mold_stays_bounded_and_loses_no_sample():

@@ -113,10 +113,10 @@ def test_hours_are_the_homes_own_across_a_change_of_the_clocks():
     winter = verdicts(learnt, walk(NIGHT, NOON + DAY / 2), paris)
     assert verdicts(learnt, walk(NIGHT, summer - 3600), paris) == winter
     assert not winter[-1].stranger
-    assert (
-        verdicts(learnt, walk(NIGHT, summer), ZoneInfo("Pacific/Auckland"))[-1].anomaly
-        > 0.5 + winter[-1].anomaly
-    )
+    auckland = ZoneInfo("Pacific/Auckland")
+    assert verdicts(learnt, walk(NIGHT, summer - 3600), auckland) == winter
+    zoneless = learnt.model_copy(update={"timezone": None})
+    assert verdicts(zoneless, walk(NIGHT, summer), auckland)[-1].anomaly > 0.5 + winter[-1].anomaly
 
 
 @given(st.sampled_from(list(home.PLACES)), st.floats(0.1, 400))

@@ -49,6 +49,8 @@ async def test_a_resident_is_named_and_traced_until_the_walk_ends(house, probe, 
             (6, 0.762),
         ]
         mark = probe.mark()
+        for sensor in ROUTES["bob"]:
+            await probe.publish(f"home/{sensor}", "off")
         await clock.advance(WALK_GAP_SECONDS + 1, step=10)
         await probe.wait_for(STATE, {"walking": False, "person": None, "stranger": False}, since=mark)
         await probe.wait_for("wavewarden/walker/trace", {"points": []}, since=mark)

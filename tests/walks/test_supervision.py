@@ -36,6 +36,36 @@ def test_tracks_unlike_every_example_are_no_situation():
     assert taught.guesses([(NURSERY, LOUNGE)] * 10)[-1] == (None, None)
 
 
+@pytest.mark.parametrize(
+    ("rooms", "situation"),
+    [
+        ([("living", "living")] * 10, "Watching TV"),
+        ([("kitchen", "bedroom")] * 10, "Child left alone"),
+        ([("living", "front_door")] * 10, None),
+        ([("bedroom", "bedroom")] * 10, None),
+        ([("living", "living")] * 7 + [("living", "front_door")] * 3, None),
+    ],
+)
+def test_both_tracks_must_fit_a_situation(rooms, situation):
+    def pairs(rooms):
+        return [(TrackPosition(carer), TrackPosition(child)) for carer, child in rooms]
+
+    taught = {"Watching TV": ("living", "living"), "Child left alone": ("kitchen", "bedroom")}
+    learnt = Situations.learn(
+        [SituationExample(situation=it, pairs=pairs([taught[it]] * 10)) for it in taught]
+    )
+    assert learnt.guesses(pairs(rooms))[-1] == (situation, 1 if situation else None)
+
+
+def test_the_confidence_falls_as_a_track_leaves_and_is_shared_by_situations_that_look_alike():
+    def example(name):
+        return SituationExample(situation=name, pairs=[(LOUNGE, LOUNGE)] * 10)
+
+    _, leaving = Situations.learn([example("tv")]).guesses([(LOUNGE, LOUNGE)] * 9 + [(LOUNGE, NURSERY)])[-1]
+    assert 0.6 < leaving < 0.8
+    assert Situations.learn([example("tv"), example("games")]).guesses([(LOUNGE, LOUNGE)] * 10)[-1][1] == 0.5
+
+
 async def test_situations_are_taught_from_two_tags_and_outlast_a_restart(house, probe, clock):
     tags = {"sitter": {"id": "c0:ff:ee:11:22:33"}, "baby": {"id": "c0:ff:ee:11:22:34"}}
     config = configure(house, {"supervision": QUICK}, tags=tags)
@@ -76,11 +106,15 @@ async def test_drawn_situations_are_recognised_in_positions_and_in_rooms(house, 
 
 
 @pytest.mark.usefixtures("real_training")
-async def test_a_situation_is_learnt_in_a_process_and_not_forgotten_while_armed(house, probe):
+async def test_a_situation_is_learnt_in_a_process_and_neither_taught_nor_forgotten_while_armed(house, probe):
     async with service(configure(house, armed_topic="alarmo/state"), probe):
-        await panel(probe, "armed_home")
+        await panel(probe, "disarmed")
         track = [{"x": 1, "y": 1}]
         await ask(probe, "teach_situation", situation="tv", points=track, child=track)
-        answer = await ask(probe, "teach_situation", situation="tv", forget=True)
-        assert "disarm it first" in answer["detail"]
+        await panel(probe, "armed_home")
+        for request in (
+            {"situation": "tv", "forget": True},
+            {"situation": "bath", "points": track, "child": track},
+        ):
+            assert "disarm it first" in (await ask(probe, "teach_situation", **request))["detail"]
         assert probe.last(LEARNING)["situations"] == ["tv"]

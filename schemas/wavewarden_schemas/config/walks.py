@@ -1,6 +1,7 @@
 """The `walks` section."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -76,3 +77,13 @@ class Walks(Section):
     """Optional. The console draws it, and needs it for walks drawn with the mouse."""
     supervision: Supervision | None = None
     """Baby-sitter supervision. Leave it out to go without."""
+
+
+def contains(outline: Sequence[Point], point: Point) -> bool:
+    """Whether a point is in a room: a ray to the right crosses its outline an odd number of times."""
+    x, y = point
+    crossings = sum(
+        (y1 > y) != (y2 > y) and x < x1 + (y - y1) * (x2 - x1) / (y2 - y1)
+        for (x1, y1), (x2, y2) in itertools.pairwise([*outline, outline[0]])
+    )
+    return crossings % 2 == 1

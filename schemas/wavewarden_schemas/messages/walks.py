@@ -27,6 +27,8 @@ class WalkerState(Message):
     """Unix seconds of the newest event."""
     sensor: Text | None = None
     """The sensor of the newest event. A link is `link:<name>`."""
+    zone: Text | None = None
+    """That sensor's zone."""
     walking: bool | None = None
     """Whether a walk is under way. It ends after two quiet minutes."""
     person: Text | None = None
@@ -54,6 +56,8 @@ class WalkerLearning(Message):
     """Whether guests are expected."""
     people: list[Text] = []
     """Everyone the model can name."""
+    taught: list[Text] = []
+    """Everyone with a stored walk, also before the model can name them."""
     situations: list[Text] = []
     """The situations that have been taught."""
     days: int = 0
@@ -64,7 +68,7 @@ class TracePoint(MessagePart):
     """One point of a walk, with the guess that was made there."""
 
     sensor: Text | None = None
-    """The sensor, or `link:<name>`. For a drawn point, the nearest one."""
+    """The sensor, or `link:<name>`. For a drawn point, the nearest one in its room."""
     x: float | None = None
     """Metres from the left of the floor plan, if it is placed."""
     y: float | None = None
@@ -77,6 +81,8 @@ class TracePoint(MessagePart):
     """The chance of the likeliest person or situation."""
     stranger: bool | None = None
     """Whether the visit was unlike the household by then."""
+    reason: Text = ""
+    """For a drawn point, why there is no guess."""
 
 
 class WalkTrace(Message):

@@ -14,6 +14,7 @@ from wavewarden_schemas.method import Method
 if TYPE_CHECKING:
     from wavewarden.offline.walks.scores import WalkResult
     from wavewarden.trajectory_identifier.walks import SensorEvent
+    from wavewarden_schemas.config.walks import Resident
 
 commands = typer.Typer(no_args_is_help=True, help="Who is walking: learn, detect and evaluate.")
 
@@ -65,7 +66,8 @@ def detect(
     from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
-    chosen, tz = load_model(model), time_zone(timezone)
+    chosen = load_model(model)
+    tz = time_zone(timezone or chosen.timezone)
     for file in files:
         (events,) = _read([file], tz)
         unknown = offline.unknown_sensors(file, events, chosen, model)
@@ -97,11 +99,12 @@ def evaluate(
     from wavewarden.tables.cells import time_zone
     from wavewarden.trajectory_identifier.model import load_model
 
-    tz = time_zone(timezone)
+    chosen = load_model(model) if model else None
+    tz = time_zone(timezone or (chosen and chosen.timezone) or None)
     recordings = _read(files, tz)
     strangers = _read([file for path in stranger or () for file in csv_files(path)], tz)
-    if model:
-        results = {str(model): score(load_model(model), recordings, strangers, tz)}
+    if chosen:
+        results = {str(model): score(chosen, recordings, strangers, tz)}
         how = "Scored on all the days."
     else:
         results = compare_methods(recordings, strangers, tz)
@@ -138,7 +141,7 @@ def import_(files: Files, config: ConfigFile = DEFAULT_CONFIG) -> None:
     from wavewarden_schemas.topics.walks import IMPORT_WALKS
 
     settings = load_config(config)
-    recordings = _read(files, settings.zone_info)
+    recordings = _read(files, settings.zone_info, settings.walks.residents if settings.walks else {})
     requests, skipped = batches([event for events in recordings for event in events], settings)
     _note("not configured, and so left out", skipped)
     for request in requests:
@@ -157,10 +160,12 @@ def forget(person: str, config: ConfigFile = DEFAULT_CONFIG) -> None:
     send_request(load_config(config).mqtt, FORGET_PERSON, ForgetPerson(person=require_name(person)))
 
 
-def _read(files: Sequence[str | Path], tz: tzinfo | None) -> list[list["SensorEvent"]]:
+def _read(
+    files: Sequence[str | Path], tz: tzinfo | None, residents: Mapping[str, "Resident"] = {}
+) -> list[list["SensorEvent"]]:
     from wavewarden.offline.walks.files import EventReader
 
-    reader = EventReader(tz)
+    reader = EventReader(tz, residents)
     recordings = [reader.read(Path(file)) for file in files]
     _note("readings are not on or off, and so are left out", reader.meters)
     return recordings

@@ -172,6 +172,8 @@ def _overlay(given: dict[str, Any], environment: Mapping[str, str]) -> None:
             section[name] = dict(section[name]) if isinstance(section.get(name), dict) else {}
             section = section[name]
         section[last] = value
+        if f"{last}_file" not in (keys[-1] for keys in environment_keys(environment)):
+            section.pop(f"{last}_file", None)  # a password from a variable replaces the file's
 
 
 def _explain(fault: ErrorDetails, tree: yaml.Node | None) -> FieldError:

@@ -5,6 +5,7 @@ from datetime import tzinfo
 
 import numpy as np
 
+from wavewarden.home_clock import learnt_zone, zone_name
 from wavewarden.mold_detector.mold import Mold
 from wavewarden.mold_detector.profiles import AVERAGING_SECONDS, smooth
 from wavewarden.mold_detector.route_statistics import RouteStatistics, utc_offset
@@ -17,7 +18,7 @@ class DefaultModel:
     """What the default method has learnt of a tag, in one pass and bounded memory. It can learn more."""
 
     def __init__(self, tz: tzinfo | None, stored: StoredDefault | None = None) -> None:
-        self.tz = tz
+        self.tz = learnt_zone(stored.timezone if stored else None, tz)
         self.receivers = list(stored.receivers) if stored else []
         self.seconds = stored.seconds if stored else 0
         self._joined = dict(stored.joined) if stored else {}
@@ -75,6 +76,7 @@ class DefaultModel:
             receivers=self.receivers,
             seconds=self.seconds,
             joined=self._joined,
+            timezone=zone_name(self.tz),
             radius=self.mold.radius,
             cells=self.mold.cells(),
             shifts=self.mold.shifts.astype(int).tolist(),

@@ -17,7 +17,7 @@ _RARITY = 0.025  # the squared distance added for each factor of e by which a ce
 
 # The threshold is this many times the enrolment's novelty, within bounds. The factor and the bounds were
 # chosen on both houses. The lower bound allows for another pocket; past the upper, rooms are not told apart.
-_NOVELTY_FACTOR = 3.5
+_NOVELTY_FACTOR = 2.25
 _THRESHOLD_BOUNDS = (0.2, 0.45)
 _APART_SECONDS = 60  # steps that are closer share a verdict, and so say nothing of each other
 _SCATTERS = 2.0  # with many noisy receivers, the threshold is this many times the usual step's novelty
@@ -104,7 +104,11 @@ class Mold:
         An owner who kept reaching new places will reach more, so the threshold is high. One who
         came back to the same places has shown them all. Later days add what changes overnight.
         """
-        level = _NOVELTY_FACTOR * np.average(self._novelty(_APART_SECONDS), weights=self.counts)
+        unseen = (
+            _STEPS_PER_MINUTE  # one more minute that is wholly new, so that a short enrolment claims little
+        )
+        novelty = self._novelty(_APART_SECONDS) @ self.counts + unseen * _THRESHOLD_BOUNDS[1]
+        level = _NOVELTY_FACTOR * novelty / (self.counts.sum() + unseen)
         if minutes := self.shifts.sum():
             rare = (np.searchsorted(self.shifts.cumsum(), _USUAL_SHARE * minutes) + 1) / SHIFT_BINS
             level = max(level, _DAY_MARGIN * rare)

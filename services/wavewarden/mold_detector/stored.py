@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from wavewarden.storage.files import StoredModel
+from wavewarden_schemas.config.base import TimeZoneName
 from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS, Rssi
 
@@ -44,6 +45,8 @@ class StoredDefault(StoredModel):
     seconds: NonNegativeInt
     joined: dict[str, NonNegativeInt]
     """How many seconds had been learnt when each receiver was first seen."""
+    timezone: TimeZoneName | None = None
+    """The zone of its hours. A model that names none follows the home's."""
     radius: PositiveFloat
     cells: Annotated[list[StoredCell], Field(max_length=MAX_CELLS)]
     shifts: Annotated[list[NonNegativeInt], Field(min_length=SHIFT_BINS, max_length=SHIFT_BINS)]

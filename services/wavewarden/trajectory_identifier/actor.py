@@ -12,6 +12,7 @@ from wavewarden.runtime.requests import Reply
 from wavewarden.runtime.state_publisher import StatePublisher
 from wavewarden.sensors.state import SensorChange
 from wavewarden.sensors.subscriptions import follow_sensors
+from wavewarden.trajectory_identifier.activity import HeldActivity
 from wavewarden.trajectory_identifier.babysitter.service import BabysitterMonitor
 from wavewarden.trajectory_identifier.entities import devices
 from wavewarden.trajectory_identifier.household import person_is_home
@@ -50,11 +51,12 @@ class TrajectoryIdentifier(Actor):
         self._babysitter = BabysitterMonitor(self, sensor_map, self._report)
         self._states, self._evidence = StatePublisher(self), EvidencePublisher(self, "walk")
         self._discovery = DiscoveryPublisher(self, ())
+        self._activity = HeldActivity(sensor_map.motion_sensors)
         self._working_until: dict[str, float] = {}
         self._links: dict[str, Evidence] = {}
         self._people: list[str] | None = None
         self._subscribe(walks)
-        self.every(1, self._report)
+        self.every(1, self._tick)
         trainer.refresh()
         self._started = True
 
@@ -78,15 +80,15 @@ class TrajectoryIdentifier(Actor):
         serve(topics.FORGET_PERSON, labeller.on_forget, refused_when_armed=True)
         serve(topics.IMPORT_WALKS, labeller.on_import, refused_when_armed=True)
         serve(topics.TEACH_WALK, labeller.on_teach, refused_when_armed=True)
-        serve(topics.TEACH_SITUATION, self._babysitter.on_teach, refused_when_armed=lambda it: it.forget)
+        serve(topics.TEACH_SITUATION, self._babysitter.on_teach, refused_when_armed=True)
         serve(topics.IDENTIFY_DRAWING, self._on_drawing, refused_when_armed=False)
 
     def _on_sensor(self, change: SensorChange) -> None:
         if change.name in self._sensor_map.zones:
             works = change.state.active is not None and not change.state.unavailable
             self._working_until[change.name] = math.inf if works else -math.inf
-            if change.happened and change.state.active:
-                self._on_event(change.name)
+            if change.happened or not (works and change.state.active):
+                self._on_change(change.name, change.state.active if works and change.happened else None)
 
     def _on_link(self, evidence: Evidence) -> None:
         name = SourceId.of("link", evidence.source)
@@ -97,11 +99,22 @@ class TrajectoryIdentifier(Actor):
         self._links[name] = evidence
         expiry = self.clock.now() + SILENCE_SECONDS
         self._working_until[name] = -math.inf if evidence.active is None else expiry
-        if evidence.active and not (last and last.active) and evidence.held < HEARTBEAT_SECONDS:
-            self._on_event(name)
+        if not evidence.active or (not (last and last.active) and evidence.held < HEARTBEAT_SECONDS):
+            self._on_change(name, evidence.active)
 
-    def _on_event(self, sensor: str) -> None:
-        event = SensorEvent(self.clock.wall(), sensor)
+    def _on_change(self, sensor: str, active: bool | None) -> None:
+        for event in self._activity.update(SensorEvent(self.clock.wall(), sensor), active=active):
+            self._on_event(event)
+
+    def _tick(self) -> None:
+        for link in self._links:
+            if self._working_until[link] < self.clock.now():
+                self._on_change(link, None)
+        for event in self._activity.until(self.clock.wall()):
+            self._on_event(event)
+        self._report()
+
+    def _on_event(self, event: SensorEvent) -> None:
         if self._walk.update(event):
             self._report_walk()
         else:
@@ -138,6 +151,7 @@ class TrajectoryIdentifier(Actor):
         self._walk.blind = max(self._working_until.values(), default=-math.inf) < self.clock.now()
         # A switch left on must not hide a burglar once everyone is out.
         self._walk.guests = self._trainer.settings.guest_mode and self._occupied
+        self._walk.guarding = not self._occupied
         self._report_walk()
         self._babysitter.report()
         self._report_learning()
@@ -166,6 +180,7 @@ class TrajectoryIdentifier(Actor):
             learn_as=learn_as,
             guest_mode=self._trainer.settings.guest_mode,
             people=people,
+            taught=self._labeller.taught,
             situations=self._babysitter.situations.value.names,
             days=model.days if model else 0,
         )

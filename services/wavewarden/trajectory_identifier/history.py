@@ -34,6 +34,10 @@ class WalkHistory:
 
     folder: Path
 
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "history.sqlite").exists()
+
     def add(self, events: Iterable[SensorEvent]) -> None:
         with self._open() as database:
             database.executemany(_INSERT_EVENT, ((0, *event) for event in events))

@@ -5,6 +5,7 @@ import math
 from datetime import tzinfo
 from typing import NamedTuple
 
+from wavewarden.home_clock import learnt_zone
 from wavewarden.trajectory_identifier.features import WalkContext
 from wavewarden.trajectory_identifier.likelihood import StrangerScore
 from wavewarden.trajectory_identifier.model import WalkModel
@@ -35,7 +36,7 @@ class Identifier:
         self._numbers = {name.casefold(): index for index, name in enumerate(model.sensors if model else ())}
         known = len(model.people) if model else 0
         self._learnt_share = known / max(known + unlearnt, 1)
-        self._cutter = WalkCutter(tz)
+        self._cutter = WalkCutter(learnt_zone(model.timezone if model else None, tz))
         self._context = WalkContext(len(self._numbers))
         self._finder = ObservationFinder(model.habits.neighbours if model and model.habits else ())
         self._score = StrangerScore(model.habits.sensor_limit if model and model.habits else 0)

@@ -11,7 +11,7 @@ from wavewarden.runtime.requests import Reply
 from wavewarden.trajectory_identifier.household import Household, LabelDecision, spelt_as
 from wavewarden.trajectory_identifier.retraining import WalkTrainer
 from wavewarden.trajectory_identifier.sensor_map import SensorMap
-from wavewarden.trajectory_identifier.walks import SensorEvent
+from wavewarden.trajectory_identifier.walks import InferredEvent, SensorEvent
 from wavewarden_schemas.messages import walks as messages
 from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import WALKER
@@ -32,6 +32,10 @@ class WalkLabeller:
         self._pending: deque[SensorEvent] = deque()
         self.learn_as: str | None = None
         self._learn_as_timer: Timer | None = None
+        self.taught: list[str] = []
+        """Everyone with a walk in the history, whether or not the model can name them yet."""
+        if trainer.history.exists:
+            self._write_or_report(self._read_taught)
         actor.every(_STORE_DELAY_SECONDS, lambda: self.store(actor.clock.wall() - _STORE_DELAY_SECONDS))
         actor.every(_TRIM_SECONDS, lambda: self._write_or_report(trainer.trim_history))
 
@@ -46,7 +50,8 @@ class WalkLabeller:
 
     def observe(self, event: SensorEvent, *, stranger: bool) -> None:
         if (decision := self.decide(stranger=stranger)).keep:
-            self._pending.append(event._replace(person=decision.person))
+            person = None if isinstance(event, InferredEvent) else decision.person
+            self._pending.append(event._replace(person=person))
 
     def store(self, before: float = math.inf) -> None:
         events = []
@@ -54,6 +59,7 @@ class WalkLabeller:
             events.append(self._pending.popleft())
         if events:
             self._write_or_report(lambda: self._trainer.history.add(events))
+            self.taught = list(dict.fromkeys([*self.taught, *(it.person for it in events if it.person)]))
 
     def panel_changed(self) -> None:
         if self._arming.armed:
@@ -91,6 +97,7 @@ class WalkLabeller:
             self._end_learn_as()
         self.store()
         self._trainer.forget(person)
+        self._read_taught()
         self._confirm(reply, "person_forgotten", person, f"forgot the walks of {person}")
 
     def on_import(self, request: messages.ImportWalks, reply: Reply) -> None:
@@ -108,6 +115,7 @@ class WalkLabeller:
             for event in request.events
         )
         self._trainer.trim_history()
+        self._read_taught()
         if request.last:
             self._trainer.relearn()
             self._confirm(reply, "walks_imported", WALKER.name, "walks were imported; learning from them")
@@ -119,8 +127,9 @@ class WalkLabeller:
         retraced = self._sensor_map.retrace(request.points, self._actor.clock.wall())
         events = [event._replace(person=person) for _, event in retraced if event]
         if len(events) < 2:
-            raise WavewardenError("the walk passes only one sensor", "draw a longer one")
+            raise WavewardenError("the walk passes fewer than two sensors", "draw a longer one")
         self._trainer.history.add_drawing(events)
+        self._read_taught()
         self._trainer.relearn()
         self._confirm(reply, "walk_taught", person, f"saved a walk past {len(events)} sensors as {person}'s")
 
@@ -130,6 +139,9 @@ class WalkLabeller:
             self.learn_as = self._learn_as_timer = None
             self.store()
             self._write_or_report(self._trainer.relearn)
+
+    def _read_taught(self) -> None:
+        self.taught = self._trainer.history.people()
 
     def _people(self) -> list[str]:
         learnt = self._trainer.model.people if self._trainer.model else []

@@ -11,6 +11,7 @@ import numpy as np
 
 from wavewarden.arrays import Floats
 from wavewarden.errors import DeclinedError, WavewardenError
+from wavewarden.home_clock import zone_name
 from wavewarden.trajectory_identifier.features import WalkContext
 from wavewarden.trajectory_identifier.habits import MIN_DAYS, Habits
 from wavewarden.trajectory_identifier.identifier import Identifier
@@ -75,6 +76,7 @@ class Learner:
             events=sum(map(len, streams)),
             days=days,
             until=max((stream[-1][0].time for stream in lived if stream), default=0),
+            timezone=zone_name(self.tz),
             paper=paper,
             residents=residents,
             habits=habits,

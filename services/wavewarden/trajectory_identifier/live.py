@@ -33,6 +33,8 @@ class LiveWalk:
         """Whether no sensor or link is working."""
         self.guests = False
         """Whether guests are expected, so that nobody is called a stranger."""
+        self.guarding = False
+        """Whether the house should be empty, or an alarm is running. No words may reassure then."""
 
     def use(self, model: WalkModel | None) -> None:
         if model is not self._model:
@@ -66,6 +68,7 @@ class LiveWalk:
         self.state = WalkerState(
             time=newest.time if newest else None,
             sensor=newest.sensor if newest else None,
+            zone=self._sensor_map.zones[newest.sensor] if newest else None,
             walking=None if self.blind else walking,
             reason=self._reason(verdict),
             **verdict._asdict(),
@@ -77,10 +80,29 @@ class LiveWalk:
     def identify_drawing(self, spots: Sequence[Spot], now: float) -> Iterator[TracePoint]:
         """The guess at each drawn point. The live walk is left as it is."""
         identifier, retraced = self._new_identifier(), self._sensor_map.retrace(spots, now)
+        passed = 0
         for spot, (sensor, event), strength in zip(spots, retraced, strengths(spots), strict=True):
             if event and identifier.update(event.time, event.sensor):
                 now = event.time
-            yield _trace_point(sensor, (spot.x, spot.y), strength, identifier.verdict(now))
+                passed += 1
+            verdict = identifier.verdict(now)
+            point = _trace_point(sensor, (spot.x, spot.y), strength, verdict)
+            unsure = not (verdict.person or verdict.stranger)
+            yield (
+                point.model_copy(update={"reason": self._why_unsure(identifier, passed)}) if unsure else point
+            )
+
+    def _why_unsure(self, identifier: Identifier, passed: int) -> str:
+        if not (self._model and self._model.people):
+            return "nobody has been taught yet"
+        if passed < 2:
+            return "it has passed only one sensor so far" if passed else "it has passed no sensor so far"
+        likeliest = sorted(identifier.chances, key=identifier.chances.__getitem__, reverse=True)[:2]
+        return (
+            f"it fits {' and '.join(likeliest)} alike"
+            if likeliest[1:]
+            else "it is not enough like a taught walk"
+        )
 
     def _new_identifier(self) -> Identifier:
         known = {person.casefold() for person in (self._model.people if self._model else ())}
@@ -103,10 +125,12 @@ class LiveWalk:
         if verdict.stranger:
             places = ", ".join(map(in_words, self.origins[:3]))
             return f"the walks past {places} are unlike the household's at this hour"
-        return "nothing unlike the household"
+        return "the walk alone cannot tell who it is" if self.guarding else "nothing unlike the household"
 
 
-def _trace_point(sensor: str, place: Point | None, strength: float, verdict: WalkVerdict) -> TracePoint:
+def _trace_point(
+    sensor: str | None, place: Point | None, strength: float, verdict: WalkVerdict
+) -> TracePoint:
     (x, y), (guess, confidence, _, stranger) = place or (None, None), verdict
     return TracePoint(
         sensor=sensor, x=x, y=y, strength=strength, guess=guess, confidence=confidence, stranger=stranger

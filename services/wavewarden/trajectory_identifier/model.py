@@ -10,6 +10,7 @@ from wavewarden.trajectory_identifier.features import feature_count
 from wavewarden.trajectory_identifier.habits import Habits
 from wavewarden.trajectory_identifier.residents import Residents
 from wavewarden.trajectory_identifier.som import LabelledMap
+from wavewarden_schemas.config.base import TimeZoneName
 from wavewarden_schemas.method import Method
 
 MAX_WALK_SENSORS = 250  # the tables of habits grow with its square
@@ -26,6 +27,8 @@ class WalkModel(StoredModel):
     days: int
     until: float
     """The time of the newest event that it was learnt from."""
+    timezone: TimeZoneName | None = None
+    """The zone of its hours. A model that names none follows the home's."""
     from_history: bool = False
     """Whether the service learnt it, and so can learn it again."""
     paper: LabelledMap | None = None

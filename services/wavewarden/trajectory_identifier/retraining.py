@@ -87,7 +87,7 @@ class WalkTrainer:
             actor.health, folder / "model.json", self._read_model, default=None, subject=WALKER, fix=fix
         )
         self.job = TrainingJob[RetrainResult](actor)
-        self._due = (folder / "history.sqlite").exists()
+        self._due = self.history.exists
         actor.every(_RETRAIN_SECONDS, lambda: self.refresh(due=True))
 
     @property

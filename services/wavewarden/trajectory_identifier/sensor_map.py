@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from wavewarden.errors import WavewardenError
 from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.config.walks import Point, Walks
+from wavewarden_schemas.config.walks import Point, Walks, contains
 from wavewarden_schemas.messages.walks import Spot
 from wavewarden_schemas.names import SourceId
 
 _WALKING_SPEED = 1.0  # metres a second, a stroll, since a mouse has no pace worth learning
+_WALL = 0.1  # metres, half the thickness of a wall
 
 
 class SensorMap:
@@ -29,6 +30,10 @@ class SensorMap:
         self.zones = {name: sensor.zone for name, sensor in sensors.items()}
         """The zone of everything that walks are made of."""
         self.zones |= {link: config.links[name].zone for name, link in links.items()}
+        self.motion_sensors = {
+            *links.values(),
+            *(name for name, it in sensors.items() if it.kind == "motion"),
+        }
         self.places = {name: place for name, place in plan.sensors.items() if name in sensors}
         for name, (a, b) in plan.links.items():
             if name in links:
@@ -48,18 +53,28 @@ class SensorMap:
         return next((self._names[spelling] for spelling in spellings if spelling in self._names), None)
 
     def room_at(self, point: Point) -> str | None:
-        return next((name for name, outline in self._rooms.items() if _inside(point, outline)), None)
+        return next((name for name, outline in self._rooms.items() if contains(outline, point)), None)
 
-    def retrace(self, drawing: Sequence[Spot], start: float) -> Iterator[tuple[str, SensorEvent | None]]:
-        """Each point's nearest sensor, with an event where the drawn walker would set it off."""
+    def retrace(
+        self, drawing: Sequence[Spot], start: float
+    ) -> Iterator[tuple[str | None, SensorEvent | None]]:
+        """Each point's nearest sensor in its room, with an event where the drawn walker would set it off."""
         if not self.places:
-            raise WavewardenError("no sensor has a place; add them under walks.floor_plan")
+            raise WavewardenError("no sensor has a place", "add them under walks.floor_plan")
+        rooms = {name: self._rooms_near(place) for name, place in self.places.items()}
         time, last, before = start, None, (drawing[0].x, drawing[0].y)
         for here in ((spot.x, spot.y) for spot in drawing):
             time += min(math.dist(before, here) / _WALKING_SPEED, 60)
-            sensor = min((math.dist(place, here), name) for name, place in self.places.items())[1]
-            yield sensor, SensorEvent(time, sensor) if sensor != last else None
+            room = self.room_at(here)
+            seeing = (name for name in self.places if room is None or room in rooms[name])
+            sensor = min(seeing, key=lambda name: (math.dist(self.places[name], here), name), default=None)
+            yield sensor, SensorEvent(time, sensor) if sensor and sensor != last else None
             last, before = sensor, here
+
+    def _rooms_near(self, place: Point) -> set[str | None]:
+        """The room of a sensor, or both rooms of one that is drawn on a wall."""
+        x, y = place
+        return {self.room_at((x + dx, y + dy)) for dx, dy in itertools.product((-_WALL, _WALL), repeat=2)}
 
 
 def source_id(sensor: str) -> SourceId:
@@ -71,13 +86,3 @@ def in_words(sensor: str) -> str:
     """The name of a sensor or link as people read it."""
     source = source_id(sensor)
     return source.name.replace("_", " ") + (" (Wi-Fi)" if source.family == "link" else "")
-
-
-def _inside(point: Point, outline: Sequence[Point]) -> bool:
-    """Whether a ray to the right crosses the outline an odd number of times."""
-    x, y = point
-    crossings = sum(
-        (y1 > y) != (y2 > y) and x < x1 + (y - y1) * (x2 - x1) / (y2 - y1)
-        for (x1, y1), (x2, y2) in itertools.pairwise([*outline, outline[0]])
-    )
-    return crossings % 2 == 1

@@ -53,11 +53,6 @@ class LabelledMap(StoredModel):
             return None, 0
         return self.labels[outputs.index(best)], min(best, 1)
 
-    def likeness(self, trace: Floats) -> float:
-        """The cosine between a trace and its winning unit."""
-        unit = self._units[self._winner(trace)]
-        return float(unit @ trace / max(float(np.linalg.norm(unit) * np.linalg.norm(trace)), 1e-9))
-
     def without(self, label: str) -> Self:
         kept = [index for index, name in enumerate(self.labels) if name != label]
         outputs = [[row[index] for index in kept] for row in self.outputs]

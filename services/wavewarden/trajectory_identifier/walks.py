@@ -21,6 +21,12 @@ class SensorEvent(NamedTuple):
     person: str | None = None
 
 
+class InferredEvent(SensorEvent):
+    """Movement that a sensor shows by staying active. It has no person, since anyone may keep it so."""
+
+    __slots__ = ()
+
+
 class WalkRecording(NamedTuple):
     """Events in order of time."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from wavewarden.errors import WavewardenError
 from wavewarden.trajectory_identifier.identifier import Identifier, WalkVerdict
 from wavewarden.trajectory_identifier.model import WalkModel
-from wavewarden.trajectory_identifier.walks import SensorEvent, local_time
+from wavewarden.trajectory_identifier.walks import InferredEvent, SensorEvent, local_time
 
 Row = tuple[SensorEvent, WalkVerdict]
 
@@ -19,7 +19,8 @@ def detect(events: Iterable[SensorEvent], model: WalkModel, tz: tzinfo | None) -
     identifier = Identifier(model, tz)
     for event in events:
         identifier.update(event.time, event.sensor)
-        yield event, identifier.verdict(event.time)
+        if not isinstance(event, InferredEvent):
+            yield event, identifier.verdict(event.time)
 
 
 def unknown_sensors(file: str, events: Sequence[SensorEvent], model: WalkModel, path: Path) -> list[str]:
