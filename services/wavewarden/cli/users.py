@@ -85,7 +85,7 @@ def add(
         change_users(settings.data_dir, lambda users: users.set_duress_code(name, code))
         typer.echo(f"Gave {name} a duress code.")
     else:
-        change_users(settings.data_dir, lambda users: users.add(name, code, rights))
+        change_users(settings.data_dir, lambda users: users.add(name, code, **dict(rights)))
         typer.echo(f"Added {name}.")
 
 

@@ -67,7 +67,7 @@ class UserRequests:
         if request.rights:
             check_rights(request.rights, self._config, today)
         if request.action == "add":
-            users.add(name, request.new_code or "", request.rights or Rights())
+            users.add(name, request.new_code or "", **dict(request.rights or Rights()))
         elif request.action == "remove":
             users.remove(name)
         else:

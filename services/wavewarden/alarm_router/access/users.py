@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from argon2.low_level import Type, hash_secret
 from pydantic import Field
@@ -124,7 +124,8 @@ class Users(StoredModel):
                 owner = user.as_owner(local or datetime.now().astimezone(), duress=duress)
         return owner
 
-    def add(self, name: str, code: str, rights: Rights) -> None:
+    def add(self, name: str, code: str, **rights: Any) -> None:
+        """`rights` are the fields of `Rights`."""
         if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
             raise UsageError(f"give a name of 1 to {MAX_NAME_LENGTH} printable characters")
         if self.named(name):
@@ -136,7 +137,7 @@ class Users(StoredModel):
             "code_hash": self._new_hash(code),
             "needs_keyboard": not _is_pin(code),
         }
-        self.users.append(User(**dict(_usable(rights)), **fields))
+        self.users.append(User(**dict(_usable(Rights(**rights))), **fields))
 
     def set_rights(self, name: str, rights: Rights) -> None:
         self._update(name, **dict(_usable(rights)))
@@ -203,9 +204,7 @@ def change_users(data_dir: Path, change: Callable[[Users], object], wait: float 
 
 
 def add_user(data_dir: Path, name: str, code: str, *, may_arm: bool = True, may_disarm: bool = True) -> None:
-    change_users(
-        data_dir, lambda users: users.add(name, code, Rights(may_arm=may_arm, may_disarm=may_disarm))
-    )
+    change_users(data_dir, lambda users: users.add(name, code, may_arm=may_arm, may_disarm=may_disarm))
 
 
 def check_rights(rights: Rights, config: Config, today: date) -> None:
