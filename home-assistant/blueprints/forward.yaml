@@ -1,7 +1,8 @@
 blueprint:
   name: "Wavewarden: forward sensors and people"
   description: >-
-    Lets Wavewarden use any sensor of Home Assistant, and know who is home. Name each entity in
+    Not needed with the app, or with `home_assistant.url`. Otherwise it lets Wavewarden use any sensor
+    of Home Assistant, and know who is home. Name each entity in
     `wavewarden.yaml` too: a sensor under `sensors`, a person under `walks.residents`.
   domain: automation
   input:

@@ -69,7 +69,8 @@ actions:
       tag: wavewarden-lost
       ttl: 0
       priority: high
-      channel: Wavewarden
+      importance: high
+      channel: Wavewarden alerts
       push: {interruption-level: time-sensitive}
   - wait_template: *alive
   - domain: mobile_app

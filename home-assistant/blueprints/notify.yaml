@@ -14,7 +14,7 @@ blueprint:
           filter: {integration: mobile_app}
     events:
       name: Tell me of
-      default: [pending, triggered, confirmed, evidence, suspicion, trouble, jamming, storage_failed,
+      default: [pending, triggered, confirmed, hazard, suspicion, trouble, jamming, storage_failed,
                 refused, wrong_code, locked_out]
       selector:
         select:
@@ -24,6 +24,8 @@ blueprint:
             - {value: triggered, label: An alarm}
             - {value: confirmed, label: The confirmation of an alarm}
             - {value: evidence, label: Each further sensor during an alarm}
+            - {value: siren_on, label: The start of the siren}
+            - {value: hazard, label: "Smoke, gas or water"}
             - {value: suspicion, label: A stranger or a stolen tag while armed}
             - {value: trouble, label: Trouble while armed}
             - {value: jamming, label: Possible jamming while armed}
@@ -75,22 +77,29 @@ actions:
           - >-
             {% set it = trigger.payload_json %}
             {{ it.event_type in events
+               and not (it.hazard | default(none) and it.event_type == 'triggered' and 'hazard' in events)
                and (it.state == 'triggered' or it.event_type not in ['confirmed', 'evidence'])
                and (it.state != 'disarmed' or it.event_type not in ['suspicion', 'trouble', 'jamming']) }}
         sequence:
           - variables:
               it: "{{ trigger.payload_json }}"
-              alarm: "{{ trigger.payload_json.event_type in ['triggered', 'confirmed'] }}"
+              alarm: "{{ it.event_type in ['triggered', 'confirmed'] }}"
+              hazard: "{{ it.hazard | default(none) if it.event_type in ['hazard', 'triggered'] else none }}"
+              urgent: "{{ hazard is not none or it.event_type == 'siren_on' or (alarm and it.confirmed) }}"
           - domain: mobile_app
             type: notify
             device_id: !input phone
             title: >-
-              {% if alarm %}{{ 'ALARM' if it.confirmed else 'Unconfirmed alarm' }}
+              {% if hazard %}{{ hazard | upper }}
+              {% elif alarm %}{{ 'ALARM' if it.confirmed else 'Unconfirmed alarm' }}
               {% elif it.event_type == 'pending' %}Alarm in {{ it.delay | int(0) }} s
               {% else %}Wavewarden: {{ it.event_type | replace('_', ' ') }}{% endif %}
             message: "{{ it.detail }}"
             data:
-              tag: "wavewarden-{{ it.id }}"  # an event that arrives twice shows once
+              # An event that arrives twice shows once, and so do all the events of one trip of a sensor.
+              tag: >-
+                wavewarden-{{ it.incident ~ it.source
+                  if it.incident | default(none) and it.source | default(none) else it.id }}
               actions: >-
                 {{ [] if it.state == 'disarmed' else [{
                   'action': button, 'title': 'Disarm', 'behavior': 'textInput',
@@ -98,10 +107,11 @@ actions:
               # Android
               ttl: 0
               priority: high
-              channel: "{{ 'alarm_stream' if alarm and it.confirmed else 'Wavewarden' }}"
+              importance: "{{ 'max' if urgent else 'high' }}"  # or nothing pops up
+              channel: "{{ 'alarm_stream' if urgent else 'Wavewarden alerts' }}"
               # iOS
               push:
-                interruption-level: "{{ 'critical' if alarm and it.confirmed else 'time-sensitive' }}"
+                interruption-level: "{{ 'critical' if urgent else 'time-sensitive' }}"
       - conditions:
           - {condition: trigger, id: reply}
           - "{{ trigger.event.data.action | default('') == button }}"
@@ -120,4 +130,4 @@ actions:
             device_id: !input phone
             title: "{{ 'Disarmed' if wait.completed else 'Not disarmed' }}"
             message: "The panel is {{ states(panel) | replace('_', ' ') }}."
-            data: {ttl: 0, priority: high, channel: Wavewarden}
+            data: {ttl: 0, priority: high, importance: high, channel: Wavewarden alerts}

@@ -69,7 +69,7 @@ async def test_it_explains_a_missing_broker_and_starts_once_there_is_one(supervi
 
     supervisor.broker = broker
     await probe.online("console")
-    await sidebar_shows(supervisor, "<script")
+    await sidebar_shows(supervisor, "main.js")
     assert await is_refused_directly(supervisor)
     assert yaml.safe_load(supervisor.file.read_text()) is None
     assert supervisor.token not in supervisor.log.read_text()

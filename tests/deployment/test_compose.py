@@ -21,7 +21,7 @@ from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 
 SIREN = "cmnd/siren/POWER"
-OUR_ACCOUNTS = {*Service, "cli", "console"}
+OUR_ACCOUNTS = {*Service, "cli", "console", "bridge"}
 
 
 def containers(folder, *files):
@@ -39,7 +39,8 @@ def containers(folder, *files):
 
 def start(stack, name, container, *more):
     volume = next((it["source"] for it in container["volumes"] if it["target"] == "/data"), None)
-    stack.start(name, [*container["command"], *more], container["environment"], volume)
+    variables = {name: value for name, value in container["environment"].items() if value is not None}
+    stack.start(name, [*container["command"], *more], variables, volume)
 
 
 @pytest.fixture
@@ -62,13 +63,12 @@ def stack(tmp_path, radio):
 
 def test_every_container_is_confined_and_no_service_opens_a_port(tmp_path):
     found = containers(tmp_path)
-    assert {name for name, container in found.items() if "profiles" not in container} == {*Service}
+    assert {name for name, container in found.items() if "profiles" not in container} == {*Service, "bridge"}
     for name, container in found.items():
         assert (container["read_only"], container["cap_drop"]) == (True, ["ALL"]), name
         assert container.get("restart") == (None if name in ("cli", "accounts") else "unless-stopped")
-        assert not any(
-            mount["target"] == "/config" and not mount["read_only"] for mount in container["volumes"]
-        )
+        writes = {mount["target"] for mount in container["volumes"] if not mount.get("read_only")}
+        assert ("/config" in writes) == (name == "console")
         assert ("a long phrase" in container.get("environment", {}).values()) == (name == "console")
         assert ("ports" in container) == (name in ("mosquitto", "console"))
 
@@ -130,7 +130,7 @@ async def test_a_break_in_sounds_the_siren_with_nothing_refused_by_the_access_li
     assert [line for line in stack.broker_log().splitlines() if "Denied" in line] == []
     # Mosquitto grants every subscription, and then silently holds back what an account may not read.
     wanted = [(account, pattern) for account, pattern in stack.subscriptions() if account in OUR_ACCOUNTS]
-    assert {account for account, _ in wanted} == OUR_ACCOUNTS
+    assert {account for account, _ in wanted} == OUR_ACCOUNTS - {"bridge"}  # idle with no Home Assistant
     assert [
         (account, pattern)
         for account, pattern in wanted
@@ -169,3 +169,33 @@ async def test_detectors_split_the_links_and_two_that_claim_one_are_reported(sta
         await watch.wait_for(
             statuses.format("lounge-study"), lambda it: rivalry in it["problems"], seconds=90
         )
+
+
+async def test_the_bridge_guards_with_its_own_account_and_nothing_refused(tmp_path, hass):
+    door, token = "binary_sensor.back_door", {"WAVEWARDEN_HOME_ASSISTANT__TOKEN": hass.token}
+    hass.put(door, "off")
+    hass.put("siren.hall", "off")
+    house = {
+        "home_assistant": {"url": hass.url},
+        "sensors": {"back_door": {"kind": "door", "entity": door}},
+        "alarm": {
+            "modes": {"away": {"exit_delay": 0, "entry_delay": 0}},
+            "sirens": [{"entity": "siren.hall"}],
+            "buttons": {"fob": {"nfc_tag": "04-a2", "user": "ann"}},
+        },
+    }
+    with Stack(tmp_path, house, "log_type all") as stack:
+        found = containers(stack.folder)
+        stack.command("user", "add", "ann", "--code-stdin", stdin=f"{CODE}\n")
+        async with stack.probe() as watch:
+            for name in ("alarm-router", "bridge"):
+                start(stack, name, found[name] | {"environment": found[name]["environment"] | token})
+            await watch.wait_for(
+                "wavewarden/alarm/detail", {"ready": True, "unknown_sensors": []}, seconds=90
+            )
+            hass.api("events/tag_scanned", {"tag_id": "04-a2"})
+            await watch.wait_for("wavewarden/alarm/state", "armed_away")
+            hass.put(door, "on")
+            await watch.wait_for("wavewarden/alarm/state", "triggered")
+            await watch.wait_for("wavewarden/bridge/response/entity", {"status": "done"})
+        assert [line for line in stack.broker_log().splitlines() if "Denied" in line] == []

@@ -64,16 +64,12 @@ def phone(hass, installed):
         yield phone
 
 
-def put(hass, entity_id, state, **attributes):
-    hass.api(f"states/{entity_id}", {"state": state, "attributes": attributes})
-
-
 def attribute(hass, entity_id, name):
     return hass.entities()[entity_id]["attributes"][name]
 
 
 async def start_alarm(hass, house, code=CODE, **sections):
-    put(hass, DOOR, "off")
+    hass.put(DOOR, "off")
     house.configure(**sections or alarm())
     house.add_user("ann", code)
     await hass.wait_for(PANEL, lambda state: state in (None, "unavailable"))
@@ -104,9 +100,9 @@ async def test_a_forwarded_door_sets_off_the_alarm_however_briefly_it_opens(hass
     await probe.wait_for("wavewarden/alarm/detail", {"unknown_sensors": []})
     await probe.wait_for("wavewarden/forwarded/binary_sensor.misspelt", {"state": "unavailable"})
     await arm(hass)
-    put(hass, DOOR, "off", battery=50)
-    put(hass, DOOR, "on")
-    put(hass, DOOR, "off")
+    hass.put(DOOR, "off", battery=50)
+    hass.put(DOOR, "on")
+    hass.put(DOOR, "off")
     await probe.wait_for("wavewarden/alarm/event", {"event_type": "triggered", "source": "sensor:back_door"})
     await probe.wait_for(f"wavewarden/forwarded/{DOOR}", {"state": "off", "repeat": False})
     changes = [sent["state"] for sent in probe.values(f"wavewarden/forwarded/{DOOR}") if not sent["repeat"]]
@@ -114,7 +110,7 @@ async def test_a_forwarded_door_sets_off_the_alarm_however_briefly_it_opens(hass
 
 
 async def test_a_router_that_starts_later_is_told_every_state(hass, house, probe, use):
-    put(hass, "binary_sensor.skylight", "on")
+    hass.put("binary_sensor.skylight", "on")
     await use("forward", sensors=["binary_sensor.skylight"])
     await probe.wait_for("wavewarden/forwarded/binary_sensor.skylight")
     sensors = {"skylight": {"entity": "binary_sensor.skylight", "kind": "window"}}
@@ -126,11 +122,11 @@ async def test_walks_are_learnt_as_those_of_the_one_forwarded_person_at_home(has
     house.configure(walks={"residents": {name: {"entity": f"person.{name}"} for name in ("ann", "bob")}})
     house.start()
     await probe.online("trajectory-identifier")
-    put(hass, "person.ann", "home")
-    put(hass, "person.bob", "home")
+    hass.put("person.ann", "home")
+    hass.put("person.bob", "home")
     await use("forward", people=["person.ann", "person.bob"])
     await probe.wait_for("wavewarden/walker/learning", {"reason": "several residents are home"})
-    put(hass, "person.ann", "Work")
+    hass.put("person.ann", "Work")
     await probe.wait_for("wavewarden/walker/learning", {"reason": "only bob is home"})
 
 
@@ -141,7 +137,7 @@ async def test_the_phone_is_told_the_cause_and_disarms_only_with_the_code(hass, 
     with Phone(hass, "other") as other:
         await use("notify", phone=other.device_id)
         await arm(hass)
-        put(hass, DOOR, "on")
+        hass.put(DOOR, "on")
         await phone.shows("Alarm in 1 s")
         notification = await phone.shows("ALARM")
         assert "back_door" in notification["message"]
@@ -170,9 +166,9 @@ async def test_a_code_that_looks_like_a_number_disarms(hass, house, probe, use, 
 async def test_everyday_events_stay_off_the_phone_and_text_stays_text(hass, probe, use, phone):
     await use("notify", phone=phone.device_id, prefix="elsewhere")
 
-    async def happens(event_type, state, detail=""):
+    async def happens(event_type, state, detail="", **fields):
         event = {"id": uuid.uuid4().hex, "event_type": event_type, "state": state, "detail": detail}
-        await probe.publish("elsewhere/alarm/event", event | {"confirmed": False})
+        await probe.publish("elsewhere/alarm/event", event | {"confirmed": False} | fields)
 
     async def heard():
         await happens("locked_out", "disarmed", "until later")
@@ -186,9 +182,20 @@ async def test_everyday_events_stay_off_the_phone_and_text_stays_text(hass, prob
     await happens("triggered", "triggered", "{{ 6 * 7 }} moved")
     notification = await phone.shows("Unconfirmed alarm")
     assert notification["message"] == "{{ 6 * 7 }} moved"
-    assert notification["data"]["channel"] == "Wavewarden"
+    assert notification["data"]["channel"] == "Wavewarden alerts"
+    assert notification["data"]["importance"] == "high"
     assert set(phone.titles) == {"Wavewarden: locked out", "Unconfirmed alarm"}
     assert phone.notifications[0]["data"]["actions"] == []
+
+    trip = {"incident": "one", "source": "sensor:hall", "confirmed": True}
+    await happens("evidence", "triggered", **trip)
+    await happens("confirmed", "triggered", **trip)
+    await happens("siren_on", "triggered", **trip)
+    await happens("triggered", "triggered", hazard="smoke")
+    await happens("hazard", "triggered", hazard="smoke")
+    assert (await phone.shows("SMOKE"))["data"]["channel"] == "alarm_stream"
+    await phone.shows("ALARM")
+    assert sorted(it for it in phone.titles if "locked" not in it) == ["ALARM", "SMOKE", "Unconfirmed alarm"]
 
 
 async def test_a_lost_router_is_reported_and_so_is_its_return(hass, house, probe, use, phone):
@@ -231,13 +238,13 @@ async def test_it_arms_only_once_everyone_is_known_to_have_left(hass, house, pro
     house.add_user("home_assistant", "0042", "--no-disarm")
     people, guest = ["person.ann", "person.bob"], "input_boolean.guest"
     for person in people:
-        put(hass, person, "home")
-    put(hass, guest, "off")
+        hass.put(person, "home")
+    hass.put(guest, "off")
     automation = await use("arm_when_empty", people=people, code="0042", wait={"seconds": 1}, holds=[guest])
 
     async def leaves_it_disarmed(person, place):
         before = attribute(hass, automation, "last_triggered")
-        put(hass, person, place)
+        hass.put(person, place)
         await until(lambda: attribute(hass, automation, "last_triggered") != before, "a run")
         await until(lambda: not attribute(hass, automation, "current"), "its end")
         assert probe.values("wavewarden/alarm/command") == []
@@ -245,12 +252,12 @@ async def test_it_arms_only_once_everyone_is_known_to_have_left(hass, house, pro
     await leaves_it_disarmed("person.ann", "not_home")
     await leaves_it_disarmed("person.bob", "unknown")
 
-    put(hass, guest, "on")
-    put(hass, "person.bob", "home")
-    put(hass, "person.bob", "Work")
+    hass.put(guest, "on")
+    hass.put("person.bob", "home")
+    hass.put("person.bob", "Work")
     with pytest.raises(AssertionError, match="gave up"):
         await probe.wait_for("wavewarden/alarm/command", seconds=2)
-    put(hass, guest, "off")
+    hass.put(guest, "off")
     assert (await hass.wait_for(PANEL, "armed_away"))["state"] == "armed_away"
     await probe.wait_for("wavewarden/alarm/event", {"event_type": "armed", "user": "home_assistant"})
 
@@ -289,9 +296,5 @@ async def test_the_manuals_recorder_setting_keeps_every_code_off_the_disk(hass, 
     hass.api("events/not_excluded", {"code": "the control"})
     await asyncio.to_thread(hass.restart)  # saves the database, states and traces
 
-    def holding(text):
-        files = [file for file in (*hass.config.rglob("*"), hass.log_file) if file.is_file()]
-        return [file.name for file in files if text.encode() in file.read_bytes()]
-
-    assert holding("the control")
-    assert holding(CODE) == []
+    assert hass.files_holding("the control")
+    assert hass.files_holding(CODE) == []

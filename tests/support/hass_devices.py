@@ -1,4 +1,4 @@
-"""Devices that a real Home Assistant learns of by MQTT discovery. Unlike `hass.put`, they outlast a restart."""
+"""Devices that a real Home Assistant learns of by MQTT discovery. They outlast a restart."""
 
 
 async def add_entity(hass, probe, entity_id, area=None, **options):

@@ -30,7 +30,7 @@ class Phone:
         phone = {"device_name": name, "device_id": name, "supports_encryption": False, "app_data": push}
         self._webhook = hass.api("mobile_app/registrations", app | phone)["webhook_id"]
         self.action = f"mobile_app_{name}"
-        self.device_id = hass.api("template", {"template": f"{{{{ device_id('{name}') | to_json }}}}"})
+        self.device_id = hass.api("template", {"template": f"{{{{ device_id({name!r}) | to_json }}}}"})
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, daemon=True).start()

@@ -46,8 +46,8 @@ def calls_for(order: EntityOrder, config: Config, state: str, voice: str | None)
 
 
 def _outputs(config: Config) -> set[str]:
-    alarm = config.alarm
-    return set(named_entities([alarm.sirens, alarm.chimes, alarm.areas])) if alarm else set()
+    sections = [value for name, value in config.alarm or () if name in ("sirens", "chimes", "areas")]
+    return set(named_entities(sections))
 
 
 def _media_player_calls(order: EntityOrder, voice: str | None) -> list[ActionCall]:

@@ -15,7 +15,12 @@ _URGENT = {
     "importance": "max",
     "push": {"interruption-level": "critical", "sound": {"name": "default", "critical": 1, "volume": 1.0}},
 }
-_ORDINARY = {"channel": "Wavewarden", "importance": "high", "push": {"interruption-level": "time-sensitive"}}
+# Android fixes a channel's importance at its first use, so this is not the blueprint's old channel.
+_ORDINARY = {
+    "channel": "Wavewarden alerts",
+    "importance": "high",
+    "push": {"interruption-level": "time-sensitive"},
+}
 _AT_ONCE = {"ttl": 0, "priority": "high"}  # or a dozing Android phone holds it back for minutes
 _BUTTON_MARK = "WAVEWARDEN_COMMAND_"
 

@@ -62,11 +62,19 @@ class Dashboard:
         prefix = self.config.mqtt.prefix
         return self.entity_ids.get(unique_id(device, key, prefix)) or entity_id(device, key, prefix)
 
+    @property
+    def _arms_anyway_in_console(self) -> bool:
+        """Where arming takes a code, the buttons only complete a refused command, which takes a keypad."""
+        alarm, page = self.config.alarm, self.config.home_assistant.console_url
+        return bool(page and not self.keypad and alarm and alarm.code_arm_required)
+
     def _overview(self, device: Device) -> Iterator[Card]:
         if is_panel := "panel" in device.entities:
             yield from self._panel(device)
         for key, it in sorted(device.entities.items(), key=lambda pair: pair[0] in _WIDE_TILES):
             tile = {"type": "tile", "entity": self.entity_of(device, key), "name": it["name"]}
+            if key.endswith(_ANYWAY) and self._arms_anyway_in_console:
+                continue
             if is_panel and (key == "panic" or key.endswith(_ANYWAY)):
                 yield tile | _pressed_after_asking(tile["entity"], it["name"])
             elif not (_is_for_tuning(it) or (is_panel and key in _IN_STATUS_CARD)):
@@ -84,9 +92,7 @@ class Dashboard:
             yield {"type": "tile", "entity": ids["panel"], "name": "Panel", **taps, **_FULL_WIDTH}
         if page and not self.keypad:
             yield _link("Arm or disarm", "mdi:dialpad", page)
-        if page and not any(
-            key.endswith(_ANYWAY) for key in ids
-        ):  # it takes a code, and the keypad has no key
+        if page and self._arms_anyway_in_console:
             yield _link("Arm anyway", "mdi:shield-lock-open", page)
         if {"heartbeat", "event", "ready", "trouble"} <= ids.keys():
             yield {"type": "markdown", "content": dashboard_text.status(ids)}
