@@ -8,6 +8,8 @@ from wavewarden.csi_collector.transports.table import READERS
 from wavewarden.errors import UsageError
 from wavewarden_schemas.config.links import TRANSPORTS
 
+KEY = "0123456789" * 3 + "01"
+
 
 def load(tmp_path, *links):
     lines = (f"  link{number}: {{{link}}}\n" for number, link in enumerate(links))
@@ -36,6 +38,10 @@ def test_settings_are_taken_as_users_write_them(tmp_path):
         (["source: 'tcp://192.168.1.2:8090'"], "add `sender:`"),
         (["source: 'udp://0.0.0.0:5005', sender: esp.local"], "link0.sender: give the device's IP"),
         (["source: 'serial:/dev/x', format: nexmon"], "esp-csi or esp32-csi-tool"),
+        (["source: 'udp://0.0.0.0:5005', key: abc"], "link0.key: copy the 32 characters"),
+        ([f"source: 'serial:/dev/x', key: {KEY}"], "a source like udp:"),
+        ([f"source: 'udp://0.0.0.0:5005', key: {KEY}, sender: 10.0.0.7"], "remove sender"),
+        ([f"source: 'udp://0.0.0.0:{port}', key: {KEY}" for port in (1, 2)], "each sensor needs its own"),
         (["source: 'serial:/dev/x', node: 1"], "only RuView"),
         (["source: 'udp://[::1]:1', format: ruview, transmitter: 1a0000000000"], "filter on the device"),
         (["source: 'udp://127.0.0.1:1', node: 1", "source: 'udp://127.0.0.1:1'"], "give each its node"),

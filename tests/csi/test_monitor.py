@@ -54,6 +54,11 @@ def test_silence_and_recovery_are_told_at_once():
         (lambda n: wire.ruview(VALUES, n), {"format": "nexmon"}, "check `format`"),
         (lambda n: wire.ruview(VALUES, n), {"node": 2}, "`node`"),
         (lambda n: wire.nexmon(VALUES, n), {"transmitter": wire.STRAY}, "`transmitter`"),
+        (
+            lambda _: b"\x00\x81\x11\xc5" + bytes(40),
+            {"format": "ruview"},
+            "online there, but measures nothing",
+        ),
         (lambda n: wire.nexmon(VALUES, n), {"antenna": 1}, "`antenna`"),
     ],
 )
@@ -61,3 +66,15 @@ def test_dropping_every_packet_is_a_problem_that_names_its_fix(make, settings, f
     """Field report 17."""
     *_, last = published([20] * 10, make, **settings).values()
     assert fix in last.problem
+
+
+@pytest.mark.parametrize("magic", [0xC5110002, 0xC5118100, 0xC511A110])
+def test_what_a_ruview_node_sends_beside_csi_is_no_fault(magic):
+    other = magic.to_bytes(4, "little") + bytes(28)
+    *_, last = published([20] * 10, lambda n: wire.ruview(VALUES, n) if n % 4 else other).values()
+    assert (last.rejected, last.problem) == ({}, None)
+
+
+def test_a_silent_nexmon_link_names_the_missing_address():
+    *_, last = published([0] * 10, format="nexmon").values()
+    assert "ip addr add" in last.problem

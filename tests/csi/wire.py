@@ -1,12 +1,14 @@
 """Made-up packets of each format, written from the devices' descriptions and not with the product's code."""
 
 import base64
+import hmac
 import socket
 import struct
 
 import numpy as np
 
 MAC = "1a:00:00:00:00:00"
+KEY = bytes(range(16))
 STRAY = "de:ad:be:ef:00:01"
 
 
@@ -64,6 +66,28 @@ def ruview(values, sequence=0, node=1, megahertz=2437):
         "<IBBHIIbbBB", 0xC5110001, node, 1, len(values) // 2, megahertz, sequence, -50, -95, 1, 4
     )
     return header + np.int8(values).tobytes()
+
+
+def twelve_bit(values, extended=False):
+    """A C5's legacy field, as the signed bytes that firmware prints."""
+    words = np.array([*values, 0], "<i2")
+    return (words if extended else words & 0x0FFF).view(np.int8).tolist()
+
+
+def record(values, ticks=0, mac=MAC, secondary=0, kind=1, flags=0):
+    source = bytes.fromhex(mac.replace(":", ""))
+    head = struct.pack("<Ibb6sBBBBH", ticks % 2**32, -50, -95, source, 6, secondary, kind, flags, len(values))
+    return head + np.int8(values).tobytes()
+
+
+def with_signature(body, key=KEY):
+    return body + hmac.digest(key, body, "sha256")[:16]
+
+
+def report(records=(), counter=0, ticket=bytes(16), age=0, boot=b"boot one", chip=9, version=1):
+    key_id = hmac.digest(KEY, b"wavewarden key id", "sha256")[:8]
+    head = struct.pack("<2sBB8s8sQ16s", b"WW", version, 1, key_id, boot, counter, ticket)
+    return with_signature(head + struct.pack("<IIIiBBBb", age, 60, 0, 0, chip, 1, 1, -50) + b"".join(records))
 
 
 def espectre(values, sequence=0, chip=3):

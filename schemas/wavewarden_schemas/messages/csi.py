@@ -101,6 +101,8 @@ class LinkHealth(Message):
     """The MAC address that the link follows, where the format names it."""
     channel: int | None = None
     """The Wi-Fi channel, where the format names it."""
+    layout: Text | None = None
+    """The kind of frame and the order of tones that the link follows, in words."""
     sensor: WifiSensorStatus | None = None
     """What is last known of the board, for a link with a key. It outlasts a silence."""
     problem: Text | None = None

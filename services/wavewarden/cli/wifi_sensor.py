@@ -67,6 +67,25 @@ def print_yaml(
     typer.echo(sensor_yaml(load_config(config_file), link, _chip(chip), host, repository), nl=False)
 
 
+@_sensor.command()
+def check(
+    link: LinkName,
+    seconds: Annotated[float, typer.Option(min=5, max=3600, help="How long it takes in all.")] = 300,
+    config_file: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Check a sensor in an empty room and with a walk. The result fits in a bug report."""
+    import asyncio
+
+    from wavewarden.config.loader import load_config
+    from wavewarden.setup.wifi_sensor_check import check_sensor
+
+    config = load_config(config_file)
+    findings = asyncio.run(check_sensor(config, link, seconds, lambda words: typer.echo(words, err=True)))
+    typer.echo("\n".join(findings.lines()))
+    if findings.faults:
+        raise typer.Exit(1)
+
+
 def _chip(typed: str) -> "Chip":
     from wavewarden_schemas.messages.csi import Chip
 

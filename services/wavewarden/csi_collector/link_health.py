@@ -81,6 +81,7 @@ class LinkHealthMonitor:
             rejected=rejected,
             transmitter=origin.transmitter if origin else None,
             channel=origin.channel if origin else None,
+            layout=origin.layout.name if origin else None,
             sensor=self.sensor.status if self.sensor else None,
             problem=problem.text if problem else None,
             problem_detail=problem,

@@ -56,11 +56,16 @@ def plan_sensor(config: Config, room: str, chip: Chip, host: str, repository: st
 
 def sensor_yaml(config: Config, name: str, chip: Chip, host: str, repository: str | None = None) -> str:
     """The YAML of a sensor that is already in the configuration, for flashing it again."""
+    return _yaml(name, sensor_key(config, name), config.links[name].endpoint.port, chip, host, repository)
+
+
+def sensor_key(config: Config, name: str) -> str:
+    """The key of a link. Raises UsageError if there is no such link, or it is no Wi-Fi sensor's."""
     link = config.links.get(name)
     if not (link and link.key):
         sensors = ", ".join(name for name, link in config.links.items() if link.key)
         raise UsageError(f"no Wi-Fi sensor is named {name}", f"the settings have {sensors or 'none'}")
-    return _yaml(name, link.key.get_secret_value(), link.endpoint.port, chip, host, repository)
+    return link.key.get_secret_value()
 
 
 def _zone(config: Config, room: str) -> str:
