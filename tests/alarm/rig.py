@@ -8,6 +8,7 @@ from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine, Resto
 from wavewarden.alarm_router.core.state import EngineState
 from wavewarden.runtime.registry import needed_services
 from wavewarden.sensors.reader import SensorReader
+from wavewarden.sensors.state import Unverified
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.commands import Command
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Evidence, Status
@@ -45,15 +46,22 @@ def configuration(away=None, **alarm):
 
 
 class Rig:
-    def __init__(self, config=None, **alarm):
+    def __init__(self, config=None, *, heard=True, **alarm):
+        """With `heard`, every sensor has reported that it is closed or clear."""
         self.config = config or configuration(**alarm)
         self.now, self.events, self.incidents = 1000.0, [], {}
         self.services = {service: [] for service in needed_services(self.config)}
         self.verdicts = {("link", name): {"active": False} for name in self.config.links}
         self.readers = {name: SensorReader(name, sensor) for name, sensor in self.config.sensors.items()}
         self._sequence, self._beaten, self._supervised = itertools.count(), 0, 0
-        self._start(EngineState(), None)
+        self._start(EngineState(), [])
         self.connection(True)
+        for name in self.readers if heard else ():
+            self.sensor(name, False)
+
+    @property
+    def unix(self):
+        return self.engine.log.unix(self.now)
 
     @property
     def area(self):
@@ -89,10 +97,11 @@ class Rig:
     def sensor(self, name, active, *, retained=False):
         report = {"contact": not active, "occupancy": active, "linkquality": next(self._sequence)}
         report["tamper"] = active and name == "box"
+        report |= dict.fromkeys(("smoke", "gas", "water_leak", "vibration"), active)
         self.hear(name, json.dumps(report).encode(), retained=retained)
 
     def hear(self, name, payload, *, retained=False):
-        self._change(self.readers[name].read(payload, retained=retained))
+        self._change(self.readers[name].read(payload, self.unix, retained=retained))
 
     def pulse(self, name):
         self.sensor(name, True)
@@ -100,7 +109,9 @@ class Rig:
 
     def available(self, name, online):
         self._change(
-            self.readers[name].read_availability("availability", b"online" if online else b"offline")
+            self.readers[name].read_availability(
+                "availability", b"online" if online else b"offline", self.unix
+            )
         )
 
     def verdict(self, kind, source, active, **fields):
@@ -124,11 +135,12 @@ class Rig:
         """Keep only what the database would. The broker is then still to be connected."""
         state = EngineState.model_validate_json(self.engine.state.model_dump_json())
         state.shift(down)
-        self.now += down
+        stopped, self.now = self.unix, self.now + down
         self.readers = {
-            name: SensorReader(name, self.config.sensors[name], it.state) for name, it in self.readers.items()
+            name: SensorReader(name, self.config.sensors[name], it.state.doubted(Unverified.GAP, stopped))
+            for name, it in self.readers.items()
         }
-        self._start(state, self.area.recorder.incident)
+        self._start(state, [it for area in self.engine.areas.values() if (it := area.recorder.incident)])
 
     def wait(self, seconds, step=TICK_SECONDS):
         end = self.now + seconds
@@ -153,9 +165,11 @@ class Rig:
         )
         self.engine.faults.services.update(status, self.now)
 
-    def _start(self, state, incident):
+    def _start(self, state, incidents):
         remembered = {name: reader.state for name, reader in self.readers.items()}
-        self.engine = AlarmEngine(self.config, self.now, 1_800_000_000, Restored(state, remembered, incident))
+        self.engine = AlarmEngine(
+            self.config, self.now, 1_800_000_000, Restored(state, remembered, incidents)
+        )
         self.commands = CommandHandler(self.engine, has_users=True)
 
     def _beat(self):

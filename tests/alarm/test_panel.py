@@ -4,7 +4,7 @@ import pytest
 
 from tests.alarm.rig import Rig
 from wavewarden.alarm_router.core.commands import CommandRefusedError
-from wavewarden.alarm_router.core.events import MAX_TIMELINE
+from wavewarden.alarm_router.core.incidents import MAX_TIMELINE
 from wavewarden.alarm_router.outputs.notifications import is_wanted
 from wavewarden_schemas.config.outputs import Recipient
 from wavewarden_schemas.config.root import Config

@@ -228,6 +228,15 @@ class Alarm(Section):
                 fix = f"zone '{info.zone}' is in no area, so {source.name} would go unwatched; add it to one"
                 raise SettingError(("alarm", "areas"), fix)
 
+    def mode_in(self, area: str | None, mode: Mode) -> ModeSettings:
+        """A mode's settings, with an area's own delays."""
+        own = (
+            self.areas[area].model_dump(include={"exit_delay", "entry_delay"}, exclude_none=True)
+            if area
+            else {}
+        )
+        return self.modes.of(mode).model_copy(update=own)
+
     def rules_by_source(self, sources: Collection[SourceId]) -> dict[SourceId, SourceRules]:
         return {find_source(name, sources): rules for name, rules in self.sources.items()}
 

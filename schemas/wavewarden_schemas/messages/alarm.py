@@ -83,6 +83,8 @@ class Event(Message):
     """The area whose panel it is. Null for the whole house, and in a house with no areas."""
     mode: Mode | None = None
     """The mode that the panel is armed in."""
+    asked_mode: Mode | None = None
+    """For a refusal to arm, the mode that was asked for."""
     hazard: HazardKind | None = None
     """Set when it tells of smoke, gas or water, and not of an intruder."""
     incident: Id | None = None

@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wavewarden_schemas.config.alarm import MOTION_KINDS, Alarm, Role, SourceInfo, SourceRules, Zone
+from wavewarden_schemas.config.alarm import (
+    HAZARD_KINDS,
+    MOTION_KINDS,
+    Alarm,
+    Role,
+    SourceInfo,
+    SourceRules,
+    Zone,
+)
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Mode, SourceKind
+from wavewarden_schemas.messages.alarm import HazardKind, Mode, SourceKind
 from wavewarden_schemas.names import SourceId
 
 _OPENINGS = ("door", "window", "tamper")
 _CONFIRMING_KINDS = ("tag", "walk")
+_RESIDENTS_IN = (Mode.HOME, Mode.NIGHT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +28,11 @@ class Source:
     id: SourceId
     kind: SourceKind
     zone: str | None
+    area: str | None
+    """None for tags and the walker, which roam, and in a house with no areas."""
+    hazard: HazardKind | None
+    sees_pets: bool
+    """Whether a pet can set it off, so that it sounds no siren without other evidence."""
     role: Role
     modes: frozenset[Mode]
     rules: SourceRules
@@ -42,6 +56,15 @@ class Source:
         return self.kind in MOTION_KINDS
 
     @property
+    def may_misfire(self) -> bool:
+        """Whether an empty home can set it off, by sunlight, a pet or a passing lorry."""
+        return self.is_motion or self.kind == "vibration"
+
+    @property
+    def may_block_arming(self) -> bool:
+        return (self.is_opening or self.is_motion) and not (self.rules.shadow or self.rules.allow_open)
+
+    @property
     def confirms_only(self) -> bool:
         return self.kind in _CONFIRMING_KINDS
 
@@ -55,11 +78,15 @@ def sources_of(config: Config, settings: Alarm) -> Iterator[Source]:
     for source, info in infos.items():
         rules, zone_rules = own_rules.get(source, SourceRules()), settings.zones.get(info.zone or "", Zone())
         zone_modes = (mode for mode in Mode if _is_watched(info, settings, mode))
+        hazard = next((kind for kind in HAZARD_KINDS if kind == info.kind), None)
         yield Source(
             id=source,
             kind=info.kind,
             zone=info.zone,
-            role=rules.role or ("instant" if info.kind in ("window", "tamper") else "entry"),
+            area=_area_of(info, settings),
+            hazard=hazard,
+            sees_pets=_sees_pets(info, settings, zone_rules),
+            role="always_on" if hazard else rules.role or _usual_role(info.kind),
             modes=frozenset(zone_modes if rules.modes is None else rules.modes),
             rules=rules,
             zone_rules=zone_rules,
@@ -69,13 +96,36 @@ def sources_of(config: Config, settings: Alarm) -> Iterator[Source]:
         )
 
 
+def _usual_role(kind: SourceKind) -> Role:
+    return "instant" if kind in ("window", "tamper") else "entry"
+
+
+def _area_of(info: SourceInfo, settings: Alarm) -> str | None:
+    """A smoke, gas or water sensor needs no area of its own, and then belongs to the first."""
+    if info.zone is None or not settings.areas:
+        return None
+    homes = (name for name, area in settings.areas.items() if info.zone in area.zones)
+    return next(homes, next(iter(settings.areas)))
+
+
+def _sees_pets(info: SourceInfo, settings: Alarm, zone: Zone) -> bool:
+    if info.kind == "walk":  # it is computed from motion
+        return settings.pets or any(it.pet_roams for it in settings.zones.values())
+    reachable = zone.pet_roams or (settings.pets and not zone.closed_to_pets)
+    return reachable and info.kind in (*MOTION_KINDS, "vibration")
+
+
 def _is_watched(info: SourceInfo, settings: Alarm, mode: Mode) -> bool:
     zones, motion_zones = settings.modes.of(mode).zones, settings.modes.of(mode).motion_zones
     if info.kind in _CONFIRMING_KINDS:  # they roam, so they count only where nobody should be moving at all
         return motion_zones is None
     if zones is not None and info.zone not in zones:
         return False
-    return info.kind in _OPENINGS or motion_zones is None or info.zone in motion_zones
+    if info.kind not in MOTION_KINDS:
+        return True
+    if mode in _RESIDENTS_IN and settings.zones.get(info.zone or "", Zone()).pet_roams:
+        return False
+    return motion_zones is None or info.zone in motion_zones
 
 
 def _origins(source: SourceId, config: Config) -> frozenset[str]:

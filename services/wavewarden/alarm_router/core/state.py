@@ -1,9 +1,11 @@
 """What the engine must still know after a restart. Times are seconds on a steady clock."""
 
+from typing import NamedTuple
+
 from pydantic import ConfigDict, Field
 
 from wavewarden.storage.files import StoredModel
-from wavewarden_schemas.messages.alarm import Mode
+from wavewarden_schemas.messages.alarm import HazardKind, LastAlarm, Mode
 from wavewarden_schemas.names import AlarmState, SourceId
 
 MAIN_AREA = "main"  # the one area of a house that configures none
@@ -36,6 +38,14 @@ class Lockout(StoredModel):
         return seconds
 
 
+class IncidentExtent(NamedTuple):
+    """How many steps, zones and sources an incident held at some moment."""
+
+    steps: int = 0
+    zones: int = 0
+    sources: int = 0
+
+
 class Alert(StoredModel):
     """A pending or triggered alarm. One incident may hold several: each re-trigger starts a new one."""
 
@@ -49,6 +59,42 @@ class Alert(StoredModel):
     sources: list[str] = []
     motion_delay: float | None = None
     """The entry delay that motion started, until a door opens."""
+    since: IncidentExtent = IncidentExtent()
+    """What its incident held before it."""
+    forced_entry: bool = False
+    """Whether a door, window or tamper switch is known to have opened."""
+    hazard: HazardKind | None = None
+
+
+class LoneRecord(StoredModel):
+    """The motion that one source has shown since arming, with nothing else to bear it out."""
+
+    spells: int = 0
+    movements: int = 0
+    """The most that it showed during an alarm."""
+    named: bool = False
+    """Whether it became suspect in this arming."""
+
+
+class Suspect(StoredModel):
+    """A source that has lost trust."""
+
+    until: float
+    reported_by: str | None = None
+    """The user who reported a false alarm from it."""
+    waiting: bool = False
+    """Whether that was while armed, so that it takes effect at disarming."""
+
+
+class MoverRun(StoredModel):
+    """One run of a known mover."""
+
+    limit: float
+    """The end of its allowed time."""
+    until: float
+    """When motion counts again. It is before `limit` once the mover has stopped."""
+    stopped: bool = False
+    overdue: bool = False
 
 
 class PanelState(StoredModel):
@@ -63,6 +109,12 @@ class PanelState(StoredModel):
     alert: Alert | None = None
     prolonged: bool = False
     """Whether an outage has already prolonged an entry delay of this incident."""
+    armed_at: float | None = None
+    """When the exit delay ended, in Unix seconds, as sensors' changes are dated."""
+    last_alarm: LastAlarm | None = None
+    lone: dict[SourceId, LoneRecord] = {}
+    broken_into: bool = False
+    """Whether an opening has sounded the siren since arming. Every source then counts in full."""
 
 
 class EngineState(StoredModel):
@@ -74,12 +126,20 @@ class EngineState(StoredModel):
     lockout: Lockout = Field(default_factory=Lockout)
     data_loss: str = Field(default="", validation_alias="damage", serialization_alias="damage")
     """What was lost with a damaged database. It is shown until a user next disarms."""
+    suspects: dict[SourceId, Suspect] = {}
+    movers: dict[str, MoverRun] = {}
+    transmitters: dict[SourceId, str] = {}
+    """The one that each link followed when it was armed."""
 
     def shift(self, seconds: float) -> None:
         """Move to another steady clock, so that what remained of each delay still remains."""
         for panel in self.areas.values():
             if panel.deadline is not None:
                 panel.deadline += seconds
+        for suspect in self.suspects.values():
+            suspect.until += seconds
+        for run in self.movers.values():
+            run.limit, run.until = run.limit + seconds, run.until + seconds
         if self.lockout.until is not None:
             self.lockout.until += seconds
         self.lockout.last_wrong += seconds

@@ -9,6 +9,10 @@ from wavewarden.alarm_router.core.sources import Source
 from wavewarden_schemas.messages.alarm import EventType
 
 WALK_TEST_SECONDS = 900  # time for a large house; a forgotten test then ends by itself
+_PLACEMENT = (
+    "A Wi-Fi link sees best what crosses the line between its two ends: "
+    "put them on opposite sides of the way through the room, at waist height and clear of metal."
+)
 
 Result = Literal["missed", "glimpsed", "seen"]
 
@@ -18,8 +22,10 @@ class WalkTest:
 
     def __init__(self, emit: Emit, sources: Iterable[Source]) -> None:
         self.results: dict[str, Result] = {}
+        self.seconds: dict[str, float] = {}
+        """For how long each source of Wi-Fi motion has seen the user."""
         self._emit = partial(emit, EventType.WALK_TEST)
-        self._sources = [source for source in sources if not source.confirms_only]
+        self._sources = [source for source in sources if not (source.confirms_only or source.hazard)]
         self._ends: float | None = None
 
     @property
@@ -28,6 +34,7 @@ class WalkTest:
 
     def start(self, now: float) -> None:
         self.results = {source.id: "missed" for source in self._sources}
+        self.seconds = {source.id: 0 for source in self._sources if source.kind in ("link", "wifi_motion")}
         self._ends = now + WALK_TEST_SECONDS
         self._emit("the walk test has started", now, reason="started", delay=WALK_TEST_SECONDS)
 
@@ -36,6 +43,10 @@ class WalkTest:
             self.results[source.id] = result
             verb = "saw you" if result == "seen" else "sees you; keep moving"
             self._emit(f"{source.name} {verb}", now, reason=result, source=source.id, zone=source.zone)
+
+    def add_seconds(self, source: Source, seconds: float) -> None:
+        if self.running:
+            self.seconds[source.id] = round(self.seconds[source.id] + seconds, 1)
 
     def tick(self, now: float) -> None:
         if self._ends is not None and now >= self._ends:
@@ -50,7 +61,15 @@ class WalkTest:
     def summary(self) -> str:
         headings = {"seen": "Seen by", "glimpsed": "Too briefly for an alarm by", "missed": "Not seen by"}
         groups = {
-            heading: [source.name for source in self._sources if self.results.get(source.id) == result]
+            heading: [
+                self._label(source) for source in self._sources if self.results.get(source.id) == result
+            ]
             for result, heading in headings.items()
         }
-        return " ".join(f"{title}: {join_limited(names)[:300]}." for title, names in groups.items() if names)
+        lines = [f"{title}: {join_limited(names)[:300]}." for title, names in groups.items() if names]
+        weak = any(self.results[source] != "seen" for source in self.seconds)
+        return " ".join([*lines, _PLACEMENT] if weak else lines)
+
+    def _label(self, source: Source) -> str:
+        seconds = self.seconds.get(source.id)
+        return f"{source.name} ({seconds:.0f} s of motion)" if seconds else source.name
