@@ -204,6 +204,7 @@ async def test_the_dashboard_follows_the_settings_until_the_user_edits_it(hass, 
                     return f"binary_sensor.{doors[-1]}" in await stored()
 
                 await until(shows_the_last, "the dashboard")
+        assert "wavewarden/lost_router.yaml" in await api.command("blueprint/list", domain="automation")
         edited = json.loads(await stored())
         edited["views"][0]["title"] = "Mine"
         await api.command("lovelace/config/save", url_path=path, config=edited)

@@ -76,7 +76,7 @@ class Supervisor:
         return self
 
     async def __aexit__(self, *_):
-        if self.process:
+        if self.process and self.process.returncode != 0:
             self.kill_app()
             print(self.log.read_text()[-6000:])  # noqa: T201  # shown on failure
         await self._runner.cleanup()

@@ -54,7 +54,7 @@ class HomeAssistant(Section):
     token: SecretStr | None = None
     """An administrator's long-lived access token. Better given as `WAVEWARDEN_HOME_ASSISTANT__TOKEN`."""
     dashboard: bool = True
-    """With `url`, keep a dashboard named Alarm up to date, until you edit it."""
+    """With `url`, add the blueprints, and keep a dashboard named Alarm up to date until you edit it."""
     console_url: Annotated[str, Field(pattern=r"^(https?://|/)[^\s@]+$", max_length=300)] | None = None
     """Where phones find the console. The dashboard and notifications lead there when a code is needed."""
     discovery: bool = True

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from wavewarden.bridge.saved_dashboard import save_dashboard
+from wavewarden.home_assistant.blueprints import add_missing_blueprints
 from wavewarden.home_assistant.dashboard import Dashboard, all_devices
 from wavewarden.home_assistant.recorder import Exclusions, recorder_exclusions
 from wavewarden.home_assistant.websocket import CommandFailedError, HomeAssistantApi
@@ -39,6 +41,9 @@ class Survey:
         await api.subscribe("subscribe_events", on_registry, event_type="entity_registry_updated")
         while (await api.command("get_config"))["state"] != "RUNNING":  # noqa: ASYNC110
             await asyncio.sleep(_STARTING_LOOK_SECONDS)
+        if self._actor.config.home_assistant.dashboard:
+            with suppress(CommandFailedError):  # its configuration folder is read-only
+                await add_missing_blueprints(api)
         while True:
             changed.clear()
             try:
