@@ -218,6 +218,10 @@ class Alarm(Section):
     def _check_areas(self, sources: dict[SourceId, SourceInfo], zones: Collection[str]) -> None:
         homes: dict[str, str] = {}
         for name, area in self.areas.items():
+            if name.casefold() == "alarm":
+                raise SettingError(
+                    ("alarm", "areas", name), "that is the master panel's name; choose another"
+                )
             _check_zones(("areas", name, "zones"), area.zones, zones)
             for zone in area.zones:
                 if homes.setdefault(zone, name) != name:

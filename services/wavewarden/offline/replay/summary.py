@@ -75,7 +75,8 @@ class ReplaySummary:
         listed = sorted(self.alarms, key=lambda alarm: not alarm.siren)[:_MAX_LISTED_ALARMS]
         for alarm in sorted(listed, key=lambda alarm: alarm.time):
             late = " (just before somebody came home)" if alarm.at_homecoming else ""
-            yield f"  {_moment(alarm.time, tz)}  {'siren ' if alarm.siren else 'silent'}  {alarm.detail}{late}"
+            loudness = "siren " if alarm.siren else "silent"
+            yield f"  {_moment(alarm.time, tz)}  {loudness}  {alarm.detail}{late}"
         if more := len(self.alarms) - len(listed):
             yield f"  and {more} more; --json lists every event"
 
