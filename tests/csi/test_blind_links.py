@@ -101,7 +101,7 @@ def test_no_real_recording_of_one_sender_loses_a_verdict(data):
 @pytest.mark.parametrize(
     "carry",
     [
-        lambda values: wire.esp_c5(values),
+        wire.esp_c5,
         lambda values: wire.esp_c5([value & 255 for value in values]),
         lambda values: wire.radar(values, encoded=True),
         lambda values: wire.pcap([wire.ruview(values)]),

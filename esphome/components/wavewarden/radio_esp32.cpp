@@ -68,18 +68,20 @@ void on_csi(void *, wifi_csi_info_t *info) {
     overflows = overflows + 1;  // no other task writes it
 }
 
-// Ask for 802.11n at 20 MHz, whose tones are best known. If that fails, each record still says what it is.
+// Ask for 802.11n at 20 MHz, whose tones are best known. Asking makes Wi-Fi reconnect, so it is done only once.
+// If it is refused, each record still says what it is.
 void narrow() {
   constexpr uint8_t B_G_N = WIFI_PROTOCOL_11B | WIFI_PROTOCOL_11G | WIFI_PROTOCOL_11N;
 #if CONFIG_SOC_WIFI_SUPPORT_5G
   wifi_protocols_t protocols = {.ghz_2g = B_G_N, .ghz_5g = WIFI_PROTOCOL_11A | WIFI_PROTOCOL_11N};
   wifi_bandwidths_t widths = {.ghz_2g = WIFI_BW20, .ghz_5g = WIFI_BW20};
-  narrowed = esp_wifi_set_protocols(WIFI_IF_STA, &protocols) == ESP_OK &&
-             esp_wifi_set_bandwidths(WIFI_IF_STA, &widths) == ESP_OK;
+  const esp_err_t error = esp_wifi_set_protocols(WIFI_IF_STA, &protocols);
+  esp_wifi_set_bandwidths(WIFI_IF_STA, &widths);
 #else
-  narrowed =
-      esp_wifi_set_protocol(WIFI_IF_STA, B_G_N) == ESP_OK && esp_wifi_set_bandwidth(WIFI_IF_STA, WIFI_BW20) == ESP_OK;
+  const esp_err_t error = esp_wifi_set_protocol(WIFI_IF_STA, B_G_N);
+  esp_wifi_set_bandwidth(WIFI_IF_STA, WIFI_BW20);
 #endif
+  narrowed = error != ESP_ERR_WIFI_NOT_INIT && error != ESP_ERR_WIFI_NOT_STARTED;
 }
 
 esp_err_t start_csi(const uint8_t *transmitter) {
@@ -142,7 +144,8 @@ bool setup(uint32_t ping) {
   narrow();
   wifi::global_wifi_component->request_roaming_suppression();  // the radio is deaf while it scans
   queue = xQueueCreate(QUEUE_RECORDS, sizeof(Record));
-  return queue != nullptr && xTaskCreate(ping_forever, "wavewarden", PING_STACK_BYTES, nullptr, PING_PRIORITY, nullptr) == pdPASS;
+  return queue != nullptr &&
+         xTaskCreate(ping_forever, "wavewarden", PING_STACK_BYTES, nullptr, PING_PRIORITY, nullptr) == pdPASS;
 }
 
 Status maintain(bool wanted) {

@@ -1,4 +1,4 @@
-"""The five-minute check of a Wi-Fi sensor: an empty room, then a walk, told in a few lines for a bug report."""
+"""The five-minute check of a Wi-Fi sensor: an empty room, then a walk, in a few lines for a bug report."""
 
 import asyncio
 import statistics
@@ -85,8 +85,8 @@ class SensorFindings:
             chip = CHIP_TITLES[sensor.chip] if sensor.chip else "unknown chip"
             dropped = ", ".join(f"{count} {cause}" for cause, count in health.rejected.items() if count)
             lines += (
-                f"Board: {chip}, component {sensor.firmware}, up {sensor.uptime} s after {sensor.started_by}, "
-                f"{sensor.restarts} restarts, radio error {sensor.radio_error:#x}",
+                f"Board: {chip}, component {sensor.firmware}, up {sensor.uptime} s "
+                f"after {sensor.started_by}, {sensor.restarts} restarts, radio error {sensor.radio_error:#x}",
                 f"Path: channel {health.channel}, signal {sensor.signal} dBm, {health.layout or 'no frames'}",
                 f"Dropped: {sensor.overflows} on the board; here {dropped or 'none'}",
             )
