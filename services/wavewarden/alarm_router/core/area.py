@@ -42,10 +42,10 @@ class Area:
         """The sirens that sound for this area alone."""
         self.trackers, self.recorder = trackers, recorder
         self.sensors = [tracker for tracker in trackers.values() if isinstance(tracker, SensorTracker)]
-        self.panel = Panel(settings, data, recorder, self.clear_evidence)
+        self.panel = Panel(settings, data, recorder, self.clear_evidence, self._before_disarming)
         sources = [tracker.source for tracker in trackers.values()]
         self._trust, self._movers, self._brief = trust, movers, BriefMotion()
-        self._background = Background(self.panel, sources, trust, settings.confirm_window)
+        self._background = Background(self.panel, sources, trust, settings.confirm_window, recorder.log.unix)
         self._corroborator = Corroborator(settings.confirm_window, self._background)
         self._noted: dict[SourceId, float] = {}
 
@@ -88,8 +88,6 @@ class Area:
             memory.clear()
         for tracker in self.trackers.values():
             tracker.reset()
-        if self.panel.data.mode is None:
-            self._trust.on_disarm(self.trackers)
 
     def tick(self, now: float) -> None:
         self.panel.tick(now)
@@ -139,6 +137,15 @@ class Area:
             self._corroborator.forget(alert.sources)
             self._background.clear()
             self.panel.withdraw_alert(f"the motion was {name} setting off", now)
+
+    def _before_disarming(self, now: float) -> None:
+        panel, unix = self.panel, self.recorder.log.unix(now)
+        for source in (tracker.source for tracker in self.trackers.values()):
+            if self._trust.end_watch(
+                source.id, panel.data.armed_at if panel.is_armed_for(source) else None, unix
+            ):
+                detail = f"{source.name} has long been quiet in the empty home, and is trusted again"
+                panel.emit(EventType.NOTICE, detail, now, reason="trust_restored", source=source.id)
 
     def _apply(self, counted: CountedHit, now: float) -> None:
         hit = counted.hit

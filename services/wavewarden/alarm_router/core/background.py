@@ -6,7 +6,7 @@ the user. So an intruder cannot teach it without raising alarms. A break-in undo
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from wavewarden.alarm_router.core.hit import Hit
@@ -45,14 +45,21 @@ class _Spell:
 class Background:
     """Follows each motion source's spells in one area, and says which of them are nothing new."""
 
-    def __init__(self, panel: Panel, sources: Iterable[Source], trust: Trust, window: float) -> None:
-        self._panel, self._trust, self._window = panel, trust, window
+    def __init__(
+        self,
+        panel: Panel,
+        sources: Iterable[Source],
+        trust: Trust,
+        window: float,
+        unix: Callable[[float], float],
+    ) -> None:
+        self._panel, self._trust, self._window, self._unix = panel, trust, window, unix
         self._sources = [source.id for source in sources if source.may_misfire]
         self.clear()
 
     @property
     def next_due(self) -> float:
-        return min(self._due.values(), default=math.inf)
+        return next(iter(self._due.values()), math.inf)  # they fall due in the order of their entry
 
     @property
     def is_restless(self) -> bool:
@@ -108,8 +115,8 @@ class Background:
 
     def tick(self, now: float) -> None:
         """Motion is known to have been alone only once the time for a second source has passed."""
-        for source in [source for source, due in self._due.items() if due <= now]:
-            del self._due[source]
+        while self._due and self.next_due <= now:
+            del self._due[source := next(iter(self._due))]
             if (spell := self._spells[source]).alone and not self._panel.data.broken_into:
                 self._learn(spell, now)
 
@@ -141,9 +148,9 @@ class Background:
         record.spells = min(record.spells + is_new, _SUSPECT_SPELLS)
         if self._trust.is_suspect(source.id):
             if is_new:
-                self._trust.suspect(source.id, now)
+                self._trust.suspect(source.id, self._unix(now))
         elif record.spells == _SUSPECT_SPELLS or spell.last - spell.began >= _SUSPECT_SPELL_SECONDS:
-            self._trust.suspect(source.id, now)
+            self._trust.suspect(source.id, self._unix(now))
             record.named = True
             detail = f"{source.name} is suspect, as it keeps reporting motion that nothing else sees"
             self._tell(f"{detail}. From now on {CONSEQUENCE}", "suspect", now, source)

@@ -1,5 +1,6 @@
 """The alarm's core: sensor changes and detectors' verdicts go in, with the time, and events come out."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -84,8 +85,10 @@ class AlarmEngine:
 
     def next_due(self, now: float) -> float:
         """When `tick` next has work to do, so that a replay can skip idle time."""
-        due = min(self.movers.next_due, *(area.next_due for area in self.areas.values()))
-        busy = any(self.is_watched(source) for source in self._ticking)
+        due = self.movers.next_due if self.state.movers else math.inf
+        for area in self.areas.values():
+            due = min(due, area.next_due)
+        busy = self._ticking and any(map(self.is_watched, self._ticking))
         return min(due, now + TICK_SECONDS) if busy else due
 
     def is_watched(self, source: SourceId) -> bool:
@@ -102,7 +105,7 @@ class AlarmEngine:
     def emit(self, kind: EventType, detail: str, now: float, **fields: Any) -> None:
         """Log an event that concerns the whole house. It joins every open incident."""
         event = self.log.new_event(self.master, kind, detail, now, **fields)
-        recorded = [area.recorder.add(event) for area in self.areas.values()]
+        recorded = [it.recorder.add(event) for it in self.areas.values() if event.area in (None, it.name)]
         self.log.events.append(next((it for it in recorded if it.incident), event))
 
     def on_sensor(self, change: SensorChange, now: float) -> None:
@@ -158,8 +161,6 @@ class AlarmEngine:
             self.movers.tick(now)
         for area in self.areas.values():
             area.tick(now)
-        if self.state.suspects and (expired := self.trust.expired(now)):
-            false_alarms.restore_trust(self, expired, None, now)
 
     def review_faults(self, now: float) -> None:
         """Raise and clear troubles. Call it about once a second."""
@@ -175,7 +176,7 @@ class AlarmEngine:
         return false_alarms.mark(self, incident, user or "a user", now, undo=undo)
 
     def restore_trust(self, source: SourceId, user: str | None, now: float) -> str:
-        return false_alarms.restore_trust(self, [source], user, now)
+        return false_alarms.restore_trust(self, source, user, now)
 
     def checkpoint(self) -> Callable[[], None]:
         """Return a function that restores the present state and incidents, and empties the log."""

@@ -1,6 +1,5 @@
 """What "that was a false alarm" does, and how it is undone."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from wavewarden.alarm_router.core.events import join_limited
@@ -30,20 +29,20 @@ def mark(engine: "AlarmEngine", incident: Incident, user: str, now: float, *, un
         detail = f"{user} took back the report of a false alarm"
     else:
         for source in blamed:
-            engine.trust.distrust(source, user, now, armed=engine.is_armed(source))
+            engine.trust.distrust(source, user, engine.log.unix(now), armed=engine.is_armed(source))
         detail = f"{user} reported a false alarm; {_outcome(engine, blamed)}"
     fields = {"user": user, "incident": incident.id, "reason": "undone" if undo else None}
     engine.emit(EventType.FALSE_ALARM, detail, now, sources=blamed, **fields)
     return detail
 
 
-def restore_trust(engine: "AlarmEngine", sources: Iterable[SourceId], user: str | None, now: float) -> str:
-    if not (restored := engine.trust.restore(sources)):
-        return "no source had lost trust"
-    for panel in engine.state.areas.values():
-        panel.lone = {source: record for source, record in panel.lone.items() if source not in restored}
-    detail = f"trusted again: {join_limited(source.name for source in restored)}"
-    engine.emit(EventType.NOTICE, detail, now, reason="trust_restored", user=user, sources=restored)
+def restore_trust(engine: "AlarmEngine", source: SourceId, user: str | None, now: float) -> str:
+    if not engine.trust.restore([source]):
+        return f"{source.name} had not lost trust"
+    for area in engine.areas_of(source):
+        area.panel.data.lone.pop(source, None)
+    detail = f"{source.name} is trusted again"
+    engine.emit(EventType.NOTICE, detail, now, reason="trust_restored", user=user, source=source)
     return detail
 
 

@@ -28,11 +28,13 @@ class Panel:
         data: PanelState,
         recorder: IncidentRecorder,
         clear_evidence: Callable[[], None],
+        before_disarming: Callable[[float], None],
     ) -> None:
         self.connected = False
         self._modes = {mode: settings.mode_in(recorder.area, mode) for mode in Mode}
         self._disarm_after_siren = settings.disarm_after_siren
         self._recorder, self._clear_evidence = recorder, clear_evidence
+        self._before_disarming = before_disarming
         self.restore(data)
 
     @property
@@ -131,6 +133,7 @@ class Panel:
 
     def disarm(self, user: str, now: float) -> None:
         entry = self.data.alert if self.state is AlarmState.PENDING else None
+        self._before_disarming(now)
         for field, value in PanelState(user=user):  # in place, because the engine's state holds it
             setattr(self.data, field, value)
         self._clear_evidence()
@@ -307,6 +310,7 @@ class Panel:
     def _end_alarm(self, now: float) -> None:
         data = self.data
         if self._will_disarm:
+            self._before_disarming(now)
             data.mode, data.user, data.bypassed, data.prolonged = None, None, [], False
         data.state, data.deadline, data.alert = armed_in(data.mode), None, None
         self._tell_siren(now)

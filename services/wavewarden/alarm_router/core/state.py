@@ -79,7 +79,10 @@ class LoneRecord(StoredModel):
 class Suspect(StoredModel):
     """A source that has lost trust."""
 
-    until: float
+    since: float = 0
+    """When it last gave cause, in Unix seconds."""
+    quiet: float = 0
+    """For how many seconds it has been watched since."""
     reported_by: str | None = None
     """The user who reported a false alarm from it."""
     waiting: bool = False
@@ -136,8 +139,6 @@ class EngineState(StoredModel):
         for panel in self.areas.values():
             if panel.deadline is not None:
                 panel.deadline += seconds
-        for suspect in self.suspects.values():
-            suspect.until += seconds
         for run in self.movers.values():
             run.limit, run.until = run.limit + seconds, run.until + seconds
         if self.lockout.until is not None:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from wavewarden.alarm_router.core.state import EngineState, Suspect
 from wavewarden_schemas.names import SourceId
 
-SUSPECT_SECONDS = 14 * 86_400.0  # trust returns after so long with no lone motion; two weekly routines
+QUIET_SECONDS = 100 * 3600.0  # of armed time with no lone motion bring trust back; two working weeks
 CONSEQUENCE = "it raises an alarm alone only for lasting motion, and still counts with other sources"
 
 
 class Trust:
-    """The suspect sources of the whole house. They are part of the stored state."""
+    """The suspect sources of the whole house. They are part of the stored state. Times are Unix seconds."""
 
     def __init__(self, state: EngineState) -> None:
         self._state = state
@@ -30,23 +30,26 @@ class Trust:
 
     def suspect(self, source: SourceId, now: float) -> None:
         """Note lone motion. It makes a source suspect, or keeps it so."""
-        known = self._state.suspects.get(source) or Suspect(until=now)
-        changes = {"until": now + SUSPECT_SECONDS, "waiting": False}
-        self._state.suspects[source] = known.model_copy(update=changes)
+        known = self._state.suspects.get(source)
+        self._state.suspects[source] = Suspect(since=now, reported_by=known.reported_by if known else None)
 
     def distrust(self, source: SourceId, user: str, now: float, *, armed: bool) -> None:
         """Take a user's word. Nothing weakens an armed panel, so then it waits for disarming."""
         waiting = armed and not self.is_suspect(source)
-        self._state.suspects[source] = Suspect(until=now + SUSPECT_SECONDS, reported_by=user, waiting=waiting)
+        self._state.suspects[source] = Suspect(since=now, reported_by=user, waiting=waiting)
 
-    def on_disarm(self, sources: Iterable[SourceId]) -> None:
-        for source in sources:
-            if suspect := self._state.suspects.get(source):
-                suspect.waiting = False
+    def end_watch(self, source: SourceId, armed_at: float | None, now: float) -> bool:
+        """Count an arming that ends, and say whether the source has earned its trust back.
+
+        `armed_at` is None if it was not watched, since only an empty room shows whether it has settled.
+        """
+        if not (suspect := self._state.suspects.get(source)):
+            return False
+        suspect.waiting = False
+        if armed_at is not None:
+            suspect.quiet += max(now - max(armed_at, suspect.since), 0)
+        return suspect.quiet >= QUIET_SECONDS and bool(self.restore([source]))
 
     def restore(self, sources: Iterable[SourceId]) -> list[SourceId]:
         """Trust these again, and return those that had lost it."""
         return [source for source in sources if self._state.suspects.pop(source, None)]
-
-    def expired(self, now: float) -> list[SourceId]:
-        return [source for source, suspect in self._state.suspects.items() if suspect.until <= now]

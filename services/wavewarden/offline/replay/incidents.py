@@ -31,7 +31,7 @@ def replay_incident(
     end = incident.ended or last + _LONGEST_DELAY_SECONDS
     history = History.of(config, _sensor_states(changes))
     links = [_link_evidence(name, changes, end) for name in config.links]
-    state = EngineState(suspects={SourceId(source): Suspect(until=end + 1) for source in suspects})
+    state = EngineState(suspects={SourceId(source): Suspect(since=end) for source in suspects})
     events = Player(config, state).play(history, [Period(start, end)], links, mode=incident.mode)
     summary = ReplaySummary.of(events)
     return "siren" if summary.sirens else "silent alarm" if summary.alarms else "no alarm"
