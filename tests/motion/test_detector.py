@@ -8,7 +8,7 @@ from tests.motion.rooms import PLAIN, simulated, with_margins
 from wavewarden.svm_detector.detector import MAX_DRIFT, Detector, SequenceFilter
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 
-SECOND = 5  # windows
+SECOND = 4  # windows
 HOUR = 3600 * SECOND
 
 

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from wavewarden_schemas.config.links import Sensitivity
 from wavewarden_schemas.messages.base import Id, Message, Request
+from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.method import Method
 from wavewarden_schemas.names import Name, Text
 
@@ -52,6 +53,8 @@ class Features(Message):
     """Wi-Alarm's alpha and beta. Empty if the window is unfit."""
     unfit: Text = ""
     """Why the window has no features."""
+    unfit_detail: Problem | None = None
+    """The same cause as data."""
 
 
 class Score(Message):
@@ -74,6 +77,8 @@ class Motion(Score):
 
     problem: Text | None = None
     """Why there is no verdict, or what else is wrong with the link. Null when all is well."""
+    problem_detail: Problem | None = None
+    """The same problem as data."""
 
 
 class Tuning(Message):

@@ -10,7 +10,7 @@ import numpy as np
 from wavewarden.csi_collector.packet import Drop, Origin, Packet
 from wavewarden.csi_collector.tones import Amplitudes
 from wavewarden.csi_collector.transmitter_selector import TransmitterSelector
-from wavewarden.csi_collector.window_shape import HOP_SECONDS, LONGEST_SECONDS, select
+from wavewarden.csi_collector.window_shape import HOP_SECONDS, select
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.csi import Window
 
@@ -108,19 +108,22 @@ class Windower:
         self.due = self.due + HOP_SECONDS if last.time < self.due + HOP_SECONDS else last.time + HOP_SECONDS
         if (amplitudes := self._decode_waiting(last.origin)) is None:
             return None
-        chosen = select(self._times)
+        times, end = self._times, self._times.item(-1)
+        chosen = select(times)
+        first = chosen.start if isinstance(chosen, slice) else chosen[0]
+        self._times, self._amplitudes = times[first:], amplitudes[first:]  # no later window starts earlier
         self._sequence += 1
         return Window(
             link=self._link,
             stream=self._stream,
             sequence=self._sequence,
-            time=round(float(self._times[-1]), 6),
-            elapsed=self._times[-1] - self._began,
+            time=round(end, 6),
+            elapsed=end - self._began,
             transmitter=last.origin.transmitter,
             channel=last.origin.channel,
             antennas=amplitudes.shape[1],
             tones=amplitudes.shape[2],
-            offsets=(self._times[chosen] - self._times[-1]).astype("<f4").tobytes(),
+            offsets=(times[chosen] - end).astype("<f4").tobytes(),
             amplitudes=amplitudes[chosen].astype("<f4", copy=False).tobytes(),
         )
 
@@ -139,12 +142,11 @@ class Windower:
             return None
         self.packets += len(times)
         if self._amplitudes is None:
-            self._began = times[0]
+            self._began = times.item(0)
         else:
-            kept = self._times.searchsorted(times[-1] - LONGEST_SECONDS)
-            times = np.concatenate((self._times[kept:], times))
-            amplitudes = np.concatenate((self._amplitudes[kept:], amplitudes))
-        self._times, self._amplitudes = np.maximum.accumulate(times), amplitudes
+            times = np.concatenate((self._times, times))
+            amplitudes = np.concatenate((self._amplitudes, amplitudes))
+        self._times = np.maximum.accumulate(times)
         return amplitudes
 
 

@@ -19,6 +19,7 @@ class EvidencePublisher:
         self._kind: EvidenceKind = kind
         self._latest: dict[str, Evidence] = {}
         self._changed_at: dict[str, float] = {}
+        self._headrooms: dict[str, float] = {}  # the highest since each source's last message
         self._run, self._sequence = new_id(), itertools.count()  # also new after a reload
         actor.every(HEARTBEAT_SECONDS, self._repeat)
 
@@ -29,18 +30,23 @@ class EvidencePublisher:
         *,
         origins: Sequence[str],
         score: float | None = None,
+        headroom: float | None = None,
         zone: str | None = None,
+        transmitter: str | None = None,
         detail: str = "",
     ) -> None:
         """Note the present verdict. Only a change is sent at once, so this suits every window."""
+        if headroom is not None:
+            self._headrooms[source] = max(headroom, self._headrooms.get(source, headroom))
         evidence = Evidence(
             kind=self._kind,
             source=source,
             run=self._run,
-            sequence=0,  # set on sending, as `held` is
+            sequence=0,  # set on sending, as `held` and `headroom` are
             active=active,
             score=score,
             zone=zone,
+            transmitter=transmitter,
             origins=list(origins),
             detail=detail,
         )
@@ -55,5 +61,11 @@ class EvidencePublisher:
 
     def _send(self, source: str) -> None:
         held = round(self._actor.clock.now() - self._changed_at[source], 3)
-        evidence = self._latest[source].model_copy(update={"sequence": next(self._sequence), "held": held})
-        self._actor.publish(_TOPICS[self._kind], evidence, source=source)
+        update = {
+            "sequence": next(self._sequence),
+            "held": held,
+            "headroom": self._headrooms.pop(source, None),
+        }
+        self._actor.publish(
+            _TOPICS[self._kind], self._latest[source].model_copy(update=update), source=source
+        )

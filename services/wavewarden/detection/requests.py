@@ -1,16 +1,35 @@
 """The rules for requests to a detector: none may weaken an armed system, and each refusal is announced."""
 
+import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Literal, TypeVar
 
 from wavewarden.detection.arming import ArmedState
 from wavewarden.errors import WavewardenError
+from wavewarden.home_assistant.discovery import Entity, entity
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.requests import Reply, serve
-from wavewarden_schemas.names import WALKER
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.names import WALKER, Service
 from wavewarden_schemas.topics.base import R, RequestTopic
+from wavewarden_schemas.topics.service import NOTICE
 
 T = TypeVar("T")
+
+
+def refusal_entities(config: Config, service: Service, subject: str) -> dict[str, Entity]:
+    """An event entity for the refusals that concern one link, one tag or the walker.
+
+    With an `alarm:` section there is none, because the panel's own event entity shows every notice.
+    """
+    if config.alarm:
+        return {}
+    ours = f"value_json.subject == {json.dumps(subject, ensure_ascii=False)}"
+    shown = "{'event_type': 'refused', 'detail': value_json.detail}"
+    template = f"{{{{ {shown} | to_json if {ours} and value_json.event_type.endswith('_refused') else '' }}}}"
+    topic = NOTICE.path(config.mqtt.prefix, service=service)
+    options = {"state_topic": topic, "value_template": template, "event_types": ["refused"]}
+    return {"refusal": entity("event", "Refused request", entity_category="diagnostic", **options)}
 
 
 class DetectorRequests:

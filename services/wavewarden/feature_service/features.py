@@ -3,7 +3,8 @@
 A moving body changes the channel smoothly across tones, and the change lasts from one packet to the next.
 Noise does neither. Receivers add gain steps, stray packets and flips between two profiles, so each packet
 is divided by its own mean, and sizes are low quantiles and directions are unit vectors, which a few wild
-packets cannot move. This runs for every window of every link, so it keeps its numpy calls few.
+packets cannot move. This runs for every window of every link, so it keeps its numpy calls few,
+and prefers methods such as `dot` and `sort`, which cost half of what the operators and functions do.
 """
 
 import math
@@ -12,8 +13,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from wavewarden.errors import WavewardenError
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.messages.motion import Features
+from wavewarden_schemas.messages.service import Problem
+from wavewarden_schemas.names import SourceId
 
 Array = NDArray[np.float32]
 
@@ -25,43 +29,62 @@ MAX_ACCEPTED_PACKETS = 10_000  # in a window from any client; the collector's ho
 MAX_AMPLITUDE = 1e15  # its square still fits a float32
 PAPER_SECONDS = 1.0  # Wi-Alarm's window
 
-TOO_SLOW = f"too slow: a verdict needs at least {MIN_RATE} packets a second"
+_CAUSES = {
+    "filling": ("waiting for enough packets", ""),
+    "too_slow": (f"too slow: a verdict needs at least {MIN_RATE} separate packets a second", ""),
+    "too_few_tones": (f"too few tones: at least {MIN_TONES} are needed", ""),
+    "same_csi": ("the radio repeats the same CSI", "restart it"),
+}
 
 _STRIDE_SECONDS = 0.09  # a walker changes the channel within this time; breathing and drift hardly do
-_SPARSE_SECONDS = 2.0  # for each window of a stream, ten times the usual
+_SPARSE_SECONDS = 2.0  # for each window of a stream, eight times the usual
 _RECENT_PACKETS = 45  # about what a slow link's window holds; the built-in model was trained with it
-_FLOOR = 1e-7  # far below any receiver's noise
+_SHORTEST_LAG = 3  # packets; with fewer, neighbouring changes would share their noise
+_LEAST_BEND = 1e-7  # far below any receiver's noise
 _USUAL_NOISE = 1e-4  # a good ESP32's; without it a cleaner receiver would magnify harmless tremors
 _TINY = np.float32(1e-12)
 
 
-class UnfitError(Exception):
-    """The packets cannot tell motion from quiet; the message says why."""
+class UnfitError(WavewardenError):
+    """The packets cannot tell motion from quiet. `code` names the cause for programs."""
+
+    def __init__(self, code: str, cause: str = "") -> None:
+        super().__init__(*_CAUSES.get(code, (cause, "")))
+        self.code = code
 
 
 def extract(window: Window) -> Features:
     offsets, amplitudes = unpack(window)
-    span = -float(offsets[0])
-    rate = (len(offsets) - 1) / max(span, MIN_SECONDS)
-    default, paper, unfit = [], [], ""
+    span = -offsets.item(0)
+    default, paper, problem = [], [], None
     try:
+        _check_stream(window, len(offsets))
         default = default_features(amplitudes, span)
-        paper = paper_features(amplitudes[min(offsets.searchsorted(-PAPER_SECONDS), len(offsets) - 2) :])
+        first = 0 if span <= PAPER_SECONDS else min(offsets.searchsorted(-PAPER_SECONDS), len(offsets) - 2)
+        paper = paper_features(amplitudes[first:])
     except UnfitError as error:
-        # A window of one packet shows no rate, but the time that the stream took for each window does.
-        sparse = len(offsets) == 1 and window.elapsed > _SPARSE_SECONDS * (window.sequence + 1)
-        unfit = TOO_SLOW if sparse else str(error)
+        subject = SourceId.of("link", window.link)
+        problem = Problem(subject=subject, code=error.code, cause=error.cause, fix=error.fix)
     return Features(
         link=window.link,
         stream=window.stream,
         sequence=window.sequence,
         time=window.time,
         transmitter=window.transmitter,
-        rate=rate,
+        rate=(len(offsets) - 1) / max(span, MIN_SECONDS),
         default=default,
         paper=paper,
-        unfit=unfit,
+        unfit=problem.text if problem else "",
+        unfit_detail=problem,
     )
+
+
+def _check_stream(window: Window, count: int) -> None:
+    if window.unfit:
+        raise UnfitError("unfit_packets", window.unfit)
+    # A window of one packet shows no rate, but the time that the stream took for each window does.
+    if count == 1 and window.elapsed > _SPARSE_SECONDS * (window.sequence + 1):
+        raise UnfitError("too_slow")
 
 
 def unpack(window: Window) -> tuple[Array, Array]:
@@ -78,88 +101,88 @@ def unpack(window: Window) -> tuple[Array, Array]:
 def paper_features(amplitudes: Array) -> list[float]:
     """Wi-Alarm's alpha and beta: the mean amplitude, and each tone's variance averaged over tones."""
     raw = amplitudes[:, 0] if amplitudes.shape[1] == 1 else amplitudes.mean(axis=1)
-    means = _averager(len(raw)) @ raw
+    means = _averager(len(raw)).dot(raw)
     spread = (raw - means).ravel()
-    return [_mean(means), float(spread @ spread) / spread.size]
+    return [float(means.dot(_averager(len(means)))), float(spread.dot(spread)) / spread.size]
 
 
 def default_features(amplitudes: Array, span: float) -> list[float]:
     """The features of `FEATURE_NAMES["default"]`, for packets x antennas x tones over `span` seconds."""
     count, antennas, tones = amplitudes.shape
     if tones < MIN_TONES:
-        raise UnfitError(f"too few tones: at least {MIN_TONES} are needed")
+        raise UnfitError("too_few_tones")
     if count < MIN_PACKETS or not span >= MIN_SECONDS:
-        slow = span > 1 and count < (MIN_RATE + 1) * span
-        raise UnfitError(TOO_SLOW if slow else "waiting for enough packets")
+        raise UnfitError("too_slow" if span > 1 and count < (MIN_RATE + 1) * span else "filling")
     shapes, bands = _shapes(amplitudes), _bands(antennas, tones)
-    steps = shapes[:, 1:] - shapes[:, :-1]
-    step_sizes = bands @ (steps * steps)
-    ordered = np.sort(step_sizes)
-    if ordered[0, 0] < _TINY:  # a repeated packet would pass for a change that lasts
-        fresh = np.append(True, step_sizes[0] >= _TINY)
+    steps = shapes[1:] - shapes[:-1]
+    steps *= steps
+    step_sizes = bands.dot(steps.T)
+    step_sizes.sort()
+    if step_sizes.item(0) < _TINY:  # a repeated packet would pass for a change that lasts
+        fresh = np.append(True, steps.dot(bands[0]) >= 2 * _TINY)
         if fresh.sum() < MIN_PACKETS:
-            raise UnfitError("the radio repeats the same CSI; restart it")
+            raise UnfitError("same_csi")
         return default_features(amplitudes[fresh], span)
 
     rate = (count - 1) / span
     stride = min(max(1, round(_STRIDE_SECONDS * rate)), count // 4)
-    rows = len(shapes) // 3
-    smooth = shapes[:rows]
-    strides = smooth[:, stride:] - smooth[:, :-stride]
-    bends = strides[:, stride:] - strides[:, :-stride]
-    small_bend, _ = _quartiles(bands[0, :rows] @ (bends * bends))
-    smooth_step, rough_step = ordered[:, count // 4].tolist()
-    strength = math.log10(small_bend + _FLOOR)
+    columns = shapes.shape[1] // 3
+    # Each shape counts by its own noise, since some receivers jitter in one shape only, such as the tilt.
+    noise = _medians(steps[:, :columns]) + _TINY
+    even = shapes[:, :columns] / np.sqrt(noise)
+    strides = even[stride:] - even[:-stride]
+    bends = strides[stride:] - strides[:-stride]
+    bends *= bends
+    small_bend, _ = _quartiles(bends.dot(noise))
+    smooth_step, rough_step = step_sizes[:, count // 4].tolist()
+    strength = math.log10(small_bend / antennas + _LEAST_BEND)
     smoothness = math.log10((smooth_step + _USUAL_NOISE) / (rough_step + _USUAL_NOISE))
-    return [strength, smoothness, *_continuity(smooth, steps[:rows], max(3, stride)), math.log10(rate)]
+    lagged = strides if stride >= _SHORTEST_LAG else even[_SHORTEST_LAG:] - even[:-_SHORTEST_LAG]
+    continuity = _continuity(even - _medians(even), lagged[-_RECENT_PACKETS:])
+    return [strength, smoothness, *continuity, math.log10(rate)]
 
 
-def _continuity(smooth: Array, steps: Array, lag: int) -> tuple[float, ...]:
+def _continuity(departures: Array, lagged: Array) -> tuple[float, ...]:
     """Five measures of whether the change lasts, all free of scale.
 
     Three say how well neighbouring packets agree on a direction: 0 for noise, and up to 1 for motion.
-    Coherence looks from the window's median, so it answers at once. Persistence looks from `lag` packets
+    Coherence looks from the window's median, so it answers at once. Persistence looks from a few packets
     earlier, so a single step in the channel hardly moves it. Residue looks from the nearer of two profiles,
     so a transmitter that switches antennas leaves it at 0. Growth says how much larger the lagged changes
     are than one step's, and unevenness how much their sizes differ.
     """
-    shapes, count = smooth.shape
-    # Each shape counts by its own noise, since some receivers jitter in one shape only, such as the tilt.
-    even: Array = smooth / np.sqrt(_medians(steps * steps) + _TINY)
-    departures, recent = even - _medians(even), even[:, -_RECENT_PACKETS - lag :]
-    lagged = recent[:, lag:] - recent[:, :-lag]
-    changes = np.concatenate((departures, _from_nearer_profile(departures), lagged), axis=1)
-    sizes = _averager(shapes) @ (changes * changes) + _TINY
-    changes /= np.sqrt(sizes)
-    cosines = _averager(shapes) @ (changes[:, 1:] * changes[:, :-1])
-    small, large = _quartiles(sizes[2 * count :])
-    return (
-        _mean(cosines[: count - 1]),
-        _mean(cosines[2 * count :]),
-        _mean(cosines[count : 2 * count - 1]),
-        math.log10(small),
-        math.log10(large / small),
-    )
+    count, shapes = departures.shape
+    average = _averager(shapes)
+    changes = np.concatenate((departures, _from_nearer_profile(departures), lagged))
+    lengths = np.sqrt((changes * changes).dot(average) + _TINY)
+    cosines = (changes[1:] * changes[:-1]).dot(average) / (lengths[1:] * lengths[:-1])
+    coherence, residue, persistence = _part_averager(count, len(lagged)).dot(cosines).tolist()
+    small, large = _quartiles(lengths[2 * count :])
+    return coherence, persistence, residue, 2 * math.log10(small), 2 * math.log10(large / small)
 
 
 def _from_nearer_profile(departures: Array) -> Array:
     """Split the packets in two along their main lasting change, and centre each part by itself."""
-    units = departures / np.sqrt(_averager(len(departures)) @ (departures * departures) + _TINY)
-    lasting = units[:, 1:] @ units[:, :-1].T
-    places = (lasting @ lasting[lasting.diagonal().argmax()]) @ departures  # near its first eigenvector
-    ordered, margin = np.sort(places), len(places) // 12
-    upper = places > (ordered.item(margin) + ordered.item(-1 - margin)) / 2
-    if not 0 < np.count_nonzero(upper) < len(upper):
+    count, shapes = departures.shape
+    units = departures.T / np.sqrt((departures * departures).dot(_averager(shapes)) + _TINY)
+    lasting = units[:, 1:].dot(units[:, :-1].T)
+    places = departures.dot(lasting.dot(lasting[lasting.diagonal().argmax()]))  # near its first eigenvector
+    order, margin = places.argsort(), count // 12
+    middle = (places.item(order.item(margin)) + places.item(order.item(-1 - margin))) / 2
+    upper = places > middle
+    if not 0 < (split := count - np.count_nonzero(upper)) < count:
         return departures
-    centred: Array = departures - np.where(
-        upper, _medians(departures[:, upper]), _medians(departures[:, ~upper])
-    )
+    ordered = departures.take(order, axis=0)
+    profiles = np.array((_medians(ordered[:split]), _medians(ordered[split:])))
+    centred: Array = departures - profiles.take(upper.view(np.int8), axis=0)
     return centred
 
 
-def _medians(rows: Array) -> Array:
-    """The median of each row, as a column."""
-    return np.sort(rows)[:, rows.shape[1] // 2, None]
+def _medians(packets: Array) -> Array:
+    """The median of each column."""
+    rows = packets.T.copy()
+    rows.sort()
+    return rows[:, len(packets) // 2]
 
 
 def _quartiles(values: Array) -> tuple[float, float]:
@@ -168,16 +191,12 @@ def _quartiles(values: Array) -> tuple[float, float]:
     return values.item(len(values) // 4), values.item(len(values) * 3 // 4)
 
 
-def _mean(values: Array) -> float:
-    return float(values @ _averager(len(values)))
-
-
 def _shapes(amplitudes: Array) -> Array:
-    """Each packet's profile, free of gain, as shapes x packets: a third smooth ones, then rough ones."""
+    """Each packet's profile, free of gain, as packets x shapes: a third smooth ones, then rough ones."""
     count, antennas, tones = amplitudes.shape
-    parts = (_cosines(tones) @ amplitudes.reshape(-1, tones).T).reshape(-1, count, antennas)
+    parts = _cosines(tones).dot(amplitudes.reshape(-1, tones).T)
     shapes: Array = parts[1:] / (parts[0] + _TINY)
-    return shapes.transpose(0, 2, 1).reshape(-1, count)
+    return shapes.reshape(-1, count, antennas).transpose(1, 0, 2).reshape(count, -1)
 
 
 @lru_cache(maxsize=64)
@@ -202,3 +221,12 @@ def _bands(antennas: int, tones: int) -> Array:
 def _averager(count: int) -> Array:
     """Weights whose product with a small array is its mean, in a fraction of the time of `mean`."""
     return np.full(count, 1 / count, np.float32)
+
+
+@lru_cache(maxsize=256)
+def _part_averager(count: int, lagged: int) -> Array:
+    """Weights for the three means of `_continuity`. They leave out the pairs that straddle two parts."""
+    weights = np.zeros((3, 2 * count + lagged - 1), np.float32)
+    for row, (start, length) in enumerate(((0, count), (count, count), (2 * count, lagged))):
+        weights[row, start : start + length - 1] = 1 / (length - 1)
+    return weights

@@ -9,8 +9,9 @@ from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.state_publisher import StatePublisher
 from wavewarden.svm_detector.calibration_requests import CalibrationManager, serve_calibration
+from wavewarden.svm_detector.detector import link_problem
 from wavewarden.svm_detector.entities import devices
-from wavewarden.svm_detector.link import LinkDetector
+from wavewarden.svm_detector.link import FILLING_SECONDS, LinkDetector
 from wavewarden.timing import RECORDER_SECONDS
 from wavewarden_schemas.messages.csi import LinkHealth
 from wavewarden_schemas.messages.motion import Features, Motion, Score
@@ -39,13 +40,18 @@ class SvmDetector(Actor):
         for name in names:
             self.subscribe(FEATURES, self._on_features, link=name)
             self.subscribe(LINK_HEALTH, self._on_health, link=name)
+        # After a reload each link's retained state stands until its first window has filled.
+        self._settling = set(names) if self.reloaded else set()
+        self.after(FILLING_SECONDS, self._settling.clear)
         self._check_silence()
         self.every(0.5, self._check_silence)
 
     def stop(self) -> None:
+        self._settling = set()
         for manager in self._managers.values():
             manager.abort(_STOPPED)
-            manager.link.verdict, manager.link.health = manager.link.detector.unknown(_STOPPED), None
+            stopped = link_problem(manager.link.name, "stopped", _STOPPED)
+            manager.link.verdict, manager.link.health = manager.link.detector.unknown(stopped), None
             self._report(manager.link)
 
     def _on_panel(self) -> None:
@@ -79,9 +85,19 @@ class SvmDetector(Actor):
             self._report(manager.link)
 
     def _report(self, link: LinkDetector) -> None:
-        name, zone, now = link.name, link.settings.zone, self.clock.wall()
         motion, score, threshold, _ = link.verdict
-        problem = link.problem or self._managers[name].file_problem
-        self._evidence.report(name, motion, origins=[link.source], score=score, zone=zone, detail=link.reason)
-        state = Motion(link=name, time=now, motion=motion, score=score, threshold=threshold, problem=problem)
-        self._states.publish(MOTION, state, fingerprint=(motion, problem), link=name)
+        if motion is None and link.name in self._settling:
+            return
+        self._settling.discard(link.name)
+        problem = link.problem or self._managers[link.name].file_problem
+        self._evidence.report(link.name, **link.reading())
+        state = Motion(
+            link=link.name,
+            time=self.clock.wall(),
+            motion=motion,
+            score=score,
+            threshold=threshold,
+            problem=problem.text if problem else None,
+            problem_detail=problem,
+        )
+        self._states.publish(MOTION, state, fingerprint=(motion, problem), link=link.name)

@@ -47,9 +47,9 @@ class CalibrationManager:
         self.publish_tuning()
 
     @property
-    def file_problem(self) -> str | None:
+    def file_problem(self) -> Problem | None:
         """Why the configured model or the stored calibration is not in use."""
-        return problem.text if (problem := self._model_problem or self._store.problem) else None
+        return self._model_problem or self._store.problem
 
     def on_calibrate(self, request: Calibrate, reply: Reply) -> None:
         if request.action == "cancel":

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
+from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.method import Method
-
-OTHER_FEATURES = "feature-service computes other features than this release reads; update both"
+from wavewarden_schemas.names import SourceId
 
 # Chosen on the recordings of docs/accuracy/motion.md; those for drift, on simulated input alone.
 # A score is an SVM margin: about -1 in a quiet room and 1 for clear motion.
@@ -32,12 +32,16 @@ _MARGIN_BIAS = (0.15, -0.5)  # score
 
 
 class MotionVerdict(NamedTuple):
-    """The judgement of one window. Where `motion` is None, `reason` says why."""
+    """The judgement of one window. Where `motion` is None, `problem` says why."""
 
     motion: bool | None
     score: float | None
     threshold: float
-    reason: str = ""
+    problem: Problem | None = None
+
+    @property
+    def reason(self) -> str:
+        return self.problem.text if self.problem else ""
 
 
 class SequenceFilter:
@@ -99,12 +103,12 @@ class Detector:
         drifted = min(max(self._base, self._typical + CLEARANCE), self._base + MAX_DRIFT)
         return round(min(max(drifted - offset, LOWEST_THRESHOLD), HIGHEST_THRESHOLD), 3)
 
-    def unknown(self, reason: str) -> MotionVerdict:
-        return MotionVerdict(None, None, self.threshold, reason)
+    def unknown(self, problem: Problem) -> MotionVerdict:
+        return MotionVerdict(None, None, self.threshold, problem)
 
     def judge(self, features: Features) -> MotionVerdict:
         if not (vector := self.model.vector(features)):
-            return self.unknown(features.unfit or OTHER_FEATURES)
+            return self.unknown(_why_unfit(features))
         margin, threshold = self.model.margin(vector), self.threshold
         if self.model.method == Method.PAPER:  # as published, each window stands alone
             return MotionVerdict(margin > threshold, round(margin, 3), threshold)
@@ -131,6 +135,17 @@ class Detector:
             self._last_motion = self._time
         elif self._time - self._last_motion > min(hold, _HOLD_SHARE * (self._last_motion - self._began)):
             self._began = None
+
+
+def link_problem(link: str, code: str, cause: str, fix: str = "") -> Problem:
+    return Problem(subject=SourceId.of("link", link), code=code, cause=cause, fix=fix)
+
+
+def _why_unfit(features: Features) -> Problem:
+    if features.unfit:
+        return features.unfit_detail or link_problem(features.link, "unfit_packets", features.unfit)
+    cause = "feature-service computes other features than this release reads"
+    return link_problem(features.link, "other_features", cause, "update both")
 
 
 def _slowness(rate: float) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from wavewarden.detection.requests import refusal_entities
 from wavewarden.home_assistant.discovery import (
     Device,
     Entity,
@@ -12,6 +13,7 @@ from wavewarden.home_assistant.discovery import (
     state_options,
 )
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.motion import CALIBRATE, MOTION, SET_SENSITIVITY, TUNING
 
 _BUTTONS = {
@@ -25,6 +27,7 @@ _BUTTONS = {
 def devices(config: Config) -> Iterator[Device]:
     for name, link in config.links.items():
         entities = _verdict(config.mqtt.prefix, name) | _calibration(config.mqtt.prefix, name)
+        entities |= refusal_entities(config, Service.SVM_DETECTOR, name)
         yield Device("link", name, "Wi-Fi link", entities, area=link.zone)
 
 

@@ -1,14 +1,29 @@
 """All that the detector knows of one link."""
 
-from wavewarden.svm_detector.detector import VERDICT_EXPIRY_SECONDS, Detector, SequenceFilter
+from typing import TypedDict
+
+from wavewarden.svm_detector.detector import VERDICT_EXPIRY_SECONDS, Detector, SequenceFilter, link_problem
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden.svm_detector.stored import LinkCalibration
 from wavewarden_schemas.config.links import Link
 from wavewarden_schemas.messages.csi import LinkHealth
 from wavewarden_schemas.messages.motion import Features
+from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import SourceId
 
-NO_DATA = "no data; check the radio, csi-collector and feature-service"
+FILLING_SECONDS = 5.0  # the slowest link needs 4 s to fill the first window of a new stream
+
+
+class LinkReading(TypedDict):
+    """The fields of `Evidence` that a link fills in."""
+
+    active: bool | None
+    score: float | None
+    headroom: float | None
+    zone: str | None
+    origins: list[str]
+    transmitter: str | None
+    detail: str
 
 
 class LinkDetector:
@@ -19,19 +34,24 @@ class LinkDetector:
         self.health: LinkHealth | None = None
         self._base, self._calibration = base, calibration
         self._transmitter = next(reversed(calibration.models), "")
-        self._sequence, self._heard_at = SequenceFilter(), 0.0
+        self._sequence, self._heard_at, self._judged_at = SequenceFilter(), 0.0, 0.0
+        self._no_data = link_problem(
+            name, "no_data", "no data", "check the radio, csi-collector and feature-service"
+        )
         self.detector = Detector(self._model, calibration.sensitivity(settings.sensitivity))
-        self.verdict = self.detector.unknown(NO_DATA)
+        self.verdict = self.detector.unknown(self._no_data)
 
     @property
-    def problem(self) -> str:
+    def problem(self) -> Problem | None:
         """What is wrong with the link, if anything. The collector knows the cause best."""
-        return (self.health and self.health.problem) or self.verdict.reason
+        if not (health := self.health) or not health.problem:
+            return self.verdict.problem
+        return health.problem_detail or link_problem(self.name, "reception", health.problem)
 
     @property
     def reason(self) -> str:
         """Why there is no verdict, if there is none."""
-        return self.verdict.reason and self.problem
+        return problem.text if self.verdict.problem and (problem := self.problem) else ""
 
     @property
     def reception(self) -> str:
@@ -42,6 +62,18 @@ class LinkDetector:
         counts = ", ".join((f"{self.health.rate:.0f} packets a second", *dropped[:5]))
         return f"; the link has {counts}; {self.reason}"[:1000]
 
+    def reading(self) -> LinkReading:
+        motion, score, threshold, _ = self.verdict
+        return LinkReading(
+            active=motion,
+            score=score,
+            headroom=None if score is None else round(score - threshold, 3),
+            zone=self.settings.zone,
+            origins=[self.source],
+            transmitter=self._transmitter or None,
+            detail=self.reason,
+        )
+
     def update(self, features: Features, now: float) -> bool:
         """Judge a window. Return False if it is late or repeated."""
         if not self._sequence.admits(features):
@@ -49,12 +81,22 @@ class LinkDetector:
         if (transmitter := features.transmitter or "") != self._transmitter:
             self._transmitter = transmitter  # another path through the house, so another quiet level
             self.detector = Detector(self._model, self.detector.sensitivity)
-        self.verdict, self._heard_at = self.detector.judge(features), now
+            self._judged_at = -FILLING_SECONDS
+        verdict, self._heard_at = self.detector.judge(features), now
+        if not verdict.problem:
+            self.verdict, self._judged_at = verdict, now
+        elif not self._bridges(verdict.problem, now):
+            self.verdict = verdict
         return True
+
+    def _bridges(self, problem: Problem, now: float) -> bool:
+        """Whether the last verdict stands while a new stream's first window fills, as after a reload."""
+        stands = self.verdict.motion is not None and now - self._judged_at < FILLING_SECONDS
+        return stands and problem.code == "filling"
 
     def check_silence(self, now: float) -> None:
         if now - self._heard_at > VERDICT_EXPIRY_SECONDS:
-            self.verdict = self.detector.unknown(NO_DATA)
+            self.verdict = self.detector.unknown(self._no_data)
 
     def apply(self, calibration: LinkCalibration) -> None:
         self._calibration = calibration

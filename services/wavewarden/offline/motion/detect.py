@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wavewarden.svm_detector.detector import VERDICT_EXPIRY_SECONDS, Detector, MotionVerdict
+from wavewarden.svm_detector.detector import VERDICT_EXPIRY_SECONDS, Detector, MotionVerdict, link_problem
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.messages.motion import Features
 
@@ -27,7 +27,8 @@ def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0
     lapses: dict[str, float] = {}
     for features in windows:
         for link in [link for link, time in lapses.items() if time < features.time]:
-            yield TimedVerdict(link, lapses.pop(link), detectors[link].unknown("no packets"))
+            silent = link_problem(link, "no_data", "no packets")
+            yield TimedVerdict(link, lapses.pop(link), detectors[link].unknown(silent))
         if features.link not in detectors:
             detectors[features.link] = Detector(model, sensitivity)
         lapses[features.link] = features.time + VERDICT_EXPIRY_SECONDS
@@ -37,7 +38,8 @@ def detect(windows: Iterable[Features], model: MotionModel, sensitivity: int = 0
 def json_lines(file: str, rows: Iterable[TimedVerdict]) -> Iterator[str]:
     for link, time, verdict in rows:
         where = {"file": file, "time": round(time, 6), "link": link}
-        yield json.dumps(where | verdict._asdict() | {"reason": verdict.reason or None})
+        judged = {"motion": verdict.motion, "score": verdict.score, "threshold": verdict.threshold}
+        yield json.dumps(where | judged | {"reason": verdict.reason or None})
 
 
 def summary(file: str, rows: Iterable[TimedVerdict]) -> Iterator[str]:
