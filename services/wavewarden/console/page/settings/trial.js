@@ -1,0 +1,25 @@
+// The trial week: starting it, its report, and ending it.
+
+import { html, say } from "../dom.js";
+import { button, buttons, card, primary } from "./controls.js";
+import { setting } from "./fields.js";
+
+const TRIAL = ["alarm", "trial"];
+
+export function trialCard(context) {
+  const { draft, found } = context;
+  const change = (value) => () => {
+    draft.set(TRIAL, value);
+    context.redraw();
+  };
+  if (!draft.names(["alarm"]).includes("trial")) {
+    const [panel] = found.proposal.panels;
+    const follows = panel ? { panel_entity: panel.entity } : { person_entity: found.proposal.people.filter((it) => it.chosen).map((it) => it.entity) };
+    const help = `It follows ${panel?.label ?? "who is at home"}, sounds and sends nothing, and then reports what it would have done.`;
+    return card("Trial week", help, buttons(button("Start a trial week", change(follows))));
+  }
+  const summary = html("p", { class: "notice", "data-tone": "active" });
+  context.live(summary, () => say(summary, context.feed.state("alarm/trial")?.summary || "There is no report yet."));
+  const help = "Nothing sounds and nobody is told of a break-in until you end the trial and save.";
+  return card("Trial week", help, summary, setting(context, TRIAL, { bare: true }), buttons(primary("End the trial", change(undefined))));
+}

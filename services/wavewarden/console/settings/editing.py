@@ -1,0 +1,96 @@
+"""Reading, checking and saving the settings, and what helps to fill them in."""
+
+import asyncio
+from functools import cache
+
+from aiohttp import web
+
+from wavewarden.config.document import Edit
+from wavewarden.console.settings.calls import Calls, Changes, Json, as_json, body_of
+from wavewarden.console.settings.limits import FILE_ONLY, preview_within_limits
+from wavewarden.console.visitor import visitor_of
+from wavewarden.setup.wifi_sensor import CHIP_TITLES, plan_sensor
+from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.base import MessagePart
+from wavewarden_schemas.messages.csi import Chip
+from wavewarden_schemas.names import Text
+
+_NAMED_CHANGES = 8  # in the event, which has to fit on a phone
+
+
+class _NewSensor(MessagePart):
+    room: Text
+    chip: Chip
+    host: Text
+
+
+class EditingCalls(Calls):
+    """YAML is read and written in a thread, since the router may share this process."""
+
+    async def read(self, request: web.Request) -> Json:
+        document = self.document()
+        values = await asyncio.to_thread(document.values)
+        values = (
+            {key: it for key, it in values.items() if key not in FILE_ONLY}
+            if isinstance(values, dict)
+            else {}
+        )
+        return {
+            "values": values,
+            "version": document.version,
+            "locked": document.locked_keys,
+            "schema": await asyncio.to_thread(_schema),
+            "first_run": not (
+                "alarm" in values or any(values.get(it) for it in ("sensors", "links", "tags"))
+            ),
+            "has_users": self.permission.has_users(),
+            "user": visitor_of(request).name,
+            "chips": CHIP_TITLES,
+        }
+
+    async def check(self, request: web.Request) -> Json:
+        changes = await body_of(request, Changes)
+        await asyncio.to_thread(preview_within_limits, self.document(), changes.as_edits, self.config)
+        return {}
+
+    async def save(self, request: web.Request) -> Json:
+        changes = await body_of(request, Changes)
+        user = await self.permission.allow_change(changes.code)
+        document, edits = self.document(), changes.as_edits
+        if document.version == changes.version:  # or else that is the error to tell
+            await asyncio.to_thread(preview_within_limits, document, edits, self.config)
+        await asyncio.to_thread(document.save, edits, changes.version)
+        self.actor.notice("settings_changed", "settings", f"{user} changed {_in_words(edits)}")
+        return {}
+
+    async def wifi_sensor(self, request: web.Request) -> Json:
+        """A new sensor's YAML and the edits that add it. Its key means nothing until they are saved."""
+        wanted, document = await body_of(request, _NewSensor), self.document()
+        config = await asyncio.to_thread(document.preview, [])
+        name, settings, yaml = plan_sensor(config, wanted.room, wanted.chip, wanted.host)
+        edits = [Edit(("links", name), settings), *_into_an_area(config, settings["zone"])]
+        return {"name": name, "yaml": yaml, "edits": as_json(edits), "version": document.version}
+
+
+def _into_an_area(config: Config, zone: str) -> list[Edit]:
+    """Every zone needs an area, so a new one joins the first."""
+    areas = config.alarm.areas if config.alarm else {}
+    if not areas or any(zone in area.zones for area in areas.values()):
+        return []
+    name, area = next(iter(areas.items()))
+    return [Edit(("alarm", "areas", name, "zones"), [*area.zones, zone])]
+
+
+def _in_words(edits: list[Edit]) -> str:
+    """Keys only, since a value may be a secret."""
+    keys = list(dict.fromkeys(".".join(map(str, it.path[:4]))[:150] for it in edits))
+    more = f" and {len(keys) - _NAMED_CHANGES} more" if len(keys) > _NAMED_CHANGES else ""
+    return (", ".join(keys[:_NAMED_CHANGES]) or "nothing") + more
+
+
+@cache
+def _schema() -> Json:
+    schema = Config.model_json_schema()
+    return schema | {
+        "properties": {key: it for key, it in schema["properties"].items() if key not in FILE_ONLY}
+    }

@@ -1,0 +1,128 @@
+"""Learning from Home Assistant's history: what would have alarmed, and how the residents walk."""
+
+import asyncio
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from wavewarden.errors import WavewardenError
+from wavewarden.home_assistant.websocket import PastState, connect_api
+from wavewarden.offline.walks.files import _labelled_by_presence as labelled_by_presence
+from wavewarden.sensors.payloads import STATE_WORDS
+from wavewarden.setup.init.proposal import Proposal, chosen
+from wavewarden.trajectory_identifier.activity import walk_events
+from wavewarden.trajectory_identifier.history import MAX_HISTORY_EVENTS, WalkHistory
+from wavewarden.trajectory_identifier.household import person_is_home
+from wavewarden.trajectory_identifier.sensor_map import SensorMap
+from wavewarden.trajectory_identifier.walks import SensorEvent
+from wavewarden_schemas.config.root import Config
+
+HISTORY_SECONDS = 10 * 86_400  # what Home Assistant keeps by default
+_READING_SHARE = 0.6  # of the progress bar, by judgement: a Raspberry Pi's database is the slower half
+
+Progress = Callable[[str, float], object]
+"""Takes what is being done, and the share of all that is done."""
+Period = tuple[float, float]
+
+
+class PastAlarm(NamedTuple):
+    """An alarm that would have been raised while everyone was out."""
+
+    time: float
+    sensors: list[str]
+    siren: bool
+
+
+@dataclass(frozen=True)
+class PastDays:
+    """What the history has shown."""
+
+    start: float
+    end: float
+    periods: list[Period]
+    """When everyone was out."""
+    alarms: list[PastAlarm]
+    learnt: dict[str, str]
+    """A sentence for each sensor that something was learnt about."""
+    walks: list[SensorEvent]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "start": self.start,
+            "end": self.end,
+            "periods": self.periods,
+            "alarms": [it._asdict() for it in self.alarms],
+            "learnt": [{"sensor": sensor, "text": text} for sensor, text in self.learnt.items()],
+            "walk_events": len(self.walks),
+        }
+
+    def sentences(self) -> list[str]:
+        hours = sum(end - start for start, end in self.periods) / 3600
+        counts = f"Alarms: {len(self.alarms)}. With the siren: {sum(it.siren for it in self.alarms)}."
+        return [
+            f"Everyone was out for {hours:.0f} hours. {counts}",
+            *(f"  {it}" for it in self.learnt.values()),
+        ]
+
+    def keep(self, config: Config) -> None:
+        """Store what was learnt where the services will find it when they first start."""
+        if self.walks:
+            WalkHistory(config.data_dir / "walks").add(self.walks)
+
+
+async def replay_past_days(
+    config: Config, proposal: Proposal, now: float, progress: Progress = lambda stage, share: None
+) -> PastDays:
+    """`config` is what the proposal would give. The proposal also knows the entities of MQTT sensors."""
+    people = {it.entity: it.name for it in chosen(proposal.people) if it.entity}
+    if not people:
+        raise WavewardenError(
+            "it is not known when the house was empty", "that takes Home Assistant's people"
+        )
+    sensors = {
+        it.entity: it.name for it in chosen(proposal.sensors) if it.entity and it.name in config.sensors
+    }
+    entities = list(
+        dict.fromkeys([*people, *sensors, *(it.entity for it in chosen(proposal.vacuums) if it.entity)])
+    )
+    async with connect_api(config.home_assistant) as api:
+        rows = await api.history(
+            entities,
+            now - HISTORY_SECONDS,
+            now,
+            lambda share: progress("Reading the history from Home Assistant…", _READING_SHARE * share),
+        )
+    return await asyncio.to_thread(_replay, config, rows, sensors, people, now, progress)
+
+
+def _replay(
+    config: Config,
+    rows: list[PastState],
+    sensors: dict[str, str],
+    people: dict[str, str],
+    now: float,
+    progress: Progress,
+) -> PastDays:
+    raise WavewardenError("this release cannot replay it")
+
+
+def _walks(
+    config: Config,
+    rows: list[PastState],
+    sensors: dict[str, str],
+    people: dict[str, str],
+    away: Sequence[Period],
+) -> list[SensorEvent]:
+    """Each time that a sensor went on while somebody was in. In an empty house it was no resident."""
+    if not config.walks:
+        return []
+    walked_past, edges = SensorMap(config, config.walks).zones, [time for period in away for time in period]
+    presence = [(it.time, people[it.entity], person_is_home(it.state)) for it in rows if it.entity in people]
+    changes = (
+        (SensorEvent(time, sensors[entity]), STATE_WORDS.get(state))
+        for time, entity, state in rows
+        if sensors.get(entity) in walked_past
+    )
+    at_home = [it for it in walk_events(changes) if bisect_right(edges, it.time) % 2 == 0]
+    return list(labelled_by_presence(at_home, presence))[-MAX_HISTORY_EVENTS:]

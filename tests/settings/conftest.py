@@ -1,0 +1,3 @@
+from tests.console.conftest import browser, shared_browser, visit
+
+__all__ = ["browser", "shared_browser", "visit"]
