@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.settings.invented_home import TOKEN, ZIGBEE_DEVICES, family_home
 from tests.setup.terminal import Terminal
 from tests.support.house import wavewarden
 from tests.support.zigbee2mqtt import bridge, paired
@@ -18,9 +19,8 @@ from wavewarden.config.loader import load_config
 from wavewarden.errors import UsageError
 from wavewarden.runtime.registry import needed_services
 from wavewarden.setup.init.draft import draft
-from wavewarden.setup.init.first_setup import broker_settings, parse_address, write_configuration
+from wavewarden.setup.init.first_setup import Connections, parse_address, parse_url, write_configuration
 from wavewarden.setup.init.survey import Survey, survey_home
-from wavewarden_schemas.config.sensors import Sensor
 
 
 def init(folder, port, *options, **more):
@@ -87,11 +87,10 @@ async def test_reports_stand_in_for_a_missing_device_list(house, probe):
 
 async def test_every_step_can_be_taken_without_a_terminal(house, probe, capsys):
     await bridge(probe, paired("fridge", "contact"), paired("front", "contact"))
-    mqtt = parse_address(f"127.0.0.1:{house.port}")
-    survey = await survey_home(broker_settings(mqtt, None), seconds=1)
-    survey.leave_out("fridge")
-    survey.add_entity("binary_sensor.landing", "motion")
-    config = write_configuration(house.file, mqtt, "", survey)
+    connections = Connections(parse_address(f"127.0.0.1:{house.port}"))
+    survey = await survey_home(connections.as_config(), seconds=1)
+    survey.proposal.add_sensor("landing", {"entity": "binary_sensor.landing", "kind": "motion"})
+    config = write_configuration(house.file, connections, survey)
     add_user(config.data_dir, "ann", "0123")
     assert {name: it.kind for name, it in config.sensors.items()} == {"front": "door", "landing": "motion"}
     assert read_users(config.data_dir).can_disarm
@@ -102,25 +101,28 @@ async def test_at_a_terminal_each_wrong_answer_is_asked_for_again(tmp_path, mosq
     passwords, secret = mosquitto.folder / "passwords", "pa ss: #wörd"
     subprocess.run(["mosquitto_passwd", "-b", "-c", passwords, "alarm", secret], check=True)
     mosquitto.restart(f"allow_anonymous true\npassword_file {passwords}")
-    await bridge(probe, paired("fridge", "contact"), paired("front_door", "contact"))
+    await bridge(probe, paired("cellar", "contact"), paired("front_door", "contact"))
     with Terminal("init", "--port", deaf_port, "--listen", 1, cwd=tmp_path) as terminal:
         terminal.answer("Broker", "http://127.0.0.1/lovelace")
         terminal.answer("Broker", "")
         terminal.answer("Port", "eighty")
         terminal.answer("Port", "")
         terminal.answer("Username", "")
+        terminal.answer("address (empty", "")
         terminal.expect("start the broker")
         for password in ("wrong", secret):
             terminal.answer("Try again", "")
             terminal.answer("Broker", f"mqtt://127.0.0.1:{mosquitto.port}")
             terminal.answer("Username", "alarm")
             terminal.answer("Password", password)
+            terminal.answer("address (empty", "")
         terminal.answer("leave out", "3")
         terminal.answer("leave out", "1")
         terminal.answer("Entity id", "light.lamp")
         terminal.answer("Entity id", "binary_sensor.Landing_Motion")
         terminal.answer("Kind", "")
         terminal.answer("Entity id (", "")
+        terminal.answer("Does a pet", "y")
         terminal.answer("Your name", "Ann")
         for code in ("12", "073190"):
             terminal.answer("Code", code)
@@ -133,6 +135,7 @@ async def test_at_a_terminal_each_wrong_answer_is_asked_for_again(tmp_path, mosq
         "landing_motion": "motion",
     }
     assert read_users(config.data_dir).owner_of("073190").name == "Ann"
+    assert config.alarm.pets
     shown = terminal.screen + (tmp_path / "wavewarden.yaml").read_text()
     assert secret not in shown
     assert "073190" not in shown
@@ -151,8 +154,8 @@ def test_a_second_start_keeps_every_file_and_user(tmp_path, deaf_port):
 
     (tmp_path / "wavewarden.yaml").rename(tmp_path / "old.yaml")
     with Terminal("init", "--port", deaf_port, "--listen", 0, "--username", "me", cwd=tmp_path) as terminal:
-        for question, answer in (("Broker", ""), ("Port", ""), ("User", ""), ("Password", "new"), ("id", "")):
-            terminal.answer(question, answer)
+        for question in ("Broker", "Port", "User", "Password", "address (empty", "Entity id", "Does a pet"):
+            terminal.answer(question, "new" if question == "Password" else "")
         assert terminal.finish() == 0, terminal.screen
     for name in ("old.yaml", "wavewarden.schema.json", "mqtt_password"):
         assert (tmp_path / name).read_text() == "mine"
@@ -203,6 +206,50 @@ def test_what_is_no_broker_address_is_refused(typed):
         parse_address(typed)
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("homeassistant.local", "http://homeassistant.local:8123"),
+        (" http://10.0.0.2:8123/lovelace/0 ", "http://10.0.0.2:8123"),
+        ("https://home.example/", "https://home.example"),
+    ],
+)
+def test_home_assistant_may_be_named_as_a_browser_shows_it(typed, meant):
+    assert parse_url(typed) == meant
+
+
+async def test_with_a_token_it_proposes_what_the_page_does_and_replays_the_history(house, probe):
+    await bridge(probe, *ZIGBEE_DEVICES, base="home/z2m")
+
+    def answer_it(url):
+        with Terminal("init", "--port", house.port, "--listen", 1, cwd=house.folder) as terminal:
+            for token in ("mistyped", TOKEN):
+                for question in ("Broker", "Port", "Username"):
+                    terminal.answer(question, "")
+                terminal.answer("address (empty", url)
+                terminal.answer("access token", token)
+                if token != TOKEN:
+                    terminal.answer("Try again", "")
+            for question in ("leave out", "use after all", "Does a pet"):
+                terminal.answer(question, "")
+            for question, answer in (("Your name", "Ann"), ("Code", "0123"), ("Repeat", "0123")):
+                terminal.answer(question, answer)
+            assert terminal.finish() == 0, terminal.screen
+        return terminal.screen
+
+    async with family_home().serving() as section:
+        screen = await asyncio.to_thread(answer_it, section["url"])
+    config = written(house.folder)
+    assert config.sensors["front_door"].topic == "home/z2m/Front door"
+    assert config.sensors["back_door"].entity == "binary_sensor.back_door"
+    assert "fridge_door" not in config.sensors
+    assert [it.entity for it in config.alarm.sirens] == ["siren.hall"]
+    assert "refused the token" in screen
+    assert "Everyone was out for" in screen
+    assert TOKEN not in screen
+    assert house.file.stat().st_mode & 0o077 == 0
+
+
 LEVELS = st.text(st.characters(codec="utf-8", exclude_characters="+#\0\r\n"), min_size=1, max_size=80)
 
 
@@ -210,9 +257,9 @@ LEVELS = st.text(st.characters(codec="utf-8", exclude_characters="+#\0\r\n"), mi
 def test_any_name_on_the_broker_stays_text(names, other):
     survey = Survey(receivers=[other], ports={"/dev/ttyUSB0": f"{other}\nalarm: 1"})
     for name in names:
-        survey.add(name, Sensor(topic=f"z/{name}", kind="door"))
+        survey.proposal.add_sensor(name, {"topic": f"z/{name}", "kind": "door"})
     with tempfile.TemporaryDirectory() as folder:
-        text = draft({"username": other}, survey)
+        text = draft({"mqtt": {"username": other}}, survey)
         Path(folder, "wavewarden.yaml").write_text(text, encoding="utf-8")
         config = written(Path(folder))
     assert [sensor.topic for sensor in config.sensors.values()] == [f"z/{name}" for name in names]

@@ -1,6 +1,7 @@
 """Reading, checking and saving the settings, and what helps to fill them in."""
 
 import asyncio
+from collections.abc import Iterator
 from functools import cache
 
 from aiohttp import web
@@ -9,12 +10,18 @@ from wavewarden.config.document import Edit
 from wavewarden.console.settings.calls import Calls, Changes, Json, as_json, body_of
 from wavewarden.console.settings.limits import FILE_ONLY, preview_within_limits
 from wavewarden.console.visitor import visitor_of
+from wavewarden.mqtt.session import connect, unanswered
+from wavewarden.offline.replay.incidents import replay_incident
 from wavewarden.setup.wifi_sensor import CHIP_TITLES, plan_sensor
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.alarm import Incident, IncidentPage, IncidentQuery
 from wavewarden_schemas.messages.base import MessagePart
 from wavewarden_schemas.messages.csi import Chip
+from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.names import Text
+from wavewarden_schemas.topics.alarm import INCIDENT_PAGE, LIST_INCIDENTS
 
+_REPLAYED_INCIDENTS = 50  # the latest; one page of the router's
 _NAMED_CHANGES = 8  # in the event, which has to fit on a phone
 
 
@@ -63,6 +70,15 @@ class EditingCalls(Calls):
         self.actor.notice("settings_changed", "settings", f"{user} changed {_in_words(edits)}")
         return {}
 
+    async def past_incidents(self, request: web.Request) -> Json:
+        """Each incident is replayed under both settings, so that only the change can make a difference."""
+        changes = await body_of(request, Changes)
+        changed = await asyncio.to_thread(
+            preview_within_limits, self.document(), changes.as_edits, self.config
+        )
+        incidents = await _stored_incidents(self.config)
+        return {"incidents": await asyncio.to_thread(list, _compared(incidents, self.config, changed))}
+
     async def wifi_sensor(self, request: web.Request) -> Json:
         """A new sensor's YAML and the edits that add it. Its key means nothing until they are saved."""
         wanted, document = await body_of(request, _NewSensor), self.document()
@@ -70,6 +86,27 @@ class EditingCalls(Calls):
         name, settings, yaml = plan_sensor(config, wanted.room, wanted.chip, wanted.host)
         edits = [Edit(("links", name), settings), *_into_an_area(config, settings["zone"])]
         return {"name": name, "yaml": yaml, "edits": as_json(edits), "version": document.version}
+
+
+async def _stored_incidents(config: Config) -> list[Incident]:
+    query = IncidentQuery(limit=_REPLAYED_INCIDENTS)
+    async with connect(config.mqtt) as session:
+        await session.subscribe(INCIDENT_PAGE)
+        await session.publish(LIST_INCIDENTS.request, query)
+        try:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                while not (isinstance(page := await session.receive(), IncidentPage) and page.id == query.id):
+                    pass
+        except TimeoutError:
+            raise unanswered(LIST_INCIDENTS) from None
+    return page.incidents
+
+
+def _compared(incidents: list[Incident], present: Config, changed: Config) -> Iterator[Json]:
+    for incident in incidents:
+        if before := replay_incident(present, incident):
+            facts = incident.model_dump(include={"started", "sources", "false_alarm"})
+            yield facts | {"before": before, "after": replay_incident(changed, incident)}
 
 
 def _into_an_area(config: Config, zone: str) -> list[Edit]:

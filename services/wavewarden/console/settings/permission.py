@@ -77,7 +77,7 @@ class Permission:
         return user
 
     async def add_first_user(self, name: str, code: str) -> None:
-        """Whoever sets up a house chooses its first code. With a router, only that can say it is the first."""
+        """Whoever sets up a house chooses its first code. A router has to agree that it is the first."""
         if self._config.alarm:
             await self.ask_router(UserRequest(action="add", name=name, new_code=code))
         elif self.has_users():

@@ -31,6 +31,7 @@ def routes(actor: Actor) -> list[web.RouteDef]:
         "read": editing.read,
         "check": editing.check,
         "save": editing.save,
+        "past-incidents": editing.past_incidents,
         "wifi-sensor": editing.wifi_sensor,
         "proposal": first_run.proposal,
         "alarmo": first_run.alarmo,

@@ -176,9 +176,7 @@ def _areas(areas: list[_Area], taken: list[tuple[_Sensor, Candidate]], remarks: 
             zones.append(zone)
         result[name] = {"zones": list(dict.fromkeys(zones))}
     if len({str([area.mode(mode) for mode in Mode]) for area in areas}) > 1:
-        remarks.append(
-            "its areas differ in their modes or times; each mode takes the longest, which Areas can shorten"
-        )
+        remarks.append("its areas differ in their modes or times; each mode here takes the longest time")
     return result
 
 

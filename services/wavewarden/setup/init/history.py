@@ -3,11 +3,18 @@
 import asyncio
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from wavewarden.alarm_router.core.state import EngineState, Suspect
+from wavewarden.alarm_router.storage.paths import database_file
+from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.errors import WavewardenError
 from wavewarden.home_assistant.websocket import PastState, connect_api
+from wavewarden.offline.replay.history import History, Period
+from wavewarden.offline.replay.player import Player
+from wavewarden.offline.replay.summary import ReplaySummary
 from wavewarden.offline.walks.files import _labelled_by_presence as labelled_by_presence
 from wavewarden.sensors.payloads import STATE_WORDS
 from wavewarden.setup.init.proposal import Proposal, chosen
@@ -17,13 +24,13 @@ from wavewarden.trajectory_identifier.household import person_is_home
 from wavewarden.trajectory_identifier.sensor_map import SensorMap
 from wavewarden.trajectory_identifier.walks import SensorEvent
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.names import SourceId
 
 HISTORY_SECONDS = 10 * 86_400  # what Home Assistant keeps by default
 _READING_SHARE = 0.6  # of the progress bar, by judgement: a Raspberry Pi's database is the slower half
 
 Progress = Callable[[str, float], object]
 """Takes what is being done, and the share of all that is done."""
-Period = tuple[float, float]
 
 
 class PastAlarm(NamedTuple):
@@ -32,6 +39,8 @@ class PastAlarm(NamedTuple):
     time: float
     sensors: list[str]
     siren: bool
+    at_homecoming: bool
+    """Whether a resident came home just after, so that it was probably them."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,7 @@ class PastDays:
     alarms: list[PastAlarm]
     learnt: dict[str, str]
     """A sentence for each sensor that something was learnt about."""
+    suspects: dict[SourceId, Suspect]
     walks: list[SensorEvent]
 
     def summary(self) -> dict[str, Any]:
@@ -62,11 +72,15 @@ class PastDays:
         counts = f"Alarms: {len(self.alarms)}. With the siren: {sum(it.siren for it in self.alarms)}."
         return [
             f"Everyone was out for {hours:.0f} hours. {counts}",
-            *(f"  {it}" for it in self.learnt.values()),
+            *(f"  {sensor}: {text}" for sensor, text in self.learnt.items()),
         ]
 
     def keep(self, config: Config) -> None:
         """Store what was learnt where the services will find it when they first start."""
+        if self.suspects and not database_file(config.data_dir).exists():  # or else it knows better
+            with closing(AlarmStore(config)) as store:
+                if not store.save(EngineState(suspects=self.suspects), self.end, durable=True):
+                    raise WavewardenError(str(store.failure))
         if self.walks:
             WalkHistory(config.data_dir / "walks").add(self.walks)
 
@@ -104,7 +118,21 @@ def _replay(
     now: float,
     progress: Progress,
 ) -> PastDays:
-    raise WavewardenError("this release cannot replay it")
+    history = History.of(config, ((time, sensors.get(entity, entity), state) for time, entity, state in rows))
+    away, player = history.absences(), Player(config)
+    events = player.play(
+        history,
+        away,
+        on_progress=lambda share: progress("Replaying it…", _READING_SHARE + (1 - _READING_SHARE) * share),
+    )
+    alarms = [
+        PastAlarm(it.time, [source.name for source in it.sources], it.siren, it.at_homecoming)
+        for it in ReplaySummary.of(events).alarms
+    ]
+    suspects = player.engine.state.suspects
+    learnt = {source.name: player.engine.trust.reason(source) for source in suspects}
+    start = rows[0].time if rows else now
+    return PastDays(start, now, away, alarms, learnt, suspects, _walks(config, rows, sensors, people, away))
 
 
 def _walks(

@@ -35,7 +35,7 @@ function findings(result, proposal) {
   const figure = (number, text, tone) => html("div", { class: "card", "data-tone": tone }, html("b", {}, number.toLocaleString()), note("span", text));
   const quiet = result.alarms.length - sirens;
   const alarm = (it) =>
-    line(symbolOf(sensor(it.sensors[0] ?? "").settings), it.sensors.map((name) => sensor(name).label).join(", "), `${day(it.time)}, ${clock(it.time)}`, chip(it.siren ? "Siren" : "Quiet alarm", toneOf(it)));
+    line(symbolOf(sensor(it.sensors[0] ?? "").settings), it.sensors.map((name) => sensor(name).label).join(", "), `${day(it.time)}, ${clock(it.time)}${it.at_homecoming ? ", just before somebody came home" : ""}`, chip(it.siren ? "Siren" : "Silent alarm", toneOf(it)));
   const worstFirst = result.alarms.toSorted((a, b) => b.siren - a.siren || b.time - a.time);
   const rest = worstFirst.slice(ALARMS_LISTED);
   return [
@@ -43,10 +43,10 @@ function findings(result, proposal) {
       "div",
       { class: "figures" },
       figure(hours, "hours with everyone out", "active"),
-      figure(quiet, quiet === 1 ? "quiet alarm, to your phone only" : "quiet alarms, to your phone only", quiet ? "warn" : "good"),
+      figure(quiet, quiet === 1 ? "silent alarm, to your phone only" : "silent alarms, to your phone only", quiet ? "warn" : "good"),
       figure(sirens, sirens === 1 ? "time the siren would have sounded" : "times the siren would have sounded", sirens ? "bad" : "good"),
     ),
-    card("Day by day", "", days(result), html("div", { class: "key" }, chip("Everyone out", "active"), chip("Quiet alarm", "warn"), chip("Siren", "bad"))),
+    card("Day by day", "", days(result), html("div", { class: "key" }, chip("Everyone out", "active"), chip("Silent alarm", "warn"), chip("Siren", "bad"))),
     card(
       "What it has learnt",
       result.learnt.length ? "It starts with this knowledge." : "No sensor stirred by itself often enough to be doubted, so each counts in full.",

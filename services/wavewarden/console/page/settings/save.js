@@ -8,7 +8,7 @@ import { labelOf } from "./labels.js";
 import { ask } from "./server.js";
 
 const CHANGES_LISTED = 6;
-const OUTCOMES = { none: "nothing", entry: "entry delay only", unconfirmed: "quiet alarm", confirmed: "siren" };
+const OUTCOMES = ["no alarm", "silent alarm", "siren"];
 
 const inWords = (path) => path.map((key, index) => (typeof key === "number" ? key + 1 : labelOf(path.slice(0, index + 1)))).join(" › ");
 
@@ -33,13 +33,13 @@ function showErrors(within, errors) {
 }
 
 function incidentLine({ started, sources, before, after, false_alarm: wasFalse }) {
-  const weaker = Object.keys(OUTCOMES).indexOf(after) < Object.keys(OUTCOMES).indexOf(before);
-  const tone = before === after ? "unknown" : weaker === wasFalse ? "good" : "warn";
+  const weaker = OUTCOMES.indexOf(after) < OUTCOMES.indexOf(before);
+  const tone = before === after ? "unknown" : weaker === Boolean(wasFalse) ? "good" : "warn";
   return html(
     "li",
     { class: "row" },
     html("span", {}, `${day(started)}, ${timeOfDay(started)}`, note("p", `${sources.map(title).join(", ")}${wasFalse ? " · marked as false" : ""}`)),
-    chip(before === after ? `Same: ${OUTCOMES[after]}` : `${title(OUTCOMES[before])} → ${OUTCOMES[after]}`, tone),
+    chip(before === after ? `Same: ${after}` : `${title(before)} → ${after}`, tone),
   );
 }
 
