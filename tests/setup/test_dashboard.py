@@ -31,6 +31,13 @@ def test_the_example_is_fresh():
 def test_the_manual_lists_every_entity(house):
     sections = yaml.safe_load(EXAMPLE.read_text())
     sections["walks"]["supervision"] = {"carer": "ann_keys", "child": "teddy"}
+    sections["sensors"] |= {it: {"topic": f"zigbee2mqtt/{it}", "kind": it} for it in ("smoke", "gas", "water")}
+    sections["alarm"] = {
+        "modes": {"vacation": {"enabled": True}},
+        "sirens": [{"topic": "siren"}],
+        "notify": {"ann": {"url": "json://127.0.0.1"}},
+        "trial": {"panel_topic": "alarmo/state"},
+    }
     made = {
         (it["platform"], key)
         for device in all_devices(house.configure(**sections))
