@@ -38,6 +38,15 @@ def init(
         float,
         typer.Option(min=0, max=300, help="Seconds to listen for sensors. With 0, no broker is needed."),
     ] = 6,
+    home_assistant: Annotated[
+        str,
+        typer.Option(
+            metavar="URL",
+            envvar="WAVEWARDEN_HOME_ASSISTANT__URL",
+            help="Home Assistant's address. Without prompts, set WAVEWARDEN_HOME_ASSISTANT__TOKEN too.",
+        ),
+    ] = "",
+    pets: Annotated[bool, typer.Option("--pets", help="A pet moves about the house.")] = False,
     user: Annotated[str | None, typer.Option(metavar="NAME", help="The first user.")] = None,
     code_stdin: CodeFromStdin = False,
     no_input: Annotated[
@@ -53,11 +62,18 @@ def init(
     given = {"host": host, "port": port, "username": username, "tls": tls, "ca_file": ca_file}
     mqtt = {key: value for key, value in given.items() if value} | parse_address(host)
     if sys.stdin.isatty() and not (no_input or code_stdin):
-        by_prompts(config, mqtt, listen, user)
+        by_prompts(config, mqtt, listen, user, url=home_assistant, pets=pets)
     elif bool(user) != code_stdin:
         raise UsageError("without prompts, give --user and --code-stdin together, or neither")
     else:
-        by_options(config, mqtt, listen, (user, read_code(code_stdin)) if user else None)
+        by_options(
+            config,
+            mqtt,
+            listen,
+            (user, read_code(code_stdin)) if user else None,
+            url=home_assistant,
+            pets=pets,
+        )
 
 
 @commands.command()
