@@ -1,14 +1,11 @@
 """Notifications through Apprise, to a mock server on loopback."""
 
 import asyncio
-import json
-import threading
-from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support.house import running
+from tests.support.notification_server import notification_server
 from tests.support.remote import DETAIL, alarm
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
@@ -18,44 +15,10 @@ from wavewarden.config.loader import load_config
 TIMEOUT = "wavewarden.alarm_router.outputs.apprise_client.TIMEOUT_SECONDS"
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server, name = self.server, self.path.strip("/")
-        notification = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        server.tried[name].append(notification)
-        if name in server.hanging:
-            server.closing.wait()
-            return
-        failing = name in server.failing
-        if not failing:
-            server.taken[name].append(notification)
-        self.send_response(500 if failing else 200)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.tried, self.taken = defaultdict(list), defaultdict(list)
-        self.failing, self.hanging, self.closing = set(), set(), threading.Event()
-
-    def recipient(self, name, **settings):
-        return {name: {"url": f"json://127.0.0.1:{self.server_port}/{name}", **settings}}
-
-    def titles(self, name):
-        return [notification["title"].removeprefix("Wavewarden: ") for notification in self.taken[name]]
-
-
 @pytest.fixture
 def server():
-    with Server() as mock:
-        threading.Thread(target=mock.serve_forever, args=(0.05,), daemon=True).start()
+    with notification_server() as mock:
         yield mock
-        mock.closing.set()
-        mock.shutdown()
 
 
 async def test_events_are_routed_by_type_and_a_hanging_server_delays_nothing(

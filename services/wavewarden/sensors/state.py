@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+STUCK_MARGIN_SECONDS = 30.0  # beyond its hold time, by which a motion sensor that works has long cleared
+
 
 class Unverified(StrEnum):
     """Why a sensor's state may not be the true one."""
@@ -38,6 +40,10 @@ class SensorWarning(StrEnum):
 
     COVER_OPEN = "cover_open"
     BATTERY_LOW = "battery_low"
+
+    @property
+    def text(self) -> str:
+        return "its cover is open" if self is SensorWarning.COVER_OPEN else "its battery is low"
 
 
 class CountsAs(StrEnum):
@@ -85,7 +91,7 @@ class SensorState:
     def verified(self) -> bool:
         return self.unverified is None
 
-    def doubted(self, reason: Unverified, since: float) -> "SensorState":
+    def doubted(self, reason: Unverified, since: float | None) -> "SensorState":
         """The state once reports may have been missed. An earlier doubt stands, with its time."""
         if self.doubt or self.active is None:
             return self

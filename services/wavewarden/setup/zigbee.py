@@ -47,6 +47,11 @@ class ZigbeeSensors:
         return [topic for topic, device in self._devices.items() if "action_code" in device.features]
 
     @property
+    def names(self) -> dict[str, str]:
+        """Each device's name in its bridge, by topic."""
+        return {topic: device.friendly_name for topic, device in self._devices.items()}
+
+    @property
     def addresses(self) -> dict[str, str]:
         """Each device's IEEE address, by topic."""
         return {topic: it.ieee_address for topic, it in self._devices.items() if it.ieee_address}

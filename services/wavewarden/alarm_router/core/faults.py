@@ -1,18 +1,20 @@
 """Noticing what keeps the alarm from doing its job. Silence is never taken for "clear"."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from wavewarden.alarm_router.core.area import Area, Trackers
 from wavewarden.alarm_router.core.events import Emit, join_limited
 from wavewarden.alarm_router.core.source_trackers import LinkTracker
+from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.runtime.service_tracker import ServiceTracker
+from wavewarden.sensors.state import STUCK_MARGIN_SECONDS, SensorWarning, Unverified
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import EventType
-from wavewarden_schemas.messages.service import SILENCE_SECONDS, Problem
-from wavewarden_schemas.names import AlarmState, Participant, Service
+from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Problem
+from wavewarden_schemas.names import AlarmState, ExternalClient, Participant, Service
 
 GRACE_SECONDS = 5.0  # a fault that passes sooner is no trouble; it outlasts a service's restart
 WARM_UP_SECONDS = 12.0  # after an outage, time for the others to reconnect and send a few heartbeats
@@ -30,6 +32,12 @@ class Fault(NamedTuple):
 
     problem: Problem
     grace: float
+    parts: tuple[str, ...] = ()
+    """What it is made of, if it sums up several. A part that is new is told, as a new code is."""
+
+    @property
+    def keys(self) -> set[tuple[str, str]]:
+        return {(self.problem.subject, part) for part in self.parts or (self.problem.code,)}
 
 
 class FaultMonitor:
@@ -40,10 +48,14 @@ class FaultMonitor:
         self.troubles: dict[str, Problem] = {}
         self.reported: dict[str, Problem | None] = {}
         """The router's own problems, which it sets by subject. None is one that is over."""
+        self.of_outputs: Callable[[float], Iterable[Fault]] = lambda now: ()
+        """Finds the sirens' faults."""
         self.connected, self._connection_changed = False, now
         self._areas, self._emit = areas, emit
+        self._recipients = config.alarm.notify if config.alarm else {}
         self._links = [tracker for tracker in trackers.values() if isinstance(tracker, LinkTracker)]
-        self._onsets: dict[str, float] = {}
+        self._onsets: dict[tuple[str, str], float] = {}
+        self._standing: dict[str, Fault] = {}
         self._last_absent: dict[Participant, float] = {}
         self._working_links: set[str] = set()
 
@@ -51,49 +63,76 @@ class FaultMonitor:
         self.connected, self._connection_changed = up, now
         self._working_links.clear()
 
+    def take_over(self, predecessor: "FaultMonitor") -> None:
+        """Go on after a reload, so that no standing trouble is told again."""
+        self.troubles, self._standing = predecessor.troubles, predecessor._standing
+        self._onsets = predecessor._onsets
+        self.reported = {key: it for key, it in predecessor.reported.items() if self._still_applies(key)}
+
     def review(self, now: float) -> list[Problem]:
         """Raise and clear troubles, and return the new ones."""
-        faults, before = {fault.problem.subject: fault for fault in self._faults(now)}, self.troubles
-        self._onsets = {subject: self._onsets.get(subject, now) for subject in faults}
-        self.troubles = {
-            subject: problem
-            for subject, (problem, grace) in faults.items()
-            if subject in before or now - self._onsets[subject] >= grace
-        }
+        faults, before, raised = {it.problem.subject: it for it in self._faults(now)}, self.troubles, []
+        self._onsets = {key: self._onsets.get(key, now) for it in faults.values() for key in it.keys}
+        standing, self._standing = self._standing, {}
+        for subject, found in faults.items():
+            told = standing.get(subject)
+            new = found.keys - told.keys if told else found.keys
+            is_due = any(now - self._onsets[key] >= found.grace for key in new)
+            if is_due:
+                raised.append(found.problem)
+            if shown := found if is_due or not new else told:  # the old one stands until the new is due
+                self._standing[subject] = shown
+        self.troubles = {subject: it.problem for subject, it in self._standing.items()}
         cleared = {subject: it.text for subject, it in before.items() if subject not in self.troubles}
         if cleared.pop("broker", None):
             self._emit(EventType.BROKER_RESTORED, "the broker is back", now)
         if cleared:
             detail = f"no longer so: {join_limited(cleared.values(), '; ')}"
             self._emit(EventType.TROUBLE_CLEARED, detail, now, sources=list(cleared))
-        raised = [problem for subject, problem in self.troubles.items() if subject not in before]
         self.announce(raised, now)
         return raised
 
     def came_with_outage(self, subject: str) -> bool:
         """Whether a trouble was there as soon as the router or the broker came back."""
-        return self._onsets[subject] - self._connection_changed < WARM_UP_SECONDS
+        return (
+            min(self._onsets[key] for key in self._standing[subject].keys) - self._connection_changed
+            < WARM_UP_SECONDS
+        )
 
     def announce(self, troubles: list[Problem], now: float) -> None:
         """Emit events for troubles. What fails together is one event, so a dead bridge notifies once."""
         for trouble in troubles:
             if kind := _OWN_EVENTS.get(trouble.subject):
                 self._emit(kind, trouble.text, now, sources=[trouble.subject])
-        if rest := {it.subject: it.text for it in troubles if it.subject not in _OWN_EVENTS}:
-            detail, subjects = join_limited(rest.values(), "; "), list(rest)
-            self._emit(EventType.TROUBLE, detail, now, source=subjects[0], sources=subjects)
+            elif trouble.subject == "router":
+                self._emit(EventType.TROUBLE, trouble.text, now, sources=["router"], reason=trouble.code)
+        if rest := [it for it in troubles if it.subject not in (*_OWN_EVENTS, "router")]:
+            detail, subjects = join_limited((it.text for it in rest), "; "), [it.subject for it in rest]
+            self._emit(
+                EventType.TROUBLE, detail, now, source=subjects[0], sources=subjects, reason=rest[0].code
+            )
+
+    def _still_applies(self, subject: str) -> bool:
+        family, _, rest = subject.partition(":")
+        return family != "notify" or rest.partition(":")[0] in self._recipients
 
     def _faults(self, now: float) -> Iterator[Fault]:
+        """Of several on one subject, the last counts."""
         yield from (Fault(problem, grace=0) for problem in self.reported.values() if problem)
         if not self.connected:  # nothing can be learnt, so other troubles stand as they are
-            yield from (Fault(it, 0) for it in self.troubles.values() if it.subject not in self.reported)
-            yield _fault("broker", "no_connection", self._describe_outage(), SILENCE_SECONDS)
+            yield from (it for subject, it in self._standing.items() if subject not in self.reported)
+            yield fault("broker", "no_connection", self._describe_outage(), SILENCE_SECONDS)
             return
         for area in self._areas:
             yield from self._sensor_faults(area)
-        warm = now - self._connection_changed >= WARM_UP_SECONDS
-        for fault in (*self._service_faults(now), *self._link_faults(now)):
-            yield fault if warm else fault._replace(grace=math.inf)
+        yield from self.of_outputs(now)
+        of_services = [*self._service_faults(now), *self._link_faults(now)]
+        if now - self._connection_changed >= WARM_UP_SECONDS:
+            yield from of_services
+            return
+        if now - self._connection_changed < HEARTBEAT_SECONDS + 1:  # not all have been heard yet
+            yield from (it for subject, it in self._standing.items() if subject.startswith("service:"))
+        yield from (it._replace(grace=math.inf) for it in of_services)
 
     def _describe_outage(self) -> str:
         panels = [area.panel.data for area in self._areas]
@@ -105,46 +144,61 @@ class FaultMonitor:
         at_rest = area.panel.state not in (AlarmState.PENDING, AlarmState.TRIGGERED)
         for tracker in area.sensors:
             source, state = tracker.source, tracker.state
-            is_open = state.active and source.is_opening and not source.rules.allow_open
+            name, watched = spoken(source.name), state.active and area.panel.is_armed_for(source)
             if state.unavailable:
-                yield _fault(source.id, "unavailable", f"{source.name} is unavailable: {state.unavailable}")
+                yield fault(source.id, "unavailable", f"{name} is unavailable: {state.unavailable}")
             elif state.active and source.kind == "tamper":
-                yield _fault(source.id, "tampered", f"{source.name} is tampered with", grace=0)
-            elif is_open and area.panel.is_armed_for(source) and (at_rest or source.id in self.troubles):
-                yield _fault(source.id, "open", f"{source.name} is open, and is watched again once it closes")
-            for warning in state.warnings:
-                yield _fault(f"{source.id}:{warning}", warning, f"{source.name}: {warning}")
+                yield fault(source.id, "tampered", f"{name} is tampered with", grace=0)
+            elif watched and source.kind in ("motion", "vibration"):
+                cause = f"{name} has stayed on for longer than it should, and is blind until it clears"
+                grace = source.rules.hold + STUCK_MARGIN_SECONDS if at_rest else math.inf
+                yield fault(
+                    source.id, "stuck", cause, grace, "walk past it, or set its `hold` if that is longer"
+                )
+            elif watched and source.kind in ("door", "window") and not source.rules.allow_open:
+                how = "reads open in Zigbee2MQTT's cache" if state.doubt is Unverified.CACHED else "is open"
+                if at_rest or source.id in self.troubles:
+                    cause = f"{name} {how}, and is watched again once it closes"
+                    yield fault(source.id, "open", cause, GRACE_SECONDS if at_rest else math.inf)
+            if state.unreadable:
+                yield fault(
+                    f"{source.id}:unreadable", "unreadable", f"{name} cannot be read: {state.unreadable}"
+                )
+            yield from warning_faults(source.id, name, state.warnings)
 
     def _service_faults(self, now: float) -> Iterator[Fault]:
         """A last will changes nothing: it may be an old one, and silence tells the same soon enough."""
         since = now - SILENCE_SECONDS
         explained = {link.source.id for link in self._links if link.active is None and link.detail}
         for service in (it for it in self.services.needed if it != Service.ALARM_ROUTER):
-            told = explained if service == Service.CSI_COLLECTOR else ()  # as the link's own trouble
+            told = explained if service == Service.CSI_COLLECTOR else set()  # as the link's own trouble
             instances = self.services.heard_since(service, since)
-            problems = (problem for status in instances for problem in status.problem_details)
+            # A broken file is every service's problem, and is told once.
+            told = {*told, *(["settings"] if self.reported.get("settings") else [])}
+            problems = [it for status in instances for it in status.problem_details if it.subject not in told]
             if absence := self._absence(service, since):
                 self._last_absent[service] = now
-                yield _fault(f"service:{service}", "not_running", absence, grace=0)
-            elif texts := sorted({problem.text for problem in problems if problem.subject not in told}):
-                cause = f"{service}: {join_limited(texts, '; ')}"
-                yield _fault(f"service:{service}:problem", "service_problem", cause, SILENCE_SECONDS)
+                yield fault(f"service:{service}", "not_running", absence, grace=0)
+            elif problems:
+                cause = f"{_named(service)}: {join_limited(sorted({it.text for it in problems}), '; ')}"
+                found = fault(f"service:{service}:problem", "service_problem", cause, SILENCE_SECONDS)
+                yield found._replace(parts=tuple(f"{it.subject} {it.code}" for it in problems))
 
     def _absence(self, service: Participant, since: float) -> str | None:
         if not (instances := self.services.heard_since(service, since)):
-            return f"{service} is not running"
+            return f"{_named(service)} is not running"
         unserved = self.services.unserved(service, instances)
         return f"{service} is not running for {join_limited(sorted(unserved))}" if unserved else None
 
     def _link_faults(self, now: float) -> Iterator[Fault]:
         fallen = []
         for link in self._links:
-            source, silent = link.source, f"link {link.source.name} is silent"
+            source, silent = link.source, f"link {spoken(link.source.name)} is silent"
             if link.is_silent(now):
                 self._working_links.discard(source.id)
-                yield _fault(source.id, "no_verdict", f"{silent}: its detector does not report", grace=0)
+                yield fault(source.id, "no_verdict", f"{silent}: its detector does not report", grace=0)
             elif link.active is None:
-                yield _fault(source.id, "no_data", f"{silent}: {link.detail or 'no data'}")
+                yield fault(source.id, "no_data", f"{silent}: {link.detail or 'no data'}")
                 if source.id in self._working_links:
                     fallen.append(link)
             else:
@@ -155,16 +209,27 @@ class FaultMonitor:
         """Links that fell silent together, although every service that serves them lives on."""
         pairs = pairwise(sorted(fallen, key=lambda link: link.changed))
         close = [pair for pair in pairs if pair[1].changed - pair[0].changed <= _TOGETHER_SECONDS]
-        if together := {link.source.name: link.changed for pair in close for link in pair}:
+        if together := {spoken(link.source.name): link.changed for pair in close for link in pair}:
             fell = max(together.values())
             alive = all(self._lived_through(service, fell, now) for service in _LINK_SERVICES)
             cause = f"possible jamming: links {join_limited(together)} went silent together"
-            yield _fault("jamming", "jamming", cause, GRACE_SECONDS if alive else math.inf)
+            yield fault("jamming", "jamming", cause, GRACE_SECONDS if alive else math.inf)
 
     def _lived_through(self, service: Service, time: float, now: float) -> bool:
         whole = self._absence(service, max(time, now - SILENCE_SECONDS)) is None
         return whole and max(self.services.joined[service], self._last_absent.get(service, -math.inf)) < time
 
 
-def _fault(subject: str, code: str, cause: str, grace: float = GRACE_SECONDS) -> Fault:
-    return Fault(Problem(subject=subject, code=code, cause=cause[:1000]), grace)
+def fault(subject: str, code: str, cause: str, grace: float = GRACE_SECONDS, fix: str = "") -> Fault:
+    return Fault(Problem(subject=subject, code=code, cause=cause[:1000], fix=fix), grace)
+
+
+def warning_faults(subject: str, name: str, warnings: Iterable[SensorWarning]) -> Iterator[Fault]:
+    """Each has a subject of its own, so that a low battery hides no open cover."""
+    for warning in warnings:
+        grace = 0 if warning is SensorWarning.COVER_OPEN else GRACE_SECONDS
+        yield fault(f"{subject}:{warning}", warning, f"{name}: {warning.text}", grace)
+
+
+def _named(service: Participant) -> str:
+    return "the bridge to Home Assistant" if service == ExternalClient.BRIDGE else service

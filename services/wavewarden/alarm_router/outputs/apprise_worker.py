@@ -4,8 +4,20 @@ import json
 import os
 import sys
 from threading import Thread
+from typing import Any
 
 import apprise
+
+
+def _raise_priority(plugin: Any) -> None:
+    """Apprise takes the priority from the URL alone, so an alarm would arrive like any other message."""
+    match type(plugin).__name__:
+        case "NotifyNtfy":
+            plugin.priority = "max"
+        case "NotifyGotify":
+            plugin.priority = 10
+        case "NotifyPushover":  # 1 gets through quiet hours; 2 repeats until answered, if the URL asks for it
+            plugin.priority = max(plugin.priority, 1)
 
 
 def _answer(number: int, result: str) -> None:
@@ -13,6 +25,8 @@ def _answer(number: int, result: str) -> None:
 
 
 def _send(service: apprise.Apprise, number: int, title: str, body: str, urgent: bool) -> None:
+    for plugin in service if urgent else ():
+        _raise_priority(plugin)
     kind = apprise.NotifyType.FAILURE if urgent else apprise.NotifyType.WARNING
     sent = not body or service.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT)
     _answer(number, "done" if sent else "failed")

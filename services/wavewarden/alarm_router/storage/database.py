@@ -1,8 +1,10 @@
 """The router's SQLite file: the panel, its sensors' last states, incidents and unsent notifications."""
 
+import shutil
 import sqlite3
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -70,13 +72,16 @@ class Database:
                 connection.execute(_PRUNE, (RECENT_INCIDENTS, keep_incidents))
 
     def incident(self, key: str) -> str | None:
-        row = self._connection.execute("SELECT json FROM incidents WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+        """The one incident whose id starts with `key`."""
+        query = "SELECT json FROM incidents WHERE key >= ?1 AND key <= ?1 || char(1114111) LIMIT 2"
+        rows = self._connection.execute(query, (key,)).fetchall()
+        return rows[0][0] if len(rows) == 1 else None
 
     def incidents(self, before: str | None, *, alarms_only: bool, limit: int) -> list[str]:
         """Newest first, from the one before the incident with this id."""
         older = "(?1 IS NULL OR rowid < (SELECT rowid FROM incidents WHERE key = ?1))"
-        query = f"SELECT json FROM incidents WHERE {older} AND (NOT ?2 OR {_IS_ALARM}) ORDER BY rowid DESC LIMIT ?3"
+        wanted = f"{older} AND (NOT ?2 OR {_IS_ALARM})"
+        query = f"SELECT json FROM incidents WHERE {wanted} ORDER BY rowid DESC LIMIT ?3"
         return [json for (json,) in self._connection.execute(query, (before, alarms_only, limit))]
 
     def open_incidents(self) -> dict[str, str]:
@@ -86,6 +91,17 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+
+@contextmanager
+def scratch_copy(path: Path) -> Iterator[Database]:
+    """The database in a folder that cannot be written, where SQLite can neither read its log nor migrate."""
+    with tempfile.TemporaryDirectory() as folder:
+        for file in (path, Path(f"{path}-wal")):
+            if file == path or file.exists():
+                shutil.copyfile(file, Path(folder, file.name))
+        with closing(Database(Path(folder, path.name))) as database:
+            yield database
 
 
 def is_damage(error: Exception) -> bool:

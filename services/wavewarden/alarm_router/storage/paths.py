@@ -1,11 +1,15 @@
 """The router's files, under `data_dir`."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from wavewarden.errors import WavewardenError
+
+
+class UnusableFolderError(WavewardenError):
+    """A folder cannot be created or written."""
 
 
 def users_file(data_dir: Path) -> Path:
@@ -29,4 +33,13 @@ def locked(path: Path, complaint: str, seconds: float = 0) -> AbstractContextMan
     except Timeout:
         raise WavewardenError(complaint) from None
     except OSError as error:
-        raise WavewardenError(f"cannot use {path.parent}: {error.strerror}") from None
+        raise UnusableFolderError(f"cannot use {path.parent}: {error.strerror}") from None
+
+
+def router_lock(data_dir: Path) -> AbstractContextManager[object]:
+    """Keep other routers off this data. A folder that cannot be written is no reason to stop guarding."""
+    rival = f"another alarm-router is already using {data_dir}; there can be only one"
+    try:
+        return locked(database_file(data_dir).with_name("router.lock"), rival)
+    except UnusableFolderError:
+        return nullcontext()

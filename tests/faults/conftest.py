@@ -1,0 +1,17 @@
+import pytest
+
+from tests.alarm.conftest import remote  # noqa: F401
+from tests.support.device_house import DeviceHouse
+from tests.support.notification_server import notification_server
+
+
+@pytest.fixture
+def server():
+    with notification_server() as mock:
+        yield mock
+
+
+@pytest.fixture
+async def home(remote, server):  # noqa: F811
+    async with DeviceHouse(remote, server) as house:
+        yield house
