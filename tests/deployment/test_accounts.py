@@ -17,6 +17,7 @@ from tests.support.stack import Stack
 from tests.support.waiting import until
 from wavewarden.config.loader import load_config
 from wavewarden.deployment.access import _overlap
+from wavewarden.setup.doctor.checks.broker import exposure
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.table import TOPICS
 
@@ -180,3 +181,11 @@ def test_filters_overlap_exactly_when_some_topic_fits_both():
     fitting = {one: {topic for topic in paths("ab", 4) if topic_matches_sub(one, topic)} for one in filters}
     for one, other in itertools.product(filters, repeat=2):
         assert _overlap(one, other) == bool(fitting[one] & fitting[other]), (one, other)
+
+
+async def test_doctor_finds_that_the_access_list_holds(stack):
+    async def found(account):
+        return [it.detail for it in await exposure(load_config(stack.file, stack.variables(account)))]
+
+    assert await found("cli") == ["the broker holds this login to an access list"]
+    assert all(detail.startswith("every login on the broker can read") for detail in await found("tester"))
