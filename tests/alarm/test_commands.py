@@ -1,5 +1,6 @@
 """The command line, against a router in a process of its own."""
 
+import asyncio
 import json
 import signal
 import subprocess
@@ -34,7 +35,7 @@ async def test_from_the_first_user_to_an_explained_incident(house, probe):
     await remote.open("window")
     assert "window is open" in typed(house, "arm").stderr
     armed = typed(house, "arm", "Away", "--bypass", "window")
-    assert "armed_away; bypassed: sensor:window; not yet heard from: front_door, pir" in armed.stdout
+    assert "armed away; bypassed: window; not verified: front door, pir" in armed.stdout
 
     await remote.motion()
     await remote.open()
@@ -115,3 +116,49 @@ def test_wrong_usage_names_the_fix(home, arguments, code, complaint):
     home.add_user("ann", "0123")
     done = typed(home, *arguments, code=code)
     assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
+
+
+async def test_arming_anyway_after_a_refusal_needs_no_second_code(remote):
+    async with remote.router(remote.house.configure(**alarm())):
+        await remote.open("window")
+        assert "needs a code" in (await remote.send("ARM_NIGHT", None, force=True))["detail"]
+        await remote.send("ARM_NIGHT")
+        assert (await remote.event("refused", reason="not_ready"))["asked_mode"] == "night"
+        assert "needs a code" in (await remote.send("ARM_AWAY", None, force=True))["detail"]
+        await remote.do("ARM_NIGHT", None, force=True)
+        assert (await remote.event("armed", user="ann"))["sources"] == ["sensor:window"]
+        await remote.do("DISARM")
+        assert "needs a code" in (await remote.send("ARM_NIGHT", None, force=True))["detail"]
+
+
+async def test_areas_bypasses_and_false_alarms_on_the_command_line(remote):
+    async def run(*arguments, code="0123"):
+        done = await asyncio.to_thread(typed, remote.house, *arguments, code=code)
+        return done.stdout + done.stderr
+
+    config = remote.house.configure(
+        **alarm(areas={"front": {"zones": ["hall"]}, "back": {"zones": ["study"]}})
+    )
+    remote.house.add_user("bob", "4567", "--areas", "back")
+    async with remote.router(config):
+        assert "bob may only use back" in await run("arm", code="4567")
+        assert "Back is armed away; bypassed: pir" in await run(
+            "arm", "--area", "back", "--bypass", "pir", code="4567"
+        )
+        assert "bypassed" not in await run("undo-bypass")
+        assert "no such alarm" in await run("false-alarm")
+        await remote.motion(False)
+        await remote.motion()
+        incident = (await remote.event("triggered"))["incident"]
+        assert "there is no area named side" in await run("disarm", "--area", "side")
+        await run("disarm")
+        await run("false-alarm")
+        await remote.probe.wait_for(DETAIL, {"suspects": ["sensor:pir"]})
+        mark = remote.probe.mark()
+        await run("false-alarm", incident, "--undo")
+        await remote.probe.wait_for(DETAIL, {"suspects": []}, since=mark)
+
+
+async def test_a_command_that_cannot_be_read_is_answered(remote):
+    async with remote.router(remote.house.configure(**alarm())):
+        assert "action" in (await remote.send("DANCE"))["detail"]

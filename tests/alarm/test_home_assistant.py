@@ -1,11 +1,13 @@
 """The panel in a real Home Assistant."""
 
 import asyncio
+from contextlib import asynccontextmanager
 
 from tests.support.house import running
 from tests.support.remote import CODE, SENSORS, STATE
 from tests.support.waiting import until
 from wavewarden.alarm_router.actor import AlarmRouter
+from wavewarden.bridge.actor import Bridge
 
 PANEL = "alarm_control_panel.wavewarden_alarm_panel"
 READY, SIREN = "binary_sensor.wavewarden_alarm_ready", "binary_sensor.wavewarden_alarm_siren"
@@ -86,3 +88,76 @@ async def test_the_panel_returns_after_home_assistant_and_the_broker_restart(has
         await hass.wait_for(PANEL, "armed_night")
         hass.call("alarm_control_panel.alarm_disarm", PANEL, code=CODE)
         await hass.wait_for(PANEL, "disarmed")
+
+
+@asynccontextmanager
+async def bridged(hass, remote, sensors=SENSORS, **alarm):
+    modes = {mode: {"exit_delay": 0, "entry_delay": 0} for mode in MODES}
+    config = remote.house.configure(
+        sensors=sensors, alarm={"modes": modes, **alarm}, home_assistant=hass.section
+    )
+    mark = remote.probe.mark()
+    async with running(AlarmRouter(config)), running(Bridge(config)):
+        await remote.probe.wait_for("wavewarden/forwarded/+", since=mark)  # the bridge is listening
+        yield
+
+
+async def test_areas_hazards_and_arming_anyway_with_no_code_on_the_broker(hass, remote):
+    code, back = "73190462", "alarm_control_panel.wavewarden_back_panel"
+    remote.house.add_user("bob", code)
+    hass.put("binary_sensor.sink", "off")
+    sensors = SENSORS | {"sink": {"kind": "water", "entity": "binary_sensor.sink", "zone": "hall"}}
+    areas = {"front": {"zones": ["hall"]}, "back": {"zones": ["study"]}}
+    async with bridged(hass, remote, sensors, areas=areas, sirens=[{"topic": "cmnd/horn/POWER"}]):
+        await hass.wait_for(back, "disarmed")
+        await remote.open("window")
+        hass.call("alarm_control_panel.alarm_arm_night", back, code=code)
+        await attribute(hass, EVENT, "reason", "not_ready")
+        hass.call("button.press", "button.wavewarden_back_arm_night_anyway")
+        await hass.wait_for(back, "armed_night")
+        await hass.wait_for("sensor.wavewarden_back_changed_by", "bob")
+        assert hass.state("alarm_control_panel.wavewarden_front_panel") == "disarmed"
+        await hass.wait_for(PANEL, "armed_custom_bypass")
+
+        await hass.wait_for("binary_sensor.wavewarden_alarm_water", "off")
+        hass.put("binary_sensor.sink", "on")
+        await hass.wait_for("binary_sensor.wavewarden_alarm_water", "on")
+        hass.call("button.press", "button.wavewarden_alarm_panic")
+        await hass.wait_for(SIREN, "on")
+        hass.call("alarm_control_panel.alarm_disarm", PANEL, code=code)
+        await hass.wait_for(PANEL, "disarmed")
+        mark = remote.probe.mark()
+        hass.call("button.press", "button.wavewarden_alarm_test_siren")
+        await remote.probe.wait_for("cmnd/horn/POWER", "ON", since=mark)
+    assert code.encode() not in b"".join(seen.payload for seen in remote.probe.seen)
+    assert [event["reason"] for event in remote.events("refused")] == ["not_ready"]
+    assert hass.complaints() == []
+
+
+async def test_an_nfc_tag_and_a_button_act_for_their_user(hass, remote):
+    hass.put("binary_sensor.key_switch", "off")
+    buttons = {
+        "door_tag": {"nfc_tag": "04-A1-B2-C3", "user": "ann"},
+        "key_switch": {"entity": "binary_sensor.key_switch", "action": "disarm", "user": "ann"},
+    }
+    async with bridged(hass, remote, buttons=buttons):
+        await hass.wait_for(PANEL, "disarmed")
+        for tag in ("another tag", "04-a1-b2-c3"):
+            hass.api("events/tag_scanned", {"tag_id": tag})
+        await hass.wait_for(PANEL, "armed_away")
+        await remote.probe.publish("wavewarden/forwarded/binary_sensor.key_switch", {"state": "on"})
+        await remote.catch_up()
+        assert remote.state == "armed_away"
+        hass.put("binary_sensor.key_switch", "on")
+        assert (await remote.event("disarmed"))["user"] == "ann"
+    assert remote.events("wrong_code") == []
+
+
+async def test_a_trial_follows_a_panel_of_home_assistant_and_says_what_it_is(hass, remote):
+    hass.put("alarm_control_panel.alarmo", "armed_home")
+    async with bridged(hass, remote, trial={"panel_entity": "alarm_control_panel.alarmo"}):
+        assert "on trial" in (await hass.wait_for(PANEL, "armed_home"))["attributes"]["friendly_name"]
+        await hass.wait_for("sensor.wavewarden_alarm_trial", lambda it: "armed 1 time" in str(it))
+        hass.put("alarm_control_panel.alarmo", "disarmed")
+        await hass.wait_for(PANEL, "disarmed")
+    assert hass.complaints() == []

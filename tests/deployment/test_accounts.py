@@ -30,12 +30,16 @@ HOUSE = {
         "back": {"kind": "door", "entity": "binary_sensor.back"},
     },
     "tags": {"keys": {"id": "c0:ff:ee:11:22:33"}},
-    "alarm": {"sirens": [{"topic": "cmnd/siren/POWER"}], "duress_topic": "quiet/help"},
+    "alarm": {
+        "sirens": [{"topic": "cmnd/siren/POWER"}, {"device": "zigbee2mqtt/siren"}, {"entity": "siren.hall"}],
+        "keypads": {"hall": {"device": "zigbee2mqtt/keypad"}},
+        "duress_topic": "quiet/help",
+    },
 }
 DEVICES = ["zigbee2mqtt", "sensor-shed", "scanner", "siren"]
 OURS = [topic.path("wavewarden", **dict.fromkeys(topic.parameters, "hall")) for topic in TOPICS]
 READINGS = {"wavewarden/receiver/hall/reading", "wavewarden/position/hall"}
-CODES = "wavewarden/alarm/command"
+CODES, SEALED, KEYPAD = "wavewarden/alarm/command", "wavewarden/sealed/request", "zigbee2mqtt/keypad"
 
 
 @pytest.fixture(scope="module")
@@ -92,9 +96,24 @@ async def test_a_bridge_can_announce_its_entities_but_no_panel(stack):
 
 async def test_only_the_router_reads_codes(stack):
     accounts = {file.stem for file in stack.accounts.glob("*.env")} - {"tester"}
-    assert accounts >= {*Service, *DEVICES, "home-assistant", "cli", "console"}
+    assert accounts >= {*Service, *DEVICES, "home-assistant", "cli", "console", "bridge"}
     readers = [account for account in accounts if await delivered(stack, "home-assistant", account, [CODES])]
     assert readers == ["alarm-router"]
+    typed = [account for account in accounts if await delivered(stack, "zigbee2mqtt", account, [KEYPAD])]
+    assert sorted(typed) == ["alarm-router", "zigbee2mqtt"]
+
+
+async def test_only_the_router_publishes_its_key_and_gives_the_bridge_orders(stack):
+    topics = ["wavewarden/sealed/key", "wavewarden/bridge/request/entity", "wavewarden/bridge/request/push"]
+    assert await delivered(stack, "alarm-router", "bridge", topics) == set(topics)
+    for account in ("console", "cli", "home-assistant", "bridge"):
+        assert await delivered(stack, account, "tester", [*topics, SEALED]) == {SEALED}
+
+
+async def test_the_router_reaches_zigbee_sirens_keypads_and_sensors(stack):
+    orders = [f"{KEYPAD}/set", "zigbee2mqtt/siren/set", "zigbee2mqtt/door/get"]
+    joining = "zigbee2mqtt/bridge/request/permit_join"
+    assert await delivered(stack, "alarm-router", "zigbee2mqtt", [*orders, joining]) == set(orders)
 
 
 async def test_a_service_speaks_only_for_itself(stack):

@@ -6,6 +6,9 @@ from contextlib import asynccontextmanager
 from tests.support.clock import DrivenClock
 from tests.support.house import running
 from wavewarden.alarm_router.actor import AlarmRouter
+from wavewarden.config.loader import load_config
+from wavewarden.mqtt.session import connect
+from wavewarden.sealing.caller import ask_router
 from wavewarden_schemas.messages.base import new_id
 
 STATE, EVENT, DETAIL = "wavewarden/alarm/state", "wavewarden/alarm/event", "wavewarden/alarm/detail"
@@ -68,6 +71,12 @@ class Remote:
     async def do(self, action, code=CODE, **options):
         answer = await self.send(action, code, **options)
         assert answer["status"] == "done", answer
+
+    async def ask(self, request, data_dir=None):
+        """Send a sealed request, from the router's machine or from one with another data folder."""
+        config = load_config(self.house.file)
+        async with connect(config.mqtt) as session:
+            return await ask_router(session, data_dir or config.data_dir, request)
 
     async def catch_up(self):
         """Return once the router has dealt with all that was published before."""

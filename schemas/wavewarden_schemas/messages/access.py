@@ -11,7 +11,7 @@ from wavewarden_schemas.names import Name, Text
 
 MAX_SEALED_BYTES = 120_000  # room for a command that bypasses a thousand sources
 
-Key = Annotated[bytes, Field(min_length=32, max_length=32, repr=False)]
+Key = Annotated[bytes, Field(min_length=32, max_length=32)]
 Code = Annotated[str, StringConstraints(max_length=MAX_CODE_LENGTH)]
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
@@ -69,7 +69,7 @@ class UserRequest(Request):
     """`revoke` and `restore` are for a button. While armed, only `check`, `list` and `revoke` are taken."""
     code: Code | None = Field(default=None, repr=False)
     """The caller's own code."""
-    folder_proof: Key | None = None
+    folder_proof: Key | None = Field(default=None, repr=False)
     """Shows that the caller can read the data folder. It stands in for `code` until a first user exists."""
     name: ShortText = ""
     """The user, or the button."""
@@ -118,7 +118,7 @@ class SealedContent(MessagePart):
     """What a sealed request holds, as JSON that is padded with spaces. It has one of the three requests."""
 
     challenge: Id
-    answer_key: Key
+    answer_key: Key = Field(repr=False)
     """The key of the secret box that the answer comes in."""
     command: Command | None = None
     users: UserRequest | None = None

@@ -15,6 +15,7 @@ from wavewarden.alarm_router.core.permissions import (
     require,
     require_areas,
 )
+from wavewarden.alarm_router.core.wording import spoken
 from wavewarden_schemas.config.alarm import find_source
 from wavewarden_schemas.messages.alarm import Incident, Mode
 from wavewarden_schemas.messages.commands import Action, Command
@@ -64,10 +65,6 @@ class CommandHandler:
     @property
     def has_users(self) -> bool:
         return bool(self.disarmable)
-
-    @has_users.setter
-    def has_users(self, has: bool) -> None:
-        self.disarmable = list(self._engine.areas) if has else []
 
     def locked_for(self, now: float) -> float:
         return self.guard.locked_for(now)
@@ -170,7 +167,7 @@ class CommandHandler:
     def _disarm(self, areas: Areas, user: str | None, now: float) -> _Change:
         state = self._engine.state
         acknowledges = bool(state.data_loss and user)
-        armed = {name: area for name, area in areas.items() if _needs_disarming(area) or acknowledges}
+        armed = {name: area for name, area in areas.items() if area.panel.needs_disarming or acknowledges}
 
         def carry_out() -> str:
             for area in armed.values():
@@ -186,7 +183,7 @@ class CommandHandler:
         def carry_out() -> str:
             self._engine.walk_test.stop(now)
             for area in quiet.values():
-                area.panel.panic(user or "a panic button", now)
+                area.panel.panic(user, now)
             return self._describe(areas, now)
 
         return _Change(
@@ -256,10 +253,6 @@ class CommandHandler:
         return "; ".join(_describe(it if named else "the panel", area, now) for it, area in areas.items())
 
 
-def _needs_disarming(area: Area) -> bool:
-    return area.panel.state is not AlarmState.DISARMED
-
-
 def _worded(step: Callable[[], str]) -> Callable[[], str]:
     """The step, with the sentence of any ValueError as its refusal."""
 
@@ -274,13 +267,13 @@ def _worded(step: Callable[[], str]) -> Callable[[], str]:
 
 def _refuse_during_alarm(areas: Areas, what: str) -> None:
     for area in areas.values():
-        if area.panel.data.alert:
+        if area.panel.blocks_arming:
             raise CommandRefusedError("alarm_active", f"cannot {what} during an alarm; disarm first")
 
 
 def _describe(subject: str, area: Area, now: float) -> str:
     data = area.panel.data
-    parts = [f"{subject} is {data.state}".replace("_", " ")]
+    parts = [spoken(f"{subject} is {data.state}")]
     if data.mode is None or data.alert:
         return parts[0]
     if data.deadline is not None:
@@ -289,11 +282,11 @@ def _describe(subject: str, area: Area, now: float) -> str:
     if all(it.confirms_only or it.rules.shadow or it.id in data.bypassed for it in watched):
         parts.append("no link or sensor can raise an alarm in this mode")
     if data.bypassed:
-        parts.append(f"bypassed: {_spoken(source.name for source in data.bypassed)}")
-    if unheard := [tracker.source.name for tracker in area.sensors if tracker.active is None]:
-        parts.append(f"not yet heard from: {_spoken(unheard)}")
+        parts.append(f"bypassed: {_spoken(data.bypassed)}")
+    if unverified := area.unverified_sensors(data.mode):
+        parts.append(f"not verified: {_spoken(unverified)}")
     return "; ".join(parts)
 
 
-def _spoken(names: Iterable[str]) -> str:
-    return join_limited(name.replace("_", " ") for name in names)
+def _spoken(sources: Iterable[SourceId]) -> str:
+    return join_limited(spoken(source.name) for source in sources)
