@@ -6,6 +6,7 @@ import json
 from wavewarden.alarm_router.core.commands import CodeOwner, CommandHandler
 from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine, Restored
 from wavewarden.alarm_router.core.state import EngineState
+from wavewarden.alarm_router.outputs.views import detail_view, sources_view
 from wavewarden.runtime.registry import needed_services
 from wavewarden.sensors.reader import SensorReader
 from wavewarden.sensors.state import Unverified
@@ -27,15 +28,17 @@ SENSORS = {
     "garage_pir": ("motion", "garage"),
 }
 LINKS = {"hall": "hall", "study": "study", "landing": "hall"}
+AREAS = {"house": {"zones": ["hall", "kitchen", "study"]}, "garage": {"zones": ["garage"]}}
 
 
-def configuration(away=None, **alarm):
+def configuration(away=None, sensors=None, **alarm):
+    """`sensors` adds to the usual ones."""
     modes = {"away": {"exit_delay": 30, "entry_delay": 20, **(away or {})}, **alarm.pop("modes", {})}
     return Config.model_validate(
         {
             "sensors": {
                 name: {"topic": f"z/{name}", "kind": kind, "zone": zone}
-                for name, (kind, zone) in SENSORS.items()
+                for name, (kind, zone) in (SENSORS | (sensors or {})).items()
             },
             "links": {name: {"source": f"serial:/dev/{name}", "zone": zone} for name, zone in LINKS.items()},
             "tags": {"keys": {"id": "c0:ff:ee:11:22:33"}},
@@ -78,6 +81,16 @@ class Rig:
     @property
     def troubles(self):
         return {subject: problem.text for subject, problem in self.engine.faults.troubles.items()}
+
+    def detail(self, area=None):
+        return detail_view(self.engine, self.engine.areas.get(area), self.commands, self.now)
+
+    def status(self, source):
+        return next(it for it in sources_view(self.engine, self.now).sources if it.source == source)
+
+    def mover(self, name, word):
+        self.engine.on_mover(name, word, self.now)
+        self._collect()
 
     def said(self, event_type):
         return [event for event in self.events if event.event_type == event_type]
@@ -170,7 +183,7 @@ class Rig:
         self.engine = AlarmEngine(
             self.config, self.now, 1_800_000_000, Restored(state, remembered, incidents)
         )
-        self.commands = CommandHandler(self.engine, has_users=True)
+        self.commands = CommandHandler(self.engine, has_users=True, find_incident=self.incidents.get)
 
     def _beat(self):
         self._beaten = self.now

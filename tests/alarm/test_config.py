@@ -3,23 +3,37 @@
 import pytest
 from pydantic import ValidationError
 
-from tests.alarm.rig import configuration
+from tests.alarm.rig import AREAS, configuration
 from wavewarden_schemas.config.root import Config
 
 
 @pytest.mark.parametrize(
-    ("alarm", "complaint"),
+    ("alarm", "path", "complaint"),
     [
-        ({"zones": {"hal": {}}}, "did you mean 'hall'"),
-        ({"away": {"zones": ["Garage"]}}, "did you mean 'garage'"),
-        ({"away": {"zones": ["hall"], "motion_zones": ["garage"]}}, "in zone 'garage'"),
-        ({"sources": {"dor": {}}}, "did you mean 'door'"),
-        ({"zones": {"hall": {"require": 3}}, "sources": {"pir": {"shadow": True}}}, "only 2 motion sources"),
+        ({"zones": {"hal": {}}}, "zones.hal", "did you mean 'hall'"),
+        ({"away": {"zones": ["Garage"]}}, "modes.away.zones", "did you mean 'garage'"),
+        ({"away": {"zones": ["hall"], "motion_zones": ["garage"]}}, "modes.away.motion_zones", "'garage'"),
+        ({"sources": {"dor": {}}}, "sources.dor", "did you mean 'door'"),
+        (
+            {"zones": {"hall": {"require": 3}}, "sources": {"pir": {"shadow": True}}},
+            "zones.hall.require",
+            "only 2",
+        ),
+        (
+            {"zones": {"hall": {"pet_roams": True, "closed_to_pets": True}}},
+            "zones.hall.pet_roams",
+            "cannot roam",
+        ),
+        ({"movers": {"bot": {"entity": "vacuum.bot", "zones": ["hal"]}}}, "movers.bot.zones", "'hall'"),
+        ({"areas": {"garage": AREAS["garage"]}}, "areas", "'hall' is in no area"),
+        ({"areas": AREAS | {"porch": {"zones": ["hall"]}}}, "areas.porch.zones", "also in area 'house'"),
+        ({"areas": {"alarm": AREAS["house"]}}, "areas.alarm", "master panel"),
     ],
 )
-def test_names_must_exist(alarm, complaint):
-    with pytest.raises(ValidationError, match=complaint):
+def test_a_mistake_is_named_with_its_field(alarm, path, complaint):
+    with pytest.raises(ValidationError, match=complaint) as caught:
         configuration(**alarm)
+    assert caught.value.errors()[0]["ctx"]["error"].path == ("alarm", *path.split("."))
 
 
 def test_a_name_that_a_link_and_a_sensor_share_must_be_spelt_out():

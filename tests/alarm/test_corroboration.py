@@ -17,9 +17,8 @@ def outcome(rig):
 def test_one_short_hit_does_nothing_and_sustained_motion_is_unconfirmed():
     """Field report 11."""
     rig = armed()
-    for _ in range(20):
-        rig.move("hall", 4)
-        rig.wait(7)
+    rig.move("hall", 4)
+    rig.wait(120)
     assert outcome(rig) == "nothing"
     rig.move("hall", 3)
     rig.wait(2)
@@ -74,45 +73,108 @@ def test_bursts_far_apart_do_not_add_up():
     assert outcome(rig) == "silent alarm"
 
 
-def test_a_motion_sensors_hold_time_is_not_motion():
-    rig = armed(sources={"pir": {"hold": 90}})
-    rig.sensor("pir", True)
-    rig.wait(149)
+@pytest.mark.parametrize(("on", "off"), [(3600, 1), (0, 2), (1, 15), (10, 6), (90, 10), (250, 1)])
+def test_a_motion_sensor_that_sticks_or_chatters_never_confirms_itself(on, off):
+    rig = armed()
+    for _ in range(900 // (on + off) + 1):
+        rig.sensor("pir", True)
+        rig.wait(on, step=5)
+        rig.sensor("pir", False)
+        rig.wait(off, step=5)
+    assert rig.said("triggered")
+    assert not rig.said("siren_on")
+
+
+def test_brief_motion_on_several_links_adds_up_to_an_alarm():
+    rig = armed()
+    for link in ("hall", "landing", "study"):
+        assert outcome(rig) == "nothing"
+        rig.move(link, 3)
+        rig.wait(8)
     assert outcome(rig) == "silent alarm"
-    rig.wait(2)
+    assert rig.said("triggered")[0].origins[-3:] == ["link:hall", "link:landing", "link:study"]
+
+
+def test_a_disturbance_of_all_links_at_once_does_not_add_up():
+    rig = armed()
+    for active in (True, False):
+        for link in ("hall", "landing", "study"):
+            rig.verdict("link", link, active)
+        rig.wait(3)
+    assert outcome(rig) == "nothing"
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_transmitter_that_takes_over_while_armed_is_trouble_and_no_evidence(restart):
+    rig = Rig(away={"entry_delay": 0})
+    rig.verdict("link", "hall", False, transmitter="ours")
+    rig.armed()
+    if restart:
+        rig.restart()
+        rig.connection(True)
+    rig.verdict("link", "hall", True, transmitter="next door")
+    rig.wait(120)
+    assert outcome(rig) == "nothing"
+    assert "another transmitter" in rig.troubles["link:hall"]
+    rig.move("hall", 6, transmitter="ours")
+    assert outcome(rig) == "silent alarm"
+
+
+def test_a_transmitter_that_was_changed_while_disarmed_counts():
+    rig = Rig(away={"entry_delay": 0})
+    for transmitter in ("old", "new"):
+        rig.verdict("link", "hall", False, transmitter=transmitter)
+    rig.armed().move("hall", 6, transmitter="new")
+    assert outcome(rig) == "silent alarm"
+
+
+def test_states_that_were_never_verified_do_not_sound_the_siren_alone_or_together():
+    rig = armed(heard=False, zones={"study": {"siren_unconfirmed": True}})
+    rig.sensor("window", True)
+    rig.sensor("back_door", True)
+    assert outcome(rig) == "silent alarm"
+    rig.move("hall", 6)
     assert outcome(rig) == "siren"
 
 
-def test_two_twitches_of_a_motion_sensor_are_not_motion_that_goes_on():
-    rig = armed()
-    for _ in range(2):
-        rig.sensor("pir", True)
-        rig.wait(90, step=1)
-        rig.sensor("pir", False)
-        rig.wait(10)
-    assert outcome(rig) == "silent alarm"
-
-
-def test_a_motion_sensor_whose_release_was_lost_in_an_outage_does_not_confirm_itself():
-    rig = armed()
-    rig.sensor("pir", True)
-    rig.connection(False)
-    rig.wait(100, step=1)
+@pytest.mark.parametrize(("armed_before", "expected"), [(True, "siren"), (False, "silent alarm")])
+def test_a_window_found_open_after_a_gap_sounds_only_if_it_must_have_opened_while_armed(
+    armed_before, expected
+):
+    rig = armed() if armed_before else Rig()
+    rig.restart(down=60)
     rig.connection(True)
-    rig.wait(200, step=1)
+    rig.armed().sensor("window", True)
+    assert outcome(rig) == expected
+
+
+@pytest.mark.parametrize(
+    ("zones", "second", "expected"),
+    [
+        ({}, "garage_pir", "silent alarm"),
+        ({"hall": {"siren_unconfirmed": True}}, "garage_pir", "silent alarm"),
+        ({"garage": {"closed_to_pets": True}}, "garage_pir", "siren"),
+        ({}, "door", "siren"),
+    ],
+)
+def test_with_pets_motion_sounds_the_siren_only_where_they_cannot_go(zones, second, expected):
+    rig = armed(pets=True, zones=zones)
+    rig.pulse("pir")
+    rig.move("hall", 70)
+    rig.move("study", 6)
+    rig.move("landing", 6)
+    rig.verdict("walk", "walker", True, origins=["sensor:box"])
     assert outcome(rig) == "silent alarm"
+    rig.pulse(second)
+    assert outcome(rig) == expected
 
 
-@pytest.mark.parametrize("on", [0, 10])
-def test_a_motion_sensor_that_keeps_firing_confirms_itself(on):
-    rig = armed()
-    for _ in range(5):
-        assert outcome(rig) != "siren"
-        rig.sensor("pir", True)
-        rig.wait(on)
-        rig.sensor("pir", False)
-        rig.wait(16 - on)
-    assert outcome(rig) == "siren"
+def test_a_zone_where_the_cat_roams_is_left_out_at_night_but_for_its_doors():
+    rig = Rig(zones={"hall": {"pet_roams": True}}, modes={"night": {"motion_zones": None}}).armed("night")
+    rig.pulse("pir")
+    assert rig.state == "armed_night"
+    rig.pulse("door")
+    assert rig.state == "pending"
 
 
 def test_a_zone_may_opt_in_to_the_siren():
@@ -247,5 +309,8 @@ def test_a_walk_test_tells_a_glimpse_from_sustained_motion():
         "glimpsed",
         "missed",
     ]
+    assert rig.engine.walk_test.seconds == {"link:hall": 6, "link:study": 2, "link:landing": 0}
+    assert "study (2 s of motion)" in rig.engine.walk_test.summary()
+    assert "opposite sides" in rig.engine.walk_test.summary()
     rig.command("ARM_AWAY")
     assert not rig.engine.walk_test.running

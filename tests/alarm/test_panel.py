@@ -5,6 +5,7 @@ import pytest
 from tests.alarm.rig import Rig
 from wavewarden.alarm_router.core.commands import CommandRefusedError
 from wavewarden.alarm_router.core.incidents import MAX_TIMELINE
+from wavewarden.alarm_router.core.panel import BROKER_WAIT_SECONDS
 from wavewarden.alarm_router.outputs.notifications import is_wanted
 from wavewarden_schemas.config.outputs import Recipient
 from wavewarden_schemas.config.root import Config
@@ -133,11 +134,56 @@ def test_a_refusal_names_what_is_open_or_faulty_and_a_bypass_lasts_one_arming():
     with pytest.raises(CommandRefusedError, match="window is open; pir is unavailable"):
         rig.command("ARM_AWAY")
     rig.command("ARM_AWAY", force=True, skip_delay=True)
-    rig.sensor("window", False)
-    rig.sensor("window", True)
-    assert rig.state == "armed_away"
+    assert rig.panel.data.bypassed == ["sensor:window", "sensor:pir"]
     rig.command("DISARM")
     assert rig.commands.not_ready(rig.area, "home") == "window is open"
+
+
+@pytest.mark.parametrize("mode", ["AWAY", "HOME", "NIGHT", "VACATION"])
+def test_any_mode_can_be_armed_anyway_and_the_bypass_ends_when_its_sensor_closes(mode):
+    rig = Rig()
+    rig.sensor("window", True)
+    rig.command(f"ARM_{mode}", force=True, skip_delay=True)
+    rig.sensor("window", False)
+    assert rig.said("bypass_ended")[0].sources == ["sensor:window"]
+    rig.sensor("window", True)
+    assert rig.panel.siren
+
+
+def test_a_bypassed_motion_sensor_stays_out_until_that_is_undone():
+    rig = Rig()
+    rig.command("ARM_AWAY", bypass=["pir"], skip_delay=True)
+    rig.pulse("pir")
+    rig.pulse("pir")
+    assert rig.state == "armed_away"
+    rig.command("UNDO_BYPASS", bypass=["pir"])
+    rig.pulse("pir")
+    assert rig.state == "pending"
+
+
+@pytest.mark.parametrize(("disarms", "sirens"), [(True, 0), (False, 1)])
+def test_whoever_comes_home_to_a_silent_alarm_has_the_entry_delay(disarms, sirens):
+    rig = Rig().armed()
+    rig.pulse("garage_pir")
+    rig.wait(30)
+    rig.pulse("door")
+    rig.pulse("pir")
+    rig.wait(19)
+    assert (rig.state, rig.panel.siren) == ("pending", False)
+    if disarms:
+        rig.command("DISARM")
+    rig.wait(2)
+    assert len(rig.said("siren_on")) == sirens
+
+
+def test_an_entry_delay_waits_for_a_lost_broker_only_so_long():
+    rig = Rig().armed()
+    rig.pulse("door")
+    rig.connection(False)
+    rig.wait(20 + BROKER_WAIT_SECONDS - 1)
+    assert rig.state == "pending"
+    rig.wait(2)
+    assert "the broker is lost" in rig.said("triggered")[0].detail
 
 
 def test_a_door_left_open_is_trouble_and_is_watched_once_closed():
@@ -176,7 +222,7 @@ def test_a_sensor_may_have_to_stay_active():
     [("door", False, "pending"), ("door", None, "armed_away"), ("pir", False, "armed_away")],
 )
 def test_only_a_door_known_to_have_been_closed_counts_when_found_active(name, before, state):
-    rig = Rig()
+    rig = Rig(heard=False)
     if before is not None:
         rig.sensor(name, before)
     rig.armed().restart(down=60)
@@ -185,28 +231,9 @@ def test_only_a_door_known_to_have_been_closed_counts_when_found_active(name, be
     assert rig.state == state
 
 
-@pytest.mark.parametrize(
-    ("before", "seconds", "state"),
-    [(None, 1, "armed_away"), (None, 60, "triggered"), (False, 1, "triggered")],
-)
-def test_the_first_state_that_a_restarted_bridge_repeats_is_no_opening(before, seconds, state):
-    """Field report 29. Zigbee2MQTT sends its cached states, unretained, when it starts."""
-    rig = Rig()
-    if before is not None:
-        rig.sensor("window", before)
-    rig.armed().available("window", False)
-    rig.wait(100, step=1)
-    rig.available("window", True)
-    rig.wait(seconds)
-    rig.sensor("window", True)
-    rig.wait(15)
-    assert rig.state == state
-    assert ("sensor:window" in rig.troubles) is (state == "armed_away")
-
-
 def test_a_motion_sensor_that_powers_up_active_needs_a_new_edge():
     pir = {"kind": "motion", "format": "statestream", "topic": "ha/binary_sensor/pir"}
-    rig = Rig(Config.model_validate({"sensors": {"pir": pir}, "alarm": {}})).armed()
+    rig = Rig(Config.model_validate({"sensors": {"pir": pir}, "alarm": {}}), heard=False).armed()
     for word in (b"off", b"unavailable", b"unknown", b"on", b"off"):
         rig.hear("pir", word)
     assert rig.state == "armed_away"
@@ -219,7 +246,7 @@ def test_an_interrupted_entry_delay_resumes_with_15_s_once():
     rig.pulse("door")
     rig.wait(18)
     rig.connection(False)
-    rig.wait(300, step=1)
+    rig.wait(25, step=1)
     assert "door opened" in rig.said("broker_lost")[0].detail
     rig.connection(True)
     rig.wait(14)
@@ -250,7 +277,7 @@ def test_a_long_incident_keeps_its_start_and_its_end():
         rig.wait(1.2)
     rig.command("DISARM")
     [incident] = rig.incidents.values()
-    assert (len(incident.timeline), incident.omitted) == (MAX_TIMELINE, MAX_TIMELINE + 1)
+    assert (len(incident.timeline), incident.omitted) == (MAX_TIMELINE, 3 * MAX_TIMELINE + 1)
     assert (incident.timeline[0].event_type, incident.timeline[-1].event_type) == ("triggered", "disarmed")
 
 

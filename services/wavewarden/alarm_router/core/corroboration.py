@@ -42,7 +42,7 @@ class Corroborator:
         if source.confirms_only and all(other.source.confirms_only for other in others):
             return None
         self._background.note(hit, others)
-        support = max(others, key=self._rank, default=None)
+        support = others[0] if others else None
         if hit.self_confirming and self._is_credible(hit):
             return CountedHit(hit, support, hit.detail)
         if support and self._agree([hit, *others]):
@@ -50,7 +50,7 @@ class Corroborator:
         return CountedHit(hit, support)
 
     def _independent_of(self, hit: Hit) -> list[Hit]:
-        """The other recent hits, of which no two share hardware with each other or with this one."""
+        """The other recent hits, the best first. No two share hardware with each other or with this one."""
         found, used = [], set(hit.origins)
         for other in sorted(self._latest.values(), key=self._rank, reverse=True):
             if used.isdisjoint(other.origins) and other.source.id not in self._outvoted:

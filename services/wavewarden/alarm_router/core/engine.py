@@ -112,10 +112,13 @@ class AlarmEngine:
         self.tick_panels(now)
         tracker = self.sensors[change.name]
         source = tracker.source
+        [area] = self._areas_of[source.id]
         tracker.update(change, now)
+        if area.panel.data.mode is None and source.role != "always_on" and not self.walk_test.running:
+            tracker.reset()  # most reports come while disarmed, and need no weighing
+            return
         if change.edge:
             self._note_change(tracker, now)
-            [area] = self._areas_of[source.id]
             if source.hazard:
                 on_hazard_change(area.panel, source, change, now)
             elif source.is_opening and change.state.verified and not (tracker.active or change.first):

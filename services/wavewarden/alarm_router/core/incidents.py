@@ -28,6 +28,7 @@ class IncidentRecorder:
     def __init__(self, log: EventLog, area: str | None, incident: Incident | None, *, trial: bool) -> None:
         self.log, self.area, self.incident, self._trial = log, area, incident, trial
         self._changes: deque[tuple[float, str, bool]] = deque(maxlen=_LEAD_UP_CHANGES)
+        self._kept = deque(incident.changes if incident else (), MAX_CHANGES)
         self._changes_left = 0
 
     def open(self, panel: PanelState, cause: str, now: float, **fields: Any) -> IncidentExtent:
@@ -51,6 +52,7 @@ class IncidentRecorder:
         if self.incident:
             self._amend(self.incident, ended=self.log.unix(now), disarmed_by=user)
             self.incident = None
+            self._kept.clear()
 
     def record(self, event: Event) -> None:
         self.log.events.append(self.add(event))
@@ -106,13 +108,13 @@ class IncidentRecorder:
         """They reach the disk with the incident's next event, since they are many and can wait."""
         if incident := self.incident:
             start = incident.started - self.log.epoch
-            new = [SourceChange(round(time - start, 2), name, active) for time, name, active in self._changes]
-            self.incident = incident.model_copy(update={"changes": [*incident.changes, *new][-MAX_CHANGES:]})
-            self._changes_left -= len(new)
+            self._kept.extend(SourceChange(round(at - start, 2), name, on) for at, name, on in self._changes)
+            self._changes_left -= len(self._changes)
             self._changes.clear()
 
-    def _amend(self, incident: Incident, **changes: object) -> None:
-        self.incident = self.log.incidents[incident.id] = incident.model_copy(update=changes)
+    def _amend(self, incident: Incident, **fields: object) -> None:
+        fields["changes"] = list(self._kept)
+        self.incident = self.log.incidents[incident.id] = incident.model_copy(update=fields)
 
 
 def _spans(incident: Incident, event: Event) -> list[SirenSpan] | None:
