@@ -2,9 +2,11 @@
 
 from contextlib import AsyncExitStack
 
+from tests.support.house import running
 from tests.support.remote import DETAIL, SIREN
 from tests.support.waiting import until
 from tests.support.zigbee2mqtt import SIRENS, Zigbee2mqtt, flag
+from wavewarden.alarm_router.actor import AlarmRouter
 
 ZONES = {"front_door": "hall", "window": "study", "pir": "study", "garage_door": "garage"}
 KINDS = {"front_door": "door", "window": "window", "pir": "motion", "garage_door": "door"}
@@ -42,7 +44,12 @@ class DeviceHouse(AsyncExitStack):
         await self.remote.catch_up()
 
     async def start(self):
-        self.router = await self.enter_async_context(self.remote.router(self.config))
+        mark = self.probe.mark()
+        self.router = await self.enter_async_context(running(AlarmRouter(self.config, clock=self.clock)))
+        await self.probe.wait_for(
+            "wavewarden/service/alarm-router/main/status", {"state": "online"}, since=mark
+        )
+        await self.remote.catch_up()
 
     async def stop(self):
         await self.aclose()

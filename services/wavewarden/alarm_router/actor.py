@@ -11,7 +11,7 @@ from wavewarden.alarm_router.core.protection import INTERRUPTED, PROTECTION_CHAN
 from wavewarden.alarm_router.leadership import Leadership, installation_id
 from wavewarden.alarm_router.mover_states import follow_movers
 from wavewarden.alarm_router.outputs.incident_pages import serve_incidents
-from wavewarden.alarm_router.outputs.notifications import SECOND_ROUTER
+from wavewarden.alarm_router.outputs.notifications import ROUTER_REASONS
 from wavewarden.alarm_router.outputs.notifier import Notifier
 from wavewarden.alarm_router.outputs.panel_states import PanelStates
 from wavewarden.alarm_router.outputs.sounders import Sounders
@@ -251,7 +251,7 @@ class AlarmRouter(Actor):
     def _save_and_publish(self, now: float) -> None:
         events, incidents = self._engine.log.drain()
         if self._stands_back:
-            events = [event for event in events if event.reason == SECOND_ROUTER]
+            events = [event for event in events if event.reason in ROUTER_REASONS]
         self._changed = False
         self._store.stage_incidents(incidents)
         self._notifier.enqueue(events)

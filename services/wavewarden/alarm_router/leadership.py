@@ -13,6 +13,7 @@ from wavewarden.runtime.actor import Actor
 from wavewarden_schemas.messages.routers import RouterClaim, RouterRole
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Problem
 from wavewarden_schemas.topics.routers import ROUTER_CLAIM
+from wavewarden_schemas.topics.service import STATUS
 
 _MAX_HELD = 1000  # events and answers that wait for the first connection
 
@@ -67,10 +68,11 @@ class Leadership:
     def problem(self) -> Problem | None:
         """What both routers say while there are two."""
         rival = next((it for _, it in self._election.rivals.values() if it.role != "starting"), None)
+        code = "second_router"
         fix, leader = "stop the one that is not meant to run", self._election.last_leader
         if self.role == "standing_back" and leader and not rival:
             cause = f"this router stood back for the one on {leader.host}, which has gone, so nothing guards"
-            fix = "start that one again, or restart this one to have it take over"
+            code, fix = "no_leader", "start that one again, or restart this one to have it take over"
         elif rival is None or self.role == "starting":
             return None
         elif self.role == "standing_back":
@@ -78,12 +80,16 @@ class Leadership:
         else:
             doing = "also runs the panel" if rival.role == "leading" else "stands back"
             cause = f"a second router has started on {rival.host}, and {doing}"
-        return Problem(subject="router", code="second_router", cause=cause[:500], fix=fix)
+        return Problem(subject="router", code=code, cause=cause[:500], fix=fix)
 
     def send(self, message: Outgoing) -> None:
         is_status = message.topic == self._actor.status_topic
-        if self._acted_on == "leading" or (is_status and self._acted_on == "standing_back"):
+        if self._acted_on == "leading":
             self._actor.outbox.put(message)
+        elif is_status and self._acted_on == "standing_back":
+            # On the leader's topic it would keep the panel available in Home Assistant when the leader dies.
+            path = STATUS.path(self._actor.prefix, service=self._actor.service, instance=self._installation)
+            self._actor.outbox.put(message._replace(topic=path))
         elif message.options.retain:
             self._held_states.pop(message.topic, None)  # so that the order of publishing is kept
             self._held_states[message.topic] = message

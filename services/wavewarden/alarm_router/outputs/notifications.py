@@ -15,13 +15,13 @@ from wavewarden_schemas.messages.bridge import PushButton
 from wavewarden_schemas.messages.commands import Action
 from wavewarden_schemas.names import AlarmState
 
-TRIAL_REPORT, SECOND_ROUTER = "trial_report", "second_router"  # reasons of events
+TRIAL_REPORT, ROUTER_REASONS = "trial_report", ("second_router", "no_leader")  # reasons of events
 
 _ALARMS = (EventType.TRIGGERED, EventType.CONFIRMED)
 _URGENT = (*_ALARMS, EventType.DURESS, EventType.HAZARD)
 _OUTAGES = (EventType.BROKER_LOST, EventType.BROKER_RESTORED, EventType.STORAGE_FAILED)
 _ALWAYS = (EventType.TRIGGERED, EventType.HAZARD, EventType.DURESS, EventType.LOCKED_OUT, *_OUTAGES)
-_ALWAYS_REASONS = (TRIAL_REPORT, SECOND_ROUTER, PROTECTION_CHANGED, "tag_left_unusually")
+_ALWAYS_REASONS = (TRIAL_REPORT, *ROUTER_REASONS, PROTECTION_CHANGED, "tag_left_unusually")
 _WHILE_ARMED = (EventType.TROUBLE, EventType.JAMMING, EventType.SUSPICION)
 _WHILE_TRIGGERED = (EventType.CONFIRMED, EventType.EVIDENCE)
 _GRAVEST_FIRST = (EventType.HAZARD, EventType.TRIGGERED, EventType.CONFIRMED, EventType.EVIDENCE)
