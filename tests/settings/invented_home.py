@@ -55,13 +55,16 @@ class InventedHome:
             for at in (midnight + chance.uniform(6, 23) * 3600 for _ in range(movements)):
                 if not (out and leaving - 300 < at < back + 300):
                     self.record(chance.choice(motion), at, "on", back_after=60)
+            for hour in (11, 12, 13, 14) if number % 3 == 0 else ():
+                self.record(
+                    "binary_sensor.conservatory", midnight + (hour + chance.random() / 2) * 3600, "on", 60
+                )
             if out:
                 self.record("binary_sensor.front_door", leaving - 120, "on", back_after=8)
                 self.record("binary_sensor.front_door", back + 60, "on", back_after=8)
                 for person in people:
                     self.record(person, leaving, "not_home")
                     self.record(person, back, "home")
-                self.record("binary_sensor.conservatory", midnight + chance.uniform(12, 14) * 3600, "on", 60)
 
     def answer(self, message):
         kind = message["type"]

@@ -21,7 +21,7 @@ from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.names import Text
 from wavewarden_schemas.topics.alarm import INCIDENT_PAGE, LIST_INCIDENTS
 
-_REPLAYED_INCIDENTS = 50  # the latest; one page of the router's
+_REPLAYED_INCIDENTS = 20  # the latest; one page of the router's
 _NAMED_CHANGES = 8  # in the event, which has to fit on a phone
 
 

@@ -183,9 +183,9 @@ def _areas(areas: list[_Area], taken: list[tuple[_Sensor, Candidate]], remarks: 
 def _differences(alarmo: AlarmoSetup) -> list[str]:
     custom = any(area.modes.get(_CUSTOM_MODE, _Mode()).enabled for area in alarmo.areas)
     differences = {
-        "its custom mode is left out; here every mode can be armed with open sensors bypassed": custom,
-        "its sensor groups are left out; here two sensors confirm each other by themselves": alarmo.sensor_groups,
-        "a sensor that it bypassed when open may be open at arming here, and is watched once it closes": any(
+        "its custom mode is left out; here any mode can be armed with open sensors": custom,
+        "its sensor groups are left out; here sensors confirm each other anyway": alarmo.sensor_groups,
+        "a sensor that it bypassed when open may be open at arming, and counts once it closes": any(
             it.auto_bypass for it in alarmo.sensors
         ),
         "every sensor waits for the exit delay here": any(

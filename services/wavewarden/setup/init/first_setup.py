@@ -20,7 +20,6 @@ from wavewarden.setup.files import write
 from wavewarden.setup.init.draft import SCHEMA_FILE, draft
 from wavewarden.setup.init.survey import Survey
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.access import Rights
 
 PASSWORD_VARIABLE = "WAVEWARDEN_MQTT__PASSWORD"
 TOKEN_VARIABLE = "WAVEWARDEN_HOME_ASSISTANT__TOKEN"
@@ -79,7 +78,7 @@ def parse_url(text: str) -> str:
 
 def check_user(name: str, code: str = "0000") -> None:
     """Raise what adding this user would raise, and store nothing. Without a code, only the name can fail."""
-    Users().add(name, code, Rights())
+    Users().add(name, code)
 
 
 def write_configuration(path: Path, connections: Connections, survey: Survey) -> Config:

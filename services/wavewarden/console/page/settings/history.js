@@ -49,7 +49,7 @@ function findings(result, proposal) {
     card("Day by day", "", days(result), html("div", { class: "key" }, chip("Everyone out", "active"), chip("Silent alarm", "warn"), chip("Siren", "bad"))),
     card(
       "What it has learnt",
-      result.learnt.length ? "It starts with this knowledge." : "No sensor stirred by itself often enough to be doubted, so each counts in full.",
+      result.learnt.length ? "It starts with this knowledge." : "Every sensor counts in full.",
       result.learnt.map((it) => line(symbolOf(sensor(it.sensor).settings), sensor(it.sensor).label, sentence(it.text))),
       result.walk_events > 0 && line("motion", "How you walk through the house", `${plural(result.walk_events, "movement")} will be kept to learn your habits from.`),
     ),
