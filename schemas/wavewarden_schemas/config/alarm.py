@@ -9,7 +9,7 @@ from pydantic import Field
 
 from wavewarden_schemas.config.access import AlarmButton, Keypad, Trial, check_areas
 from wavewarden_schemas.config.base import Section, SettingError, TopicName
-from wavewarden_schemas.config.outputs import Recipient, SirenOutput
+from wavewarden_schemas.config.outputs import Chime, Recipient, SirenOutput
 from wavewarden_schemas.messages.alarm import HazardKind, Mode, SourceKind
 from wavewarden_schemas.names import EntityId, Name, SourceFamily, SourceId
 
@@ -166,6 +166,8 @@ class Alarm(Section):
     """Disarm when a siren has run its time, in place of re-arming. The house is then unwatched."""
     sirens: list[SirenOutput] = Field(default=[], max_length=20)
     """Sirens to switch, beside the `alarm/siren` topic."""
+    chimes: list[Chime] = Field(default=[], max_length=20)
+    """Loudspeakers and sirens for delay beeps, door chimes and speech."""
     notify: dict[Name, Recipient] = Field(default={}, max_length=20)
     """Recipients of notifications, by name."""
     keypads: dict[Name, Keypad] = Field(default={}, max_length=20)
@@ -198,6 +200,7 @@ class Alarm(Section):
             except ValueError as error:
                 raise SettingError(("alarm", "sources", name), str(error)) from None
         self._check_zone_rules(sources)
+        self._check_outputs(sources)
         check_areas(self.keypads, self.buttons, self.areas)
         if self.areas:
             self._check_areas(sources, zones)
@@ -214,6 +217,18 @@ class Alarm(Section):
             if zone.pet_roams and zone.closed_to_pets:
                 fix = "a pet cannot roam in a zone that is closed to pets; turn one of the two off"
                 raise SettingError(("alarm", "zones", name, "pet_roams"), fix)
+
+    def _check_outputs(self, sources: Collection[SourceId]) -> None:
+        for key, outputs in (("sirens", self.sirens), ("chimes", self.chimes)):
+            for place, output in enumerate(outputs):
+                if output.area and output.area not in self.areas:
+                    fix = f"there is no area '{output.area}'{_suggestion(output.area, self.areas)}"
+                    raise SettingError(("alarm", key, str(place), "area"), fix)
+        sensors = [source.name for source in sources if source.family == "sensor"]
+        for place, chime in enumerate(self.chimes):
+            if door := next((door for door in chime.doors if door not in sensors), None):
+                fix = f"no sensor is named '{door}'{_suggestion(door, sensors)}"
+                raise SettingError(("alarm", "chimes", str(place), "doors"), fix)
 
     def _check_areas(self, sources: dict[SourceId, SourceInfo], zones: Collection[str]) -> None:
         homes: dict[str, str] = {}
