@@ -1,21 +1,24 @@
 """The calls of the settings page. A refusal is an answer too: `{refused, errors, stale}`."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+from pkgutil import resolve_name
+from typing import Any
 
 from aiohttp import web
 
 from wavewarden.config.document import StaleVersionError
 from wavewarden.config.loader import ConfigError
-from wavewarden.console.settings.calls import Json
-from wavewarden.console.settings.editing import EditingCalls
-from wavewarden.console.settings.first_run import FirstRunCalls
 from wavewarden.console.settings.permission import Permission
-from wavewarden.console.settings.upkeep import UpkeepCalls
 from wavewarden.errors import WavewardenError
 from wavewarden.runtime.actor import Actor
 from wavewarden_schemas.config.root import Config
 
-Call = Callable[[web.Request], Awaitable[Json | web.StreamResponse]]
+_CALLS = {
+    "editing:EditingCalls": ("read", "check", "save", "past-incidents", "wifi-sensor"),
+    "first_run:FirstRunCalls": ("proposal", "alarmo", "history", "history-progress", "first-run"),
+    "upkeep:UpkeepCalls": ("users", "test-siren", "test-notification", "doctor"),
+}
+"""Each class with its methods. One is imported when it is first called, which saves memory until then."""
 
 
 def is_first_run(config: Config) -> bool:
@@ -25,40 +28,26 @@ def is_first_run(config: Config) -> bool:
 
 def routes(actor: Actor) -> list[web.RouteDef]:
     permission = Permission(actor.config, actor.clock)
-    editing, first_run = EditingCalls(actor, permission), FirstRunCalls(actor, permission)
-    upkeep = UpkeepCalls(actor, permission)
-    calls: dict[str, Call] = {
-        "read": editing.read,
-        "check": editing.check,
-        "save": editing.save,
-        "past-incidents": editing.past_incidents,
-        "wifi-sensor": editing.wifi_sensor,
-        "proposal": first_run.proposal,
-        "alarmo": first_run.alarmo,
-        "history": first_run.history,
-        "history-progress": first_run.history_progress,
-        "first-run": first_run.first_run,
-        "users": upkeep.users,
-        "test-siren": upkeep.test_siren,
-        "test-notification": upkeep.test_notification,
-        "doctor": upkeep.doctor,
-    }
+    groups: dict[str, Any] = {}
 
-    def route(name: str, call: Call) -> web.RouteDef:
+    def route(group: str, name: str) -> web.RouteDef:
         async def handle(request: web.Request) -> web.StreamResponse:
             try:
                 await permission.require_administrator(request)
-                answer = await call(request)
+                if group not in groups:
+                    kind = await asyncio.to_thread(resolve_name, f"{__package__}.{group}")
+                    groups.setdefault(group, kind(actor, permission))
+                answer = await getattr(groups[group], name.replace("-", "_"))(request)
             except WavewardenError as error:
                 answer = _refusal(error)
-            return web.json_response(answer) if isinstance(answer, dict) else answer
+            return answer if isinstance(answer, web.StreamResponse) else web.json_response(answer)
 
         return web.post(f"/api/settings/{name}", handle)
 
-    return [route(name, call) for name, call in calls.items()]
+    return [route(group, name) for group, names in _CALLS.items() for name in names]
 
 
-def _refusal(error: WavewardenError) -> Json:
+def _refusal(error: WavewardenError) -> dict[str, Any]:
     fields = error.fields if isinstance(error, ConfigError) else []
     return {
         "refused": str(error) or "the request was refused",
