@@ -1,4 +1,4 @@
-"""Resident memory with 10 links, before and after training, and how long commands take to answer.
+"""Resident memory with 10 links, before and after training, and with 100; and the time of commands.
 
 python -m benchmarks.footprint
 """
@@ -16,7 +16,7 @@ from tests.support.full_house import TAG, sections
 from tests.support.house import House, wavewarden
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
-from tests.support.radio import Radio
+from tests.support.radio import Radio, SignedRadio, sensor_keys
 from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 
@@ -97,6 +97,26 @@ async def memory(groups):
                 process.kill()
 
 
+async def many_links():
+    """100 sensors, each on a port of its own, through the three services that they load."""
+    ports = set()
+    while len(ports) < 100:
+        ports.add(free_port(socket.SOCK_DGRAM))
+    with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
+        radio = SignedRadio(list(ports), sensor_keys(len(ports)))
+        with House(Path(folder), broker.port) as house:
+            house.configure(links=radio.links([f"link{node}" for node in range(len(ports))]))
+            services = (Service.CSI_COLLECTOR, Service.FEATURE_SERVICE, Service.SVM_DETECTOR)
+            processes = {service: house.start(service) for service in services}
+            async with Probe(broker.port, "wavewarden/service/#") as probe:
+                for service in services:
+                    await probe.online(service)
+            with radio:
+                await asyncio.sleep(20)
+                for name, process in processes.items():
+                    print(f"{name:24}{resident_megabytes(process):6.1f} MB with 100 links on 100 ports")
+
+
 def seconds(*arguments):
     began = time.perf_counter()
     done = wavewarden(*arguments)
@@ -122,6 +142,7 @@ async def commands():
 
 async def main():
     await commands()
+    await many_links()
     await asyncio.gather(memory({service: [service] for service in Service}), memory({"all seven": []}))
 
 

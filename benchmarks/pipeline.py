@@ -1,4 +1,4 @@
-"""CPU, drops and latency from UDP datagram to verdict, on real processes and Mosquitto (Linux only).
+"""CPU, drops and latency from signed datagram to verdict, on real processes and Mosquitto (Linux only).
 
 python -m benchmarks.pipeline [LINKS...]
 """
@@ -13,15 +13,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.processes import cpu_seconds
-from tests.support.full_house import sections
 from tests.support.house import House
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
-from tests.support.radio import Radio
+from tests.support.radio import SignedRadio, sensor_keys
+from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.simulation.broker import free_port
+from wavewarden.simulation.house import PACKETS_PER_SECOND
+from wavewarden.simulation.radio import PACKETS_PER_DATAGRAM
 
 STAGES = ("csi-collector", "feature-service", "svm-detector")
 WARM_UP, SECONDS = 6, 30
+UNCOUNTED = round(HOP_SECONDS * PACKETS_PER_SECOND) + 2 * PACKETS_PER_DATAGRAM
 
 
 async def shares_of_a_core(processes):
@@ -34,8 +37,12 @@ async def shares_of_a_core(processes):
 
 
 def delays(radio, windows, scores):
-    """In ms. A window tells how long after the radio's first packet the kernel took its last."""
-    arrivals = {(it["link"], it["time"]): radio.began + it["elapsed"] for it in windows.values("#")}
+    """In ms. A window tells how long after its link's first packet the radio heard its last.
+
+    So this includes the wait for a datagram to fill. The first datagram only asks for a ticket.
+    """
+    first = radio.began + PACKETS_PER_DATAGRAM / PACKETS_PER_SECOND
+    arrivals = {(it["link"], it["time"]): first + it["elapsed"] for it in windows.values("#")}
     for seen in scores.seen:
         arrival = arrivals.get((seen.value["link"], seen.value["time"]), 0)
         if arrival > radio.began + WARM_UP:
@@ -43,7 +50,7 @@ def delays(radio, windows, scores):
 
 
 async def measure_services(house, broker, radio):
-    house.configure(links=sections(radio.port, [f"link{node}" for node in range(radio.nodes)])["links"])
+    house.configure(links=radio.links([f"link{node}" for node in range(radio.nodes)]))
     processes = [house.start(stage) for stage in STAGES]
     # Reading the windows of 100 links would make this script the bottleneck. The last link waits longest.
     timed = "+" if radio.nodes <= 10 else f"link{radio.nodes - 1}"
@@ -64,8 +71,8 @@ async def measure_services(house, broker, radio):
         [it["totals"] for it in statuses.values(f"+/service/{stage}/+/status") if it["state"] == "online"][-1]
         for stage in STAGES
     ]
-    # The packets after a link's last window are not counted yet, so up to 20 may seem to be missing.
-    lost = max(0, radio.sent - totals[0]["packets"] - 20 * radio.nodes)
+    # The packets after a link's last window are not counted yet, and those before its ticket never are.
+    lost = max(0, radio.sent - totals[0]["packets"] - UNCOUNTED * radio.nodes)
     cut = sum({it["link"]: it["sequence"] for it in features.values("#")}.values())
     dropped = sum(it["dropped"] for it in totals)
     ms = statistics.quantiles(delays(radio, windows, scores), n=100)
@@ -104,7 +111,7 @@ def percentages(shares):
 async def main(counts):
     for count in counts:
         print(f"{count} links of 100 packets/s, every tenth with a walker, for {SECONDS} s")
-        radios = [Radio(free_port(socket.SOCK_DGRAM), count) for _ in range(2)]
+        radios = [SignedRadio(free_port(socket.SOCK_DGRAM), sensor_keys(count)) for _ in range(2)]
         radios[0].moving = set(range(0, count, 10))
         with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
             house = House(Path(folder), broker.port)

@@ -1,6 +1,7 @@
 """The yardstick of `pipeline.py`: one stage of a bare aiomqtt relay, which parses and computes nothing.
 
 Each stage takes what the real one takes, and publishes as many messages, of the same size.
+It gives the sensors no tickets, so their datagrams come as often but hold no packets, which favours it.
 """
 
 import asyncio
@@ -10,7 +11,7 @@ from collections import Counter
 
 import aiomqtt
 
-PACKETS_PER_WINDOW = 20
+DATAGRAMS_PER_WINDOW = 6.25  # of four packets each, for four windows a second
 
 
 class Datagrams(asyncio.DatagramProtocol):
@@ -18,9 +19,10 @@ class Datagrams(asyncio.DatagramProtocol):
         self.counts, self.due = Counter(), asyncio.Queue()
 
     def datagram_received(self, data, _):
-        self.counts[data[4]] += 1
-        if self.counts[data[4]] % PACKETS_PER_WINDOW == 1:
-            self.due.put_nowait(data[4])
+        sensor = data[4:12]
+        self.counts[sensor] += 1
+        if self.counts[sensor] % DATAGRAMS_PER_WINDOW < 1:
+            self.due.put_nowait(sensor.hex())
 
 
 async def relay(broker_port, source, target, size):

@@ -75,7 +75,7 @@ def test_a_live_link_tells_of_a_second_sender_and_recovers():
     router = PacketRouter({"hall": Link(source="udp://127.0.0.1:5005")}, windows.append)
     monitor = LinkHealthMonitor("hall", router, 0)
     second = [(time + 5, values) for time, values in sender(1, heard=0.5)]
-    for number, (time, values) in enumerate(sorted(sender(0, seconds=35) + second)):
+    for number, (time, values) in enumerate(sorted(sender(0, seconds=45) + second)):
         router.take_datagram(wire.ruview(values, number), time, "127.0.0.1")
         if time > len(codes):
             codes.append((problem := monitor.check(time).problem_detail) and problem.code)

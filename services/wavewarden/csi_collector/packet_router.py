@@ -1,5 +1,6 @@
 """One source's packets, shared out among its links."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
@@ -59,20 +60,20 @@ class PacketRouter:
         self._route = lru_cache(maxsize=4 * len(links) + 64)(self._find_route)
 
     @property
-    def due(self) -> float:
-        """The earliest time at which a packet can complete a window."""
-        sessions = self.sessions
-        return min(
-            windower.due + sessions[name].clock_offset if name in sessions else windower.due
-            for name, windower in self.windowers.items()
-        )
-
-    @property
     def dropped(self) -> int:
         counts = [it.rejected for it in self.windowers.values()] + [
             it.rejected for it in self.sessions.values()
         ]
         return self.rejected.total() + sum(count.total() for count in counts)
+
+    def next_due(self, after: float) -> float:
+        """The first arrival time after this one at which a packet can complete a window."""
+        sessions = self.sessions
+        times = (
+            windower.due + sessions[name].clock_offset if name in sessions else windower.due
+            for name, windower in self.windowers.items()
+        )
+        return min((time for time in times if time > after), default=math.inf)
 
     def admits(self, sender: str) -> bool:
         if sender in self._formats or None in self._formats:

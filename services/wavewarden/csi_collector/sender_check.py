@@ -21,15 +21,19 @@ _RETURN_RATIO = 6.0  # of squared distances: to the packet before, and to the ne
 _STAY_RATIO = 2.0  # the same ratio, under which a packet is on the path of the one before
 _LOOK_BACK = 8  # packets, enough for a sender with a fifth of the traffic
 _FEWEST_SHARE = 0.2  # of returns; with fewer, a walker is still seen
+_FEWEST_RETURNS = 13  # a slow link's uneven timing gave up to 10 that were out of turn
 _FEWEST_PACKETS = 8  # for a median or a quartile
 _OUT_OF_TURN = 0.75  # of the usual interval; independent senders average 0.5 to 0.67, and one sender 1
 _REPEAT = 0.15  # of the median interval; a sender's retries come sooner, and say nothing of its rhythm
 _STRENGTH_RATIO = 2.5  # of amplitudes; the antennas of one sender differed by up to 1.9
-_BEYOND_CHANCE = 4.5  # standard deviations above the half of all packets that random switching returns
+_RETURNING_BY_CHANCE = 0.5  # of the packets of one sender that switches antennas at random
+_ALTERNATING_BY_CHANCE = 0.35  # the same, for those that are closer to the last but one than to the last
+_BEYOND_CHANCE = 4.5  # standard deviations
 _NEWEST_PACKETS = 100  # a second of a fast link
 _CHECK_SECONDS = 2.0  # between checks, well under the motion that an alarm needs
 _FIRST_SECONDS = 1.5  # of a stream, in which each window is checked, so that no false verdict comes first
-_HOLD_SECONDS = 20.0  # after the last sign, since strong motion masks the returns for a while
+_HOLD_SECONDS = 8.0  # added by each sign, since strong motion masks the returns for a while
+_LONGEST_HOLD_SECONDS = 120.0
 
 
 class SenderCheck:
@@ -48,7 +52,7 @@ class SenderCheck:
             offsets = np.frombuffer(window.offsets, "<f4")
             amplitudes = np.frombuffer(window.amplitudes, "<f4").reshape(len(offsets), -1)
             if has_several_senders(offsets[-_NEWEST_PACKETS:], amplitudes[-_NEWEST_PACKETS:]):
-                self._until = now + _HOLD_SECONDS
+                self._until = min(max(self._until, now) + _HOLD_SECONDS, now + _LONGEST_HOLD_SECONDS)
         self.several = now < self._until
         if self.several:
             return window.model_copy(update={"unfit": f"{SEVERAL_SENDERS}; {SEVERAL_SENDERS_FIX}"})
@@ -65,14 +69,22 @@ def has_several_senders(times: NDArray[np.float32], amplitudes: NDArray[np.float
     band = (shapes[_LOOK_BACK:] @ shapes.T).ravel()
     band = np.ndarray((count, _LOOK_BACK), band.dtype, band, 0, (4 * (len(times) + 1), 4))
     to_previous, to_earlier = 1 - band[:, -1], np.maximum(1 - band[:, :-1].max(axis=1), 1e-6)
+    alternations = np.count_nonzero(to_previous > _STAY_RATIO * np.maximum(1 - band[:, -2], 1e-6))
+    if alternations > _by_chance(count, _ALTERNATING_BY_CHANCE):
+        return True
     returns = to_previous > _RETURN_RATIO * to_earlier
     if (found := np.count_nonzero(returns)) < max(_FEWEST_SHARE * count, _FEWEST_PACKETS):
         return False
-    if found > (count + _BEYOND_CHANCE * math.sqrt(count)) / 2:
+    if found > _by_chance(count, _RETURNING_BY_CHANCE):
         return True
     if np.median(np.abs(np.diff(np.log(strengths)))[-count:][returns]) > math.log(_STRENGTH_RATIO):
         return True
     return _out_of_turn(np.diff(times)[-count:], returns, to_previous < _STAY_RATIO * to_earlier)
+
+
+def _by_chance(count: int, share: float) -> float:
+    """The most of so many packets that chance explains, where it usually gives this share."""
+    return count * share + _BEYOND_CHANCE * math.sqrt(count * share * (1 - share))
 
 
 def _out_of_turn(
@@ -81,6 +93,6 @@ def _out_of_turn(
     """Whether the path changes sooner than the same path sends again: the others' packets come between."""
     spaced = intervals > _REPEAT * np.median(intervals)
     changed, stayed = intervals[returns & spaced], intervals[stays & spaced]
-    if len(changed) < max(_FEWEST_SHARE * len(intervals), _FEWEST_PACKETS) or len(stayed) < _FEWEST_PACKETS:
+    if len(changed) < max(_FEWEST_SHARE * len(intervals), _FEWEST_RETURNS) or len(stayed) < _FEWEST_PACKETS:
         return False
     return bool(changed.mean() < _OUT_OF_TURN * np.sort(stayed)[len(stayed) // 4])

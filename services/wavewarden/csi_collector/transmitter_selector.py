@@ -21,7 +21,9 @@ _HALF_LIFE_PACKETS = 20_000  # after which old counts lose half their weight
 class _OriginHistory:
     """What has been heard from one origin."""
 
-    recent: deque[Packet] = field(default_factory=lambda: deque(maxlen=_KEPT_PACKETS))
+    times: deque[float] = field(default_factory=lambda: deque(maxlen=_KEPT_PACKETS))
+    backlog: deque[Packet] = field(default_factory=lambda: deque(maxlen=_KEPT_PACKETS))
+    """For a rival: the latest packets of its run."""
     count: int = 0
     """For a rival: the packets heard between those of the followed origin."""
     run: int = 0
@@ -30,8 +32,8 @@ class _OriginHistory:
     since: float = 0.0
 
     def rate(self, packets: int = _KEPT_PACKETS) -> float:
-        packets = min(packets, len(self.recent))
-        seconds = self.recent[-1].time - self.recent[-packets].time
+        packets = min(packets, len(self.times))
+        seconds = self.times[-1] - self.times[-packets]
         return (packets - 1) / max(seconds, 1e-6)
 
 
@@ -46,6 +48,7 @@ class TransmitterSelector:
     def __init__(self) -> None:
         self.origin: Origin | None = None
         self._followed = _OriginHistory()
+        self._latest: Packet | None = None  # of the followed origin
         self._rivals: dict[Origin, _OriginHistory] = {}
         self._ousted: dict[Origin, float] = {}
         """The transmitter that lost the link by falling silent, with the rate that it had."""
@@ -57,10 +60,11 @@ class TransmitterSelector:
 
     def keeps(self, packet: Packet) -> bool:
         """Whether the packet is of the followed origin. If not, pass it to `challenge`."""
-        if packet.origin != self.origin:
+        if packet.origin is not self.origin and packet.origin != self.origin:
             return False
-        self._followed.recent.append(packet)
-        self._followed.count += 1
+        self._latest, followed = packet, self._followed
+        followed.times.append(packet.time)
+        followed.count += 1
         return True
 
     def challenge(self, packet: Packet) -> list[Packet]:
@@ -74,7 +78,9 @@ class TransmitterSelector:
             self._ousted = {self.origin: self._followed.rate()}
         rival.count += rival.run
         self.origin, self._followed, self._rivals = packet.origin, rival, {}
-        return list(rival.recent)[-rival.run :]
+        self._latest, backlog = packet, list(rival.backlog)
+        rival.backlog.clear()
+        return backlog
 
     def interrupt(self) -> None:
         """Begin every rival's run anew, so that none hands over packets from before a break."""
@@ -89,11 +95,13 @@ class TransmitterSelector:
             if len(self._rivals) == _MAX_RIVALS:
                 del self._rivals[min(self._rivals.items(), key=lambda pair: pair[1].count + pair[1].run)[0]]
             rival = self._rivals[packet.origin] = _OriginHistory()
-        if self.origin and rival.after is not (latest := self._followed.recent[-1]):
+        if self.origin and rival.after is not self._latest:
             rival.count += min(rival.run, _MAX_CREDIT)
-            rival.run, rival.after, rival.since = 0, latest, packet.time
+            rival.run, rival.after, rival.since = 0, self._latest, packet.time
+            rival.backlog.clear()
         rival.run += 1
-        rival.recent.append(packet)
+        rival.times.append(packet.time)
+        rival.backlog.append(packet)
         return rival
 
     def _returns(self, rival: _OriginHistory, origin: Origin) -> bool:
@@ -101,7 +109,7 @@ class TransmitterSelector:
         if (old_rate := self._ousted.get(origin)) is None:
             return False
         packets = min(max(round(old_rate * HANDOVER_SECONDS), _FEWEST_PACKETS), _KEPT_PACKETS)
-        return len(rival.recent) >= packets and rival.rate(packets) >= old_rate / 2
+        return len(rival.times) >= packets and rival.rate(packets) >= old_rate / 2
 
     def _outnumbers(self, rival: _OriginHistory) -> bool:
         followed = self._followed

@@ -16,7 +16,7 @@ _MAX_DATAGRAM_BYTES = 8192  # over any format's largest
 _BUFFER_BYTES = 4 << 20  # the system grants less unless net.core.rmem_max is raised
 _BATCH = 256  # datagrams, a few milliseconds of work
 _SAFE_BACKLOG = 64  # datagrams, well within the smallest buffer
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.05  # seconds, both small beside a hop
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.125  # seconds; the longest delays only a silent link's return
 _STAMPED = sys.platform == "linux"
 
 
@@ -36,7 +36,8 @@ async def read(router: PacketRouter, _clock: object) -> None:
                 continue
             previous, drained_at = drained_at, time.monotonic()
             until_full = (drained_at - previous) * _SAFE_BACKLOG / count
-            until_due = max(router.due - drained_at, _SHORTEST_PAUSE)
+            # A link that is long overdue is silent, and must not keep the others' port busy.
+            until_due = max(router.next_due(drained_at - _LONGEST_PAUSE) - drained_at, _SHORTEST_PAUSE)
             hurry = count == _BATCH or not _STAMPED  # only the kernel's stamps make waiting harmless
             await asyncio.sleep(0 if hurry else min(until_due, until_full, _LONGEST_PAUSE))
 
