@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from wavewarden.alarm_router.outputs import topics as outputs
 from wavewarden.errors import UsageError
 from wavewarden.home_assistant.publisher import discovery_topic
 from wavewarden.rssi_collector.scanners import subscriptions
 from wavewarden.runtime.registry import SERVICES
-from wavewarden.sensors.reader import availability_topics, state_topic
+from wavewarden.sensors import topics as sensors
+from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
 from wavewarden_schemas.names import ExternalClient, Participant, Service
@@ -34,13 +36,17 @@ class AccessRights:
 
 def rights_by_account(config: Config) -> dict[str, AccessRights]:
     """Services that the configuration does not need get an account too, since they connect and idle."""
-    return {
+    accounts = {
         **{str(service): _service(service, config) for service in SERVICES},
-        "console": _from_table(ExternalClient.CONSOLE, config),
+        "console": _console(config),
         "cli": _command_line(config),
         "home-assistant": _home_assistant(config),
         **_devices(config),
     }
+    for name, rights in accounts.items():  # a keypad reports each code in the clear
+        if name not in (Service.ALARM_ROUTER, "zigbee2mqtt"):
+            rights.deny.update(keypad.device for keypad in _alarm(config).keypads.values())
+    return accounts
 
 
 def _from_table(participant: Participant, config: Config) -> AccessRights:
@@ -56,25 +62,35 @@ def _from_table(participant: Participant, config: Config) -> AccessRights:
 
 def _service(service: Participant, config: Config) -> AccessRights:
     rights = _from_table(service, config)
-    if config.home_assistant.discovery:
+    if config.home_assistant.discovery and service is not ExternalClient.BRIDGE:
         rights.own(discovery_topic(config, service))
         rights.read.add(config.home_assistant.status_topic)
     if service in _SENSOR_READERS:
-        rights.read.update(_sensor_topics(config.sensors.values(), config))
+        rights.read.update(_sensor_trees(config))
     if service in DETECTORS and config.armed_topic:
         rights.read.add(config.armed_topic)
     if service is Service.RSSI_COLLECTOR:
         rights.read.update(_scanner_topics(config))
     if service is Service.ALARM_ROUTER:
-        rights.write.update(_outputs(config))
+        alarm = _alarm(config)
+        asks = (topic for sensor in config.sensors.values() for topic in sensors.topics_written(sensor))
+        answers = (f"{keypad.device}/set" for keypad in alarm.keypads.values())
+        orders = _clear_of_ours([*asks, *outputs.topics_written(alarm), *answers], config)
+        rights.write.update(_outputs(config), orders)
+        rights.read.update(_clear_of_ours(outputs.topics_read(alarm), config), _other_panels(config))
+    return rights
+
+
+def _console(config: Config) -> AccessRights:
+    """With no alarm to ask, it follows the sensors itself."""
+    rights = _from_table(ExternalClient.CONSOLE, config)
+    rights.read.update(() if config.alarm else _sensor_trees(config))
     return rights
 
 
 def _command_line(config: Config) -> AccessRights:
     rights = _from_table(ExternalClient.USER, config)
-    rights.read.update(_inputs(config), [config.home_assistant.status_topic])
-    zigbee = (sensor for sensor in config.sensors.values() if sensor.format == "zigbee2mqtt")
-    rights.read.update(f"{_zigbee_base(sensor, config)}/bridge/devices" for sensor in zigbee)
+    rights.read.update(_inputs(config), _zigbee_trees(config), [config.home_assistant.status_topic])
     return rights
 
 
@@ -82,7 +98,7 @@ def _home_assistant(config: Config) -> AccessRights:
     """It also runs the other products that the configuration names, so it gets their whole trees."""
     rights, settings = _from_table(ExternalClient.USER, config), config.home_assistant
     rights.own(_foreign(f"{settings.discovery_prefix}/#", config))
-    for topic in (settings.status_topic, *_inputs(config), *_outputs(config)):
+    for topic in (settings.status_topic, *_inputs(config), *_outputs(config), *_zigbee_trees(config)):
         tree = f"{topic.split('/')[0]}/#"
         rights.own(topic if _clash(tree, config) else tree)
     return rights
@@ -90,10 +106,11 @@ def _home_assistant(config: Config) -> AccessRights:
 
 def _devices(config: Config) -> dict[str, AccessRights]:
     accounts: defaultdict[str, AccessRights] = defaultdict(AccessRights)
+    for tree in _zigbee_trees(config):
+        _let_announce(accounts["zigbee2mqtt"], config)
+        accounts["zigbee2mqtt"].own(tree)
     for name, sensor in config.sensors.items():
         if sensor.format == "zigbee2mqtt":
-            _let_announce(accounts["zigbee2mqtt"], config)
-            accounts["zigbee2mqtt"].own(_foreign(f"{_zigbee_base(sensor, config)}/#", config))
             accounts["zigbee2mqtt"].write.update(_sensor_topics([sensor], config))
         elif sensor.format == "value":  # the other formats come from Home Assistant
             accounts[f"sensor-{name}"].write.update(_sensor_topics([sensor], config))
@@ -102,8 +119,11 @@ def _devices(config: Config) -> dict[str, AccessRights]:
         _let_announce(scanner, config)
         scanner.write.update(_scanner_topics(config))
         scanner.own(*(_foreign(f"{base}/#", config) for base in config.scanners.espresense))
-    for siren in config.alarm.sirens if config.alarm else ():
-        accounts["siren"].read.add(siren.topic)
+    for siren in outputs.all_sirens(_alarm(config)):
+        if siren.topic:
+            accounts["siren"].read.add(siren.topic)
+        if siren.availability_topic:
+            accounts["siren"].write.add(_foreign(siren.availability_topic, config))
     return accounts
 
 
@@ -115,16 +135,38 @@ def _let_announce(rights: AccessRights, config: Config) -> None:
     rights.deny.update([f"{discovery}/alarm_control_panel/#", f"{discovery}/device/#"])
 
 
-def _zigbee_base(sensor: Sensor, config: Config) -> str:
-    base, bridge, _ = availability_topics(sensor, config)[-1].rpartition("/bridge/state")
-    return base if bridge else state_topic(sensor, config).split("/")[0]
+def _alarm(config: Config) -> Alarm:
+    return config.alarm or Alarm()
 
 
-def _sensor_topics(sensors: Iterable[Sensor], config: Config) -> Iterator[str]:
-    for sensor in sensors:
+def _zigbee_trees(config: Config) -> set[str]:
+    """All below the base topic of each Zigbee2MQTT that has a device of ours."""
+    alarm = _alarm(config)
+    named = (*outputs.all_sirens(alarm), *alarm.chimes, *alarm.keypads.values(), *alarm.buttons.values())
+    bases = [_zigbee_base(it.device, config) for it in named if it.device]
+    for sensor in config.sensors.values():
+        if sensor.format == "zigbee2mqtt":
+            base, is_bridge, _ = (sensor.availability_topic or "").rpartition("/bridge/state")
+            bases.append(base if is_bridge else _zigbee_base(sensors.device_topic(sensor), config))
+    return {_foreign(f"{base}/#", config) for base in bases}
+
+
+def _zigbee_base(device: str, config: Config) -> str:
+    """A name may hold slashes too, so the base is taken to be the shortest that leaves our topics out."""
+    bases = sensors.possible_bases(device)
+    return next((base for base in bases if not _clash(f"{base}/#", config)), bases[-1])
+
+
+def _sensor_topics(named: Iterable[Sensor], config: Config) -> Iterator[str]:
+    for sensor in named:
         if sensor.topic:  # a forwarded sensor's topic is in the table
-            yield _foreign(state_topic(sensor, config), config)
-        yield from (_foreign(topic, config) for topic in availability_topics(sensor, config))
+            yield _foreign(sensors.state_topic(sensor, config), config)
+        yield from (_foreign(topic, config) for topic in sensors.availability_topics(sensor, config))
+
+
+def _sensor_trees(config: Config) -> list[str]:
+    """The sensors' topics, and wherever a renamed Zigbee device may turn up."""
+    return [*_sensor_topics(config.sensors.values(), config), *_zigbee_trees(config)]
 
 
 def _scanner_topics(config: Config) -> list[str]:
@@ -132,15 +174,28 @@ def _scanner_topics(config: Config) -> list[str]:
     return [_foreign(pattern, config) for pattern in patterns]
 
 
+def _other_panels(config: Config) -> list[str]:
+    trial = _alarm(config).trial
+    topics = (config.armed_topic, trial.panel_topic if trial else None)
+    return [_foreign(topic, config) for topic in topics if topic]
+
+
 def _inputs(config: Config) -> list[str]:
-    panel = [_foreign(config.armed_topic, config)] if config.armed_topic else []
-    return [*_sensor_topics(config.sensors.values(), config), *_scanner_topics(config), *panel]
+    return [
+        *_sensor_topics(config.sensors.values(), config),
+        *_scanner_topics(config),
+        *_other_panels(config),
+    ]
 
 
 def _outputs(config: Config) -> list[str]:
-    alarm = config.alarm
-    topics = [*(siren.topic for siren in alarm.sirens), alarm.duress_topic] if alarm else []
+    topics = [*(siren.topic for siren in outputs.all_sirens(_alarm(config))), _alarm(config).duress_topic]
     return [_foreign(topic, config) for topic in topics if topic]
+
+
+def _clear_of_ours(patterns: Iterable[str], config: Config) -> list[str]:
+    """Of the filters for every base that a Zigbee device's topic may have, those that can be granted."""
+    return [pattern for pattern in patterns if not _clash(pattern, config)]
 
 
 def _foreign(pattern: str, config: Config) -> str:

@@ -17,7 +17,7 @@ from wavewarden.alarm_router.core.engine import AlarmEngine
 from wavewarden.alarm_router.core.permissions import CodeOwner, CommandRefusedError
 from wavewarden.alarm_router.entities import devices
 from wavewarden.alarm_router.keypads.buttons import Buttons
-from wavewarden.alarm_router.keypads.keypad import ZigbeeKeypad
+from wavewarden.alarm_router.keypads.keypad import connect_keypads
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
 from wavewarden.sealing.receiver import Respond, SealedReceiver
@@ -56,14 +56,12 @@ class AccessControl:
         self._offer: ArmAnywayOffer | None = None
         PlainCommands(actor, self._submit, self._queue.refuse)
         self._buttons = Buttons(actor, self.commands, lambda name: self._press(name, None, None))
-        self._keypads: list[ZigbeeKeypad] = []
         trial = engine.settings.trial
         self._trial = trial and TrialRun(actor, trial, self._follow_on_trial, self._tell_of_trial)
-        if not trial:  # on trial, a keypad still belongs to the present alarm
+        if not trial:
             TrialRun.forget(actor)
-            for keypad in engine.settings.keypads.values():
-                panels = [area.panel for area in self.commands.areas_named(keypad.area).values()]
-                self._keypads.append(ZigbeeKeypad(actor, keypad, panels, self._submit))
+        # On trial, a keypad still belongs to the present alarm.
+        self._keypads = {} if trial else connect_keypads(actor, self.commands, self._submit)
         self._users.current()
 
     def close(self) -> None:
@@ -72,7 +70,7 @@ class AccessControl:
     def connection_changed(self, up: bool) -> None:
         if up:
             self._sealed.on_connection()
-            for keypad in self._keypads:
+            for keypad in self._keypads.values():
                 keypad.show(again=True)
             if self._trial:
                 self._trial.on_connection()
@@ -85,11 +83,12 @@ class AccessControl:
             "users": self._users.problem or (None if armed <= set(self.commands.disarmable) else NO_USERS),
             "buttons": self._buttons.problem(users),
             "sealing": self._sealed.problem,
+            **{f"keypad:{name}": keypad.problem for name, keypad in self._keypads.items()},
         }
 
     def on_published(self, events: list[Event], now: float) -> None:
         """The actor has published these events, and the states that they led to."""
-        for keypad in self._keypads:
+        for keypad in self._keypads.values():
             keypad.show()
         if self._trial and events:
             self._trial.on_events(events, armed=any(it.panel.data.mode for it in self._engine.areas.values()))

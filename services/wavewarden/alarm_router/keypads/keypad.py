@@ -8,16 +8,19 @@ import math
 from collections.abc import Callable, Collection
 from functools import partial
 
+from wavewarden.alarm_router.core.commands import CommandHandler
 from wavewarden.alarm_router.core.panel import Panel
 from wavewarden.alarm_router.keypads.zigbee_actions import ZigbeeAction, follow_actions
 from wavewarden.mqtt.client import Incoming
 from wavewarden.runtime.actor import Actor
 from wavewarden.sealing.receiver import Respond
 from wavewarden.sensors.topics import possible_bases
+from wavewarden.sensors.zigbee_bridges import Listing, ZigbeeBridges
 from wavewarden_schemas.config.access import Keypad
 from wavewarden_schemas.messages.access import Answer
 from wavewarden_schemas.messages.alarm import Mode
 from wavewarden_schemas.messages.commands import Action, Command
+from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import AlarmState
 from wavewarden_schemas.topics.base import Delivery
 
@@ -38,10 +41,10 @@ _RESENT_SECONDS = 10  # a transaction that returns within this time is the keypa
 Status = tuple[str, float | None]  # the keypad's word, and when its delay ends
 
 
-def keypad_topics(keypad: Keypad) -> list[str]:
-    """What following a keypad reads. Zigbee2MQTT forgets a keypad's lights when it restarts."""
+def _availability_topics(keypad: Keypad) -> list[str]:
+    """The topics that say whether it is online. Zigbee2MQTT forgets a keypad's lights when it restarts."""
     bridges = (f"{base}/bridge/state" for base in possible_bases(keypad.device))
-    return [keypad.device, f"{keypad.device}/availability", *bridges]
+    return [f"{keypad.device}/availability", *bridges]
 
 
 class ZigbeeKeypad:
@@ -50,6 +53,7 @@ class ZigbeeKeypad:
     def __init__(
         self,
         actor: Actor,
+        name: str,
         keypad: Keypad,
         panels: Collection[Panel],
         submit: Callable[[Command, Respond], object],
@@ -58,8 +62,11 @@ class ZigbeeKeypad:
         self._shown: Status | None = None
         self._last_press: tuple[ZigbeeAction | None, float] = None, -math.inf
         self._unanswered = 0
+        self._name = name
+        self._faults: dict[str, str | None] = {}
+        """Why it cannot be heard, by who says so."""
         follow_actions(actor, keypad.device, self._on_press)
-        for topic in keypad_topics(keypad)[1:]:
+        for topic in _availability_topics(keypad):
             actor.subscribe_raw(topic, self._on_availability)
 
     def show(self, *, again: bool = False) -> None:
@@ -71,7 +78,24 @@ class ZigbeeKeypad:
         seconds = None if ends is None else min(max(round(ends - self._actor.clock.now()), 0), _LONGEST_DELAY)
         self._send(mode=word, **({} if seconds is None else {"delay": seconds}))
 
+    @property
+    def problem(self) -> Problem | None:
+        """A dead keypad should be known before somebody needs it in the entry delay."""
+        if (fault := next(filter(None, self._faults.values()), None)) is None:
+            return None
+        cause, fix = (
+            f"the keypad {self._name} cannot be used: {fault}",
+            "check it, and its name in the settings",
+        )
+        return Problem(subject=f"keypad:{self._name}", code="unavailable", cause=cause, fix=fix)
+
+    def on_listing(self, listing: Listing) -> None:
+        renamed = f"it is now {listing.topic}" if listing.topic != self._keypad.device else None
+        self._faults["list"] = listing.absence or renamed
+
     def _on_availability(self, message: Incoming) -> None:
+        who = "Zigbee2MQTT" if message.topic.endswith("/bridge/state") else "it"
+        self._faults[message.topic] = f"{who} is offline" if b"offline" in message.payload else None
         if b"online" in message.payload:
             self.show(again=True)
 
@@ -102,6 +126,17 @@ class ZigbeeKeypad:
     def _send(self, **arm_mode: object) -> None:
         payload = json.dumps({"arm_mode": arm_mode}).encode()
         self._actor.publish_raw(f"{self._keypad.device}/set", payload, Delivery.COMMAND)
+
+
+def connect_keypads(
+    actor: Actor, commands: CommandHandler, submit: Callable[[Command, Respond], object]
+) -> dict[str, ZigbeeKeypad]:
+    bridges, connected = ZigbeeBridges(actor), {}
+    for name, keypad in actor.config.alarm.keypads.items() if actor.config.alarm else ():
+        panels = [area.panel for area in commands.areas_named(keypad.area).values()]
+        connected[name] = ZigbeeKeypad(actor, name, keypad, panels, submit)
+        bridges.follow(keypad.device, connected[name].on_listing)
+    return connected
 
 
 def _status(panels: Collection[Panel]) -> Status:
