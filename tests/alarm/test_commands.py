@@ -37,6 +37,8 @@ async def test_from_the_first_user_to_an_explained_incident(house, probe):
     armed = typed(house, "arm", "Away", "--bypass", "window")
     assert "armed away; bypassed: window; not verified: front door, pir" in armed.stdout
 
+    await remote.motion(False)
+    await remote.close()
     await remote.motion()
     await remote.open()
     await remote.event("confirmed")
@@ -109,6 +111,9 @@ def test_users_are_added_listed_and_removed(home):
         (["user", "add", "bob"], "0123", "code is taken"),
         (["user", "add", "bob"], "12", "4 to 64"),
         (["user", "add", "ann", "--duress"], "4567", "would reach nobody"),
+        (["user", "add", "bob", "--until", "2020-01-01"], "4567", "has passed"),
+        (["user", "add", "bob", "--areas", "shed"], "4567", "no area named shed"),
+        (["user", "add", "bob", *["--schedule", "mon"] * 51], "4567", "at most 50"),
         (["arm", "holiday"], "0123", "away, home, night, vacation"),
     ],
 )

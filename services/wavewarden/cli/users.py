@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavewarden.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile
-from wavewarden.errors import UsageError
+from wavewarden.errors import UsageError, describe_invalid
 
 if TYPE_CHECKING:
     from wavewarden.alarm_router.access.users import Users
@@ -74,7 +74,10 @@ def add(
     settings = load_config(config)
     hours = [parse_hours(text) for text in schedule or ()]
     limits = {"areas": split_names(areas), "once": once, "until": until and until.date(), "schedule": hours}
-    rights = Rights(may_arm=arm, may_disarm=disarm).model_copy(update=limits)
+    try:
+        rights = Rights.model_validate({"may_arm": arm, "may_disarm": disarm, **limits})
+    except ValueError as error:
+        raise UsageError(describe_invalid(error)) from None
     check_rights(rights, settings, datetime.now(settings.zone_info).date())
     if duress:
         if rights != Rights():
