@@ -27,6 +27,8 @@ from wavewarden_schemas.config.root import Config
         ({"movers": {"bot": {"entity": "vacuum.bot", "zones": ["hal"]}}}, "movers.bot.zones", "'hall'"),
         ({"areas": {"garage": AREAS["garage"]}}, "areas", "'hall' is in no area"),
         ({"areas": AREAS | {"porch": {"zones": ["hall"]}}}, "areas.porch.zones", "also in area 'house'"),
+        ({"sirens": [{"topic": "a", "area": "shed"}]}, "sirens.0.area", "no area 'shed'"),
+        ({"chimes": [{"entity": "siren.a", "doors": ["dor"]}]}, "chimes.0.doors", "did you mean 'door'"),
         ({"areas": {"alarm": AREAS["house"]}}, "areas.alarm", "master panel"),
     ],
 )

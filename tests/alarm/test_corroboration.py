@@ -301,8 +301,9 @@ def test_a_walk_test_tells_a_glimpse_from_sustained_motion():
     """Field report 7."""
     rig = Rig()
     rig.command("START_WALK_TEST", None)
-    rig.move("hall", 6)
-    rig.move("study", 2)
+    rig.move("hall", 6, headroom=2)
+    rig.move("study", 2, headroom=0.3)
+    rig.verdict("link", "landing", None, detail="no packets")
     results = rig.engine.walk_test.results
     assert [results[f"link:{name}"] for name in ("hall", "study", "landing")] == [
         "seen",
@@ -310,7 +311,7 @@ def test_a_walk_test_tells_a_glimpse_from_sustained_motion():
         "missed",
     ]
     assert rig.engine.walk_test.seconds == {"link:hall": 6, "link:study": 2, "link:landing": 0}
-    assert "study (2 s of motion)" in rig.engine.walk_test.summary()
-    assert "opposite sides" in rig.engine.walk_test.summary()
+    for words in ("hall (clearly, 6 s", "study (faintly, 2 s", "landing (no packets)", "3 to 6 m apart"):
+        assert words in rig.engine.walk_test.summary()
     rig.command("ARM_AWAY")
     assert not rig.engine.walk_test.running

@@ -6,8 +6,6 @@ from tests.alarm.rig import Rig
 from wavewarden.alarm_router.core.commands import CommandRefusedError
 from wavewarden.alarm_router.core.incidents import MAX_TIMELINE
 from wavewarden.alarm_router.core.panel import BROKER_WAIT_SECONDS
-from wavewarden.alarm_router.outputs.notifications import is_wanted
-from wavewarden_schemas.config.outputs import Recipient
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.names import SourceId
 
@@ -39,7 +37,7 @@ def test_the_panel_may_disarm_after_a_siren_but_not_after_a_silent_alarm(sensor,
     rig.pulse(sensor)
     rig.wait(201)
     [ended] = rig.said("alarm_ended")
-    assert (rig.state, is_wanted(ended, Recipient(url="x"))) == (state, state == "disarmed")
+    assert rig.state == ended.state == state
     assert (rig.area.recorder.incident is None) is (state == "disarmed")
 
 

@@ -1,8 +1,9 @@
-"""Real recordings through detector and router: one link, armed away, no delays.
+"""Real recordings through the alarm: one link with no delays, and the sensors of empty homes.
 
 `pytest -s` on this file prints the figures of docs/accuracy/alarm.md.
 """
 
+import csv
 from statistics import median
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from tests.alarm.rig import Rig
 from wavewarden.offline.motion.corpus import read_segments
 from wavewarden.offline.motion.detect import detect
 from wavewarden.offline.motion.learn import draw, examples_of
+from wavewarden.offline.replay.recordings import replay_files
+from wavewarden.offline.replay.summary import ReplaySummary
 from wavewarden.svm_detector.learning import train
 from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.config.root import Config
@@ -75,3 +78,24 @@ def test_models_that_never_saw_the_source(segments):
     sources = {segment.row.source for segment in segments}
     models = {name: train(examples_of([it for it in samples if it.source != name])) for name in sources}
     check(segments, models, "Source left out")
+
+
+@pytest.mark.parametrize(("pets", "sirens_with_a_pet"), [(False, 2), (True, 0)])
+def test_real_homes_while_they_were_empty(data, pets, sirens_with_a_pet):
+    alarms = 0
+    for home in sorted(path for path in (data / "homes").iterdir() if path.is_dir()):
+        with (home / "sensors.csv").open() as file:
+            sensors = {
+                it["sensor"]: {"topic": it["sensor"], "kind": it["kind"]} for it in csv.DictReader(file)
+            }
+        config = Config.model_validate({"sensors": sensors, "alarm": {"pets": pets}})
+        summary = ReplaySummary.of(replay_files(config, [home / "events.csv"], [], home / "away.csv", print))
+        assert summary.sirens <= (sirens_with_a_pet if home.name == "sdhar" else 0)
+        alarms += len(summary.alarms)
+    assert 0 < alarms <= 40
+
+
+@pytest.mark.parametrize(("file", "alarms"), [("walk-single.csv", 1), ("one-echo-still.csv", 0)])
+def test_replay_plays_a_recording_in_place_of_a_link(data, file, alarms):
+    events = replay_files(Config.model_validate(HOUSE), [], [f"room={data / 'faults' / file}"], None, print)
+    assert [alarm.sources for alarm in ReplaySummary.of(events).alarms] == [["link:room"]] * alarms

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from wavewarden.alarm_router.core.alerts import Alerts
 from wavewarden.alarm_router.core.background import Background
 from wavewarden.alarm_router.core.brief_motion import BriefMotion, Burst
 from wavewarden.alarm_router.core.corroboration import Corroborator
@@ -43,10 +44,12 @@ class Area:
         self.trackers, self.recorder = trackers, recorder
         self.sensors = [tracker for tracker in trackers.values() if isinstance(tracker, SensorTracker)]
         self.panel = Panel(settings, data, recorder, self.clear_evidence, self._before_disarming)
+        self._alerts = Alerts(self.panel, recorder)
         sources = [tracker.source for tracker in trackers.values()]
         self._trust, self._movers, self._brief = trust, movers, BriefMotion()
         self._background = Background(self.panel, sources, trust, settings.confirm_window, recorder.log.unix)
         self._corroborator = Corroborator(settings.confirm_window, self._background)
+        self._running_since = 0.0
         self._noted: dict[SourceId, float] = {}
 
     @property
@@ -56,6 +59,7 @@ class Area:
 
     def resume(self, now: float) -> None:
         """Take up the stored incident after a restart."""
+        self._running_since = self.recorder.log.unix(now)
         self._corroborator.recall(self._hits_on_record(now))
         # The end of an incident may be lost with a damaged database.
         if self.panel.state is AlarmState.DISARMED:
@@ -139,11 +143,11 @@ class Area:
             self.panel.withdraw_alert(f"the motion was {name} setting off", now)
 
     def _before_disarming(self, now: float) -> None:
+        """Time in which the router was down shows nothing about a suspect."""
         panel, unix = self.panel, self.recorder.log.unix(now)
+        since = max(panel.data.armed_at or unix, self._running_since)
         for source in (tracker.source for tracker in self.trackers.values()):
-            if self._trust.end_watch(
-                source.id, panel.data.armed_at if panel.is_armed_for(source) else None, unix
-            ):
+            if self._trust.end_watch(source.id, since if panel.is_armed_for(source) else None, unix):
                 detail = f"{source.name} has long been quiet in the empty home, and is trusted again"
                 panel.emit(EventType.NOTICE, detail, now, reason="trust_restored", source=source.id)
 
@@ -153,7 +157,7 @@ class Area:
             self._note(hit, "it does that while the home is empty", "suspect")
             return
         self._background.note_alarm(hit.source)
-        self.panel.apply_hit(counted, now)
+        self._alerts.apply_hit(counted, now)
 
     def _note(self, hit: Hit, why: str, reason: str) -> None:
         if hit.time - self._noted.get(hit.source.id, -math.inf) >= _NOTED_SECONDS:

@@ -134,6 +134,7 @@ class AlarmEngine:
             return
         was_active = bool(tracker.active)
         tracker.update(self._from_known_transmitter(tracker.source.id, evidence), now)
+        self.walk_test.add_verdict(tracker.source, evidence)
         if bool(tracker.active) is not was_active and not tracker.source.confirms_only:
             self._note_change(tracker, now)
         self._evaluate(tracker, now)

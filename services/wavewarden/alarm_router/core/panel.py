@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from wavewarden.alarm_router.core.events import join_limited
-from wavewarden.alarm_router.core.hit import CountedHit, Hit
 from wavewarden.alarm_router.core.incidents import IncidentRecorder
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.alarm_router.core.state import Alert, PanelState, armed_in
@@ -99,11 +98,11 @@ class Panel:
         data, was_disarmed = self.data, self.data.mode is None
         data.state, data.mode, data.user, data.bypassed = AlarmState.ARMING, mode, user, bypassed
         data.alert = None
-        self._tell_siren(now)
+        self.tell_siren(now)
         if was_disarmed:
             data.last_alarm, data.lone, data.broken_into = None, {}, False
             self._recorder.close(user, now)
-        delay = 0 if at_once else self._settings.exit_delay
+        delay = 0 if at_once else self.settings.exit_delay
         if not delay:
             self.end_exit_delay(now)
             return
@@ -137,7 +136,7 @@ class Panel:
         for field, value in PanelState(user=user):  # in place, because the engine's state holds it
             setattr(self.data, field, value)
         self._clear_evidence()
-        self._tell_siren(now)
+        self.tell_siren(now)
         self.emit(EventType.DISARMED, f"disarmed by {user}", now, user=user)
         if entry:
             self._recorder.set_apart_homecoming(entry.since)
@@ -157,19 +156,9 @@ class Panel:
             return
         alert.sounds_siren = True
         if self.state is AlarmState.PENDING:
-            self._trigger(alert, now)
-        self.data.deadline = self._siren_deadline(now)
-        self._tell_siren(now)
-
-    def apply_hit(self, counted: CountedHit, now: float) -> None:
-        """Start an alarm, or add to the running one."""
-        alert, source = self.data.alert, counted.hit.source
-        # Whoever comes home to a silent alarm has as long to disarm as on any other day.
-        silent = self.state is AlarmState.TRIGGERED and not self.siren
-        if alert and not (silent and source.is_opening and self._entry_delay(source)):
-            self._extend_alert(alert, counted, now)
-        elif not source.confirms_only:
-            self._start_alert(counted, now)
+            self.trigger(alert, now)
+        self.data.deadline = self.siren_deadline(now)
+        self.tell_siren(now)
 
     def withdraw_alert(self, why: str, now: float) -> None:
         data = self.data
@@ -183,7 +172,7 @@ class Panel:
         if data.alert is None:
             self.end_exit_delay(now)
         elif self.state is AlarmState.PENDING:
-            self._trigger(data.alert, now)
+            self.trigger(data.alert, now)
         else:
             self._end_alarm(now)
 
@@ -200,7 +189,8 @@ class Panel:
             self.emit(EventType.DELAY_RESUMED, detail, now, delay=RESUMED_ENTRY_SECONDS)
 
     @property
-    def _settings(self) -> ModeSettings:
+    def settings(self) -> ModeSettings:
+        """The present mode's, or while disarmed those of `away`."""
         return self._modes[self.data.mode or Mode.AWAY]
 
     @property
@@ -212,72 +202,10 @@ class Panel:
     def _raise_at_once(self, alert: Alert, now: float, **fields: Any) -> None:
         alert.since = self._recorder.open(self.data, alert.cause, now, hazard=alert.hazard)
         alert.confirmation, alert.sounds_siren, self.data.alert = alert.cause, True, alert
-        self._trigger(alert, now, **fields)
+        self.trigger(alert, now, **fields)
 
-    def _start_alert(self, counted: CountedHit, now: float) -> None:
-        data, hit, source = self.data, counted.hit, counted.hit.source
-        support = self._untold(counted.support)
-        alert = Alert(cause=hit.detail, source=source.id, zone=source.zone, sources=[source.id])
-        alert.since = self._recorder.open(data, (support or hit).detail, now)
-        if support:
-            self._add_source(alert, support, now)
-        self._recorder.step(source, now, alert.since)
-        self._weigh(alert, counted)
-        data.alert = alert
-        if delay := self._entry_delay(source):
-            data.state, data.deadline = AlarmState.PENDING, now + delay
-            alert.motion_delay = delay if source.may_misfire else None
-            self.emit(EventType.PENDING, hit.detail, now, delay=delay, **hit.event_fields)
-        else:
-            self._trigger(alert, now, **hit.event_fields)
-
-    def _extend_alert(self, alert: Alert, counted: CountedHit, now: float) -> None:
-        data, hit, sounding = self.data, counted.hit, self.siren
-        for each in filter(None, (self._untold(counted.support), hit)):
-            self._add_source(alert, each, now)
-        new_confirmation = None if alert.confirmation else counted.confirmation
-        self._weigh(alert, counted)
-        if self.siren and not sounding:
-            data.deadline = self._siren_deadline(now)
-        if new_confirmation:
-            self.emit(EventType.CONFIRMED, new_confirmation, now, **hit.event_fields)
-            if self.state is AlarmState.TRIGGERED:
-                self._show_alarm(alert, now)
-        self._tell_siren(now)
-        entering = self.state is AlarmState.PENDING
-        if entering and hit.source.is_opening and hit.verified and data.deadline is not None:
-            self._open_in_entry_delay(alert, hit, data.deadline, now)
-
-    def _weigh(self, alert: Alert, counted: CountedHit) -> None:
-        hit, source = counted.hit, counted.hit.source
-        asked_for = source.zone_rules.siren_unconfirmed and hit.verified and not source.sees_pets
-        alert.confirmation = alert.confirmation or counted.confirmation
-        alert.sounds_siren = alert.sounds_siren or bool(alert.confirmation) or asked_for
-        alert.forced_entry = alert.forced_entry or (source.is_opening and hit.self_confirming)
-
-    def _untold(self, support: Hit | None) -> Hit | None:
-        """The supporting hit, unless the incident already has a line for its source."""
-        incident = self._recorder.incident
-        return None if support and incident and support.source.id in incident.sources else support
-
-    def _open_in_entry_delay(self, alert: Alert, hit: Hit, deadline: float, now: float) -> None:
-        delay = self._entry_delay(hit.source)
-        if alert.motion_delay is not None:  # being seen first must not cost the door its longer delay
-            deadline += max(delay - alert.motion_delay, 0)
-        self.data.deadline, alert.motion_delay = min(deadline, now + delay), None
-        if not delay:
-            alert.cause, alert.source, alert.zone = hit.detail, hit.source.id, hit.source.zone
-            self._trigger(alert, now, **hit.event_fields)
-
-    def _add_source(self, alert: Alert, hit: Hit, now: float) -> None:
-        if hit.is_new:  # links that both go on seeing motion would otherwise alternate without end
-            self._recorder.step(hit.source, now, alert.since)
-        if hit.source.id not in alert.sources:
-            alert.sources.append(hit.source.id)
-            self.emit(EventType.EVIDENCE, hit.detail, now, **hit.event_fields)
-
-    def _trigger(self, alert: Alert, now: float, **fields: Any) -> None:
-        self.data.state, self.data.deadline = AlarmState.TRIGGERED, self._siren_deadline(now)
+    def trigger(self, alert: Alert, now: float, **fields: Any) -> None:
+        self.data.state, self.data.deadline = AlarmState.TRIGGERED, self.siren_deadline(now)
         detail = alert.cause
         if alert.confirmation is None:
             detail += "; not confirmed by a second source"
@@ -286,18 +214,19 @@ class Panel:
         if not self.connected:
             detail += "; the broker is lost, so nobody can disarm and no siren can be switched"
         fields = {"source": alert.source, "zone": alert.zone, "hazard": alert.hazard, **fields}
-        self.emit(EventType.TRIGGERED, detail, now, delay=self._settings.siren_time or None, **fields)
-        self._show_alarm(alert, now)
-        self._tell_siren(now)
+        self.emit(EventType.TRIGGERED, detail, now, delay=self.settings.siren_time or None, **fields)
+        self.show_alarm(alert, now)
+        self.tell_siren(now)
 
-    def _show_alarm(self, alert: Alert, now: float) -> None:
+    def show_alarm(self, alert: Alert, now: float) -> None:
         """A later glitch must not take a break-in off the display."""
         shown, incident, confirmed = self.data.last_alarm, self._recorder.incident, bool(alert.confirmation)
         if shown is None or confirmed or not shown.confirmed:
             fields = {"incident": incident and incident.id, "hazard": alert.hazard, "confirmed": confirmed}
             self.data.last_alarm = LastAlarm(time=self._recorder.log.unix(now), cause=alert.cause, **fields)
 
-    def _tell_siren(self, now: float) -> None:
+    def tell_siren(self, now: float) -> None:
+        """Raise `siren_on` or `siren_off`, if the siren has changed since the last call."""
         if self.siren is self._siren_told:
             return
         self._siren_told = self.siren
@@ -313,19 +242,14 @@ class Panel:
             self._before_disarming(now)
             data.mode, data.user, data.bypassed, data.prolonged = None, None, [], False
         data.state, data.deadline, data.alert = armed_in(data.mode), None, None
-        self._tell_siren(now)
+        self.tell_siren(now)
         self.emit(EventType.ALARM_ENDED, f"the alarm has ended, and the panel is {spoken(data.state)}", now)
         if data.mode is None:
             self._clear_evidence()
             self._recorder.close(None, now)
 
-    def _entry_delay(self, source: Source) -> float:
-        if source.role != "entry":
-            return 0
-        return self._settings.entry_delay if source.rules.entry_delay is None else source.rules.entry_delay
-
-    def _siren_deadline(self, now: float) -> float | None:
-        return now + self._settings.siren_time if self._settings.siren_time else None
+    def siren_deadline(self, now: float) -> float | None:
+        return now + self.settings.siren_time if self.settings.siren_time else None
 
     def _described(self, verb: str) -> str:
         by = f" by {self.data.user}" if self.data.user else ""
