@@ -166,7 +166,7 @@ views:
     - type: markdown
       content: |
         {% macro text(words) %}{% for letter in words %}&#{{ letter | ord }};{% endfor %}{% endmacro %}
-        {% for source, name, quiet in [["sensor:front_door", "front door", "closed"]] %}
+        {% for source, name, quiet in [["sensor:front_door", "Front door", "closed"]] %}
         **{{ text(name) }}:** {% if not has_value('binary_sensor.wavewarden_alarm_ready') -%}
         unknown{% elif source in (state_attr('binary_sensor.wavewarden_alarm_ready', 'unknown_sensors') or []) -%}
         unknown{% elif source in (state_attr('binary_sensor.wavewarden_alarm_ready', 'open_sensors') or []) -%}

@@ -5,7 +5,6 @@ import json
 import re
 from pathlib import Path
 
-import aiohttp
 import pytest
 import yaml
 from playwright.async_api import async_playwright, expect
@@ -31,7 +30,9 @@ def test_the_example_is_fresh():
 def test_the_manual_lists_every_entity(house):
     sections = yaml.safe_load(EXAMPLE.read_text())
     sections["walks"]["supervision"] = {"carer": "ann_keys", "child": "teddy"}
-    sections["sensors"] |= {it: {"topic": f"zigbee2mqtt/{it}", "kind": it} for it in ("smoke", "gas", "water")}
+    sections["sensors"] |= {
+        it: {"topic": f"zigbee2mqtt/{it}", "kind": it} for it in ("smoke", "gas", "water")
+    }
     sections["alarm"] = {
         "modes": {"vacation": {"enabled": True}},
         "sirens": [{"topic": "siren"}],
@@ -70,18 +71,11 @@ def test_with_nothing_to_show_it_says_why(house, sections, cause):
     assert cause in done.stderr
 
 
-async def paste(hass, text):
+async def paste(hass, path, text):
     """As the raw configuration editor saves it."""
-    messages = [
-        {"type": "auth", "access_token": hass.token},
-        {"id": 1, "type": "lovelace/dashboards/create", "url_path": "the-alarm", "title": "Alarm"},
-        {"id": 2, "type": "lovelace/config/save", "url_path": "the-alarm", "config": yaml.safe_load(text)},
-    ]
-    async with aiohttp.ClientSession() as http, http.ws_connect(f"{hass.url}/api/websocket") as socket:
-        await socket.receive_json()
-        for message in messages:
-            await socket.send_json(message)
-            assert (reply := await socket.receive_json()).get("success", True), reply
+    async with hass.connect() as api:
+        await api.command("lovelace/dashboards/create", url_path=path, title="Alarm")
+        await api.command("lovelace/config/save", url_path=path, config=yaml.safe_load(text))
 
 
 async def signed_in(browser, hass):
@@ -89,8 +83,8 @@ async def signed_in(browser, hass):
     await page.route(lambda url: not url.startswith(hass.url), lambda route: route.abort())
     tokens = {"hassUrl": hass.url, "access_token": hass.token, "expires": 1e14, "expires_in": 1e9}
     await page.add_init_script(f"localStorage.hassTokens = {json.dumps(json.dumps(tokens))}")
-    page.set_default_timeout(90_000)
-    expect.set_options(timeout=90_000)
+    page.set_default_timeout(45_000)
+    expect.set_options(timeout=45_000)
     return page
 
 
@@ -100,11 +94,15 @@ async def test_every_card_works_and_the_keypad_arms(hass, house, probe, chromium
         sections["links"][name] = {"source": f"udp://127.0.0.1:{port}", "node": number}
     sections["sensors"]["_skylight_"] = {"topic": "zigbee2mqtt/skylight", "kind": "window"}
     sections["walks"]["supervision"] = {"carer": "ann_keys", "child": "teddy"}
-    house.configure(**sections | {"alarm": {"modes": {"away": {"exit_delay": 0}}}})
+    house.configure(
+        **sections
+        | {"alarm": {"modes": {"away": {"exit_delay": 0}}}, "home_assistant": {"console_url": "/logbook"}}
+    )
     house.add_user()
     house.start()
     hass.api("states/binary_sensor.back_door", {"state": "off"})
-    await paste(hass, text := house.command("dashboard", "--keypad").stdout)
+    await paste(hass, "the-alarm", text := house.command("dashboard", "--keypad").stdout)
+    await paste(hass, "no-keypad", house.command("dashboard").stdout)
     named = set(re.findall(r"entity: (\S+)", text))
     await until(lambda: named <= hass.entities().keys(), lambda: named - hass.entities().keys(), 60)
 
@@ -119,18 +117,27 @@ async def test_every_card_works_and_the_keypad_arms(hass, house, probe, chromium
         assert await faults.count() == 0
 
         await page.goto(f"{hass.url}/the-alarm/overview")
-        words, panel = page.locator("hui-markdown-card"), page.locator("hui-alarm-panel-card")
+        words, sensors = (page.locator("hui-markdown-card").nth(it) for it in (0, 1))
+        panel = page.locator("hui-alarm-panel-card")
         await probe.publish("zigbee2mqtt/skylight", {"contact": False})
-        await expect(words).to_contain_text(re.compile("Not ready:.*_skylight_"))
-        await probe.publish("zigbee2mqtt/skylight", {"contact": True})
-        await expect(words).not_to_contain_text("Not ready")
-        for code, outcome in (("9999", "code is wrong"), ("0123", "armed away")):
+        await expect(words).to_contain_text(re.compile("Not ready:.*skylight"))
+        await expect(sensors).to_contain_text(re.compile("Skylight: open.*Front door: unknown", re.DOTALL))
+        for code, event in (("9999", "wrong_code"), ("0123", "refused")):
             await panel.locator("input").fill(code)
             await panel.get_by_text("Arm away").click()
-            await expect(words).to_contain_text(outcome)
-        await probe.publish("zigbee2mqtt/skylight", {"contact": False})
-        await expect(words).to_contain_text(re.compile("Cause:.*_skylight_"))
+            answer = await probe.wait_for("wavewarden/alarm/event", {"event_type": event})
+            await expect(words).to_contain_text(f"Latest: {answer['detail']}")
+        await page.locator("hui-tile-card", has_text="Arm away anyway").click()
+        await page.get_by_role("button", name="OK").click()
+        await probe.wait_for("wavewarden/alarm/detail", {"state": "armed_away", "user": "ann"})
         await page.screenshot(path=house.folder / "overview.png")
         assert await faults.count() == 0
+
+        await page.goto(f"{hass.url}/no-keypad/overview")
+        await expect(words).to_contain_text("Latest")
+        await page.screenshot(path=house.folder / "no-keypad.png")
+        assert (await faults.count(), await panel.count()) == (0, 0)
+        await page.locator("hui-tile-card", has_text="Panel").click()
+        await expect(page).to_have_url(re.compile("/logbook"))
     radio.cancel()
     assert hass.complaints() == []

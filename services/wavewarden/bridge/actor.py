@@ -3,7 +3,6 @@
 import asyncio
 import math
 from collections.abc import Awaitable
-from contextlib import suppress
 from typing import NoReturn
 
 from wavewarden.bridge.commands import UserCommands
@@ -14,7 +13,12 @@ from wavewarden.bridge.saved_dashboard import dashboard_path
 from wavewarden.bridge.sensor_checks import check_sensors
 from wavewarden.bridge.survey import Survey
 from wavewarden.errors import WavewardenError, describe_invalid
-from wavewarden.home_assistant.websocket import HomeAssistantApi, HomeAssistantError, connect_api
+from wavewarden.home_assistant.websocket import (
+    HomeAssistantApi,
+    HomeAssistantError,
+    TokenRefusedError,
+    connect_api,
+)
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.requests import Reply, serve
 from wavewarden.timing import backoff, until_first
@@ -47,7 +51,7 @@ class Bridge(Actor):
         self.subscribe(ASK_STATES, lambda _: self._repeat_states())
         serve(self, ENTITY_ORDER, lambda order, reply: self._answer(self._carry_out(order), reply))
         serve(self, PUSH, lambda push, reply: self._answer(self._push(push), reply))
-        self.every(REPEAT_SECONDS, lambda: self._api and self._broker_up and self._forwarder.repeat())
+        self.every(REPEAT_SECONDS, self._keep_alive)
         self.spawn(self._stay_connected())
 
     def connection_changed(self, up: bool) -> None:
@@ -58,6 +62,10 @@ class Bridge(Actor):
         self._broker_up = up
         if up:
             self._repeat_states()
+
+    def _keep_alive(self) -> None:
+        if self._api and self._broker_up:
+            self._forwarder.repeat()
 
     def _repeat_states(self) -> None:
         self._forwarder.repeat()
@@ -74,13 +82,17 @@ class Bridge(Actor):
                     self._api, self._lost_since, waits = None, self.clock.now(), backoff(longest=2.0)
                     self.log.info("%s", error)
                     self._forwarder.lose()
-                refused = error.code == "token_refused"
+                refused = isinstance(error, TokenRefusedError)
                 if refused or self.clock.now() - self._lost_since >= GRACE_SECONDS:
                     problem = Problem(subject=_SUBJECT, code=error.code, cause=error.cause, fix=error.fix)
                     self.health.set_problem(_SUBJECT, problem)
                 await (self.clock.sleep(_TOKEN_RETRY_SECONDS) if refused else asyncio.sleep(next(waits)))
 
     async def _serve(self, api: HomeAssistantApi) -> None:
+        if not (await api.command("auth/current_user"))["is_admin"]:
+            raise TokenRefusedError(
+                "the token for Home Assistant is no administrator's", "make one as an administrator"
+            )
         await self._commands.follow(api)
         await self._forwarder.follow(api)
         self._api = api
@@ -93,7 +105,7 @@ class Bridge(Actor):
             await self._checks_wanted.wait()
             self._checks_wanted.clear()
             if self._broker_up:  # a check that waited for the broker would be out of date
-                with suppress(HomeAssistantError):  # a lost connection is noticed beside this
+                with self._survey.optional("verify the Zigbee2MQTT sensors"):
                     await check_sensors(self, api, self._survey.sensor_entities, self._broker_back)
 
     def _answer(self, work: Awaitable[str], reply: Reply) -> None:

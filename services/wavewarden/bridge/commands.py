@@ -21,7 +21,8 @@ _PANEL = "alarm_control_panel"
 _TARGETS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
 _FRESH_SECONDS = 10.0  # an entity that comes back shows the time of its last press, which is no new one
 
-Event = Mapping[str, Any]
+EventData = Mapping[str, Any]
+Handler = Callable[[EventData], Awaitable[None]]
 
 
 class UserCommands:
@@ -42,18 +43,13 @@ class UserCommands:
         if not self._actor.config.alarm:
             return
 
-        def on_call(event: Event) -> None:
+        def on_call(event: EventData) -> None:
             if event["data"].get("domain") == _PANEL:  # every action in the house passes here
                 self._run(partial(self._on_panel_call, api), event["data"])
 
         await api.subscribe("subscribe_events", on_call, event_type="call_service")
-        for event_type, handler in (
-            ("mobile_app_notification_action", self._on_push_button),
-            ("tag_scanned", self._on_tag),
-        ):
-            await api.subscribe(
-                "subscribe_events", lambda it, to=handler: self._run(to, it["data"]), event_type=event_type
-            )
+        await self._listen(api, "mobile_app_notification_action", self._on_push_button)
+        await self._listen(api, "tag_scanned", self._on_tag)
         if entities := [it.entity for it in self._buttons.values() if it.entity]:
             await api.subscribe(
                 "subscribe_trigger",
@@ -61,7 +57,12 @@ class UserCommands:
                 trigger={"platform": "state", "entity_id": entities, "to": None},
             )
 
-    def _run(self, handler: Callable[[Event], Awaitable[None]], event: Event) -> None:
+    async def _listen(self, api: HomeAssistantApi, event_type: str, handler: Handler) -> None:
+        await api.subscribe(
+            "subscribe_events", lambda it: self._run(handler, it["data"]), event_type=event_type
+        )
+
+    def _run(self, handler: Handler, event: EventData) -> None:
         def finished(outcome: asyncio.Future[None]) -> None:
             try:
                 outcome.result()
@@ -73,7 +74,7 @@ class UserCommands:
 
         self._actor.offload(handler(event), finished)
 
-    async def _on_panel_call(self, api: HomeAssistantApi, call: Event) -> None:
+    async def _on_panel_call(self, api: HomeAssistantApi, call: EventData) -> None:
         """A call with no code is the panel entity's own to publish."""
         given = call["service_data"]
         if (code := given.get("code")) in (None, ""):
@@ -84,17 +85,20 @@ class UserCommands:
                 Command(action=call["service"].removeprefix("alarm_"), code=code, area=area)
             )
 
-    async def _targeted_areas(self, api: HomeAssistantApi, given: Event) -> set[str | None]:
+    async def _targeted_areas(self, api: HomeAssistantApi, given: EventData) -> set[str | None]:
         """Looked up at each call, since users rename entities. The code of another alarm is never sent."""
         target = {key: given[key] for key in _TARGETS if given.get(key)}
-        if target.get("entity_id") in ("all", ["all"]):
+        named = target.get("entity_id", [])
+        entities = [it.strip().lower() for it in (named.split(",") if isinstance(named, str) else named)]
+        if entities == ["all"]:
             return {None}
-        entities = (await api.command("extract_from_target", target=target))["referenced_entities"]
+        if target.keys() - {"entity_id"}:  # only then, since older versions lack this command
+            entities = (await api.command("extract_from_target", target=target))["referenced_entities"]
         entries = await api.command("config/entity_registry/get_entries", entity_ids=entities)
         ids = {entry["unique_id"] for entry in entries.values() if entry and entry["platform"] == "mqtt"}
         return {area for panel, area in self._areas.items() if panel in ids}
 
-    async def _on_push_button(self, event: Event) -> None:
+    async def _on_push_button(self, event: EventData) -> None:
         pressed = PushAction.decode(str(event.get("action")))
         if pressed is None or pressed.prefix != self._actor.prefix:
             return
@@ -111,12 +115,12 @@ class UserCommands:
         body = f"{detail[:1].upper()}{detail[1:]}."
         await self._send_push(Push(phone=pressed.phone, title="Done" if done else "Not done", body=body))
 
-    async def _on_tag(self, event: Event) -> None:
+    async def _on_tag(self, event: EventData) -> None:
         for name, button in self._buttons.items():
             if button.nfc_tag and button.nfc_tag.get_secret_value().lower() == event["tag_id"].lower():
                 await self._press(name, button)
 
-    async def _on_button(self, change: Event) -> None:
+    async def _on_button(self, change: EventData) -> None:
         for name, button in self._buttons.items():
             if button.entity == change["entity_id"] and is_press(
                 button, change["from_state"], change["to_state"]
@@ -129,7 +133,7 @@ class UserCommands:
         )
 
 
-def is_press(button: AlarmButton, before: Event | None, after: Event | None) -> bool:
+def is_press(button: AlarmButton, before: EventData | None, after: EventData | None) -> bool:
     """Whether a change of the button's entity is a press that counts, and not the entity coming back."""
     if (
         not before

@@ -1,15 +1,15 @@
 """What the bridge finds out about a Home Assistant once that has started, and the dashboard that follows."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from wavewarden.bridge.saved_dashboard import save_dashboard
 from wavewarden.home_assistant.blueprints import add_missing_blueprints
 from wavewarden.home_assistant.dashboard import Dashboard, all_devices
 from wavewarden.home_assistant.recorder import Exclusions, recorder_exclusions
-from wavewarden.home_assistant.websocket import CommandFailedError, HomeAssistantApi
+from wavewarden.home_assistant.websocket import HomeAssistantApi, HomeAssistantError
 from wavewarden.home_assistant.zigbee_entities import zigbee_entities
 from wavewarden.runtime.actor import Actor
 
@@ -42,19 +42,25 @@ class Survey:
         while (await api.command("get_config"))["state"] != "RUNNING":  # noqa: ASYNC110
             await asyncio.sleep(_STARTING_LOOK_SECONDS)
         if self._actor.config.home_assistant.dashboard:
-            with suppress(CommandFailedError):  # its configuration folder is read-only
+            with self.optional("add the blueprints"):
                 await add_missing_blueprints(api)
         while True:
             changed.clear()
-            try:
+            with self.optional("keep the dashboard up to date"):
                 await self._read_entities(api)
                 if not recorder_tried and (panel := self._panel()):
                     self.exclusions, recorder_tried = await recorder_exclusions(api, panel), True
                 await self._save_dashboard(api)
-            except CommandFailedError as error:
-                self._actor.log.warning("could not keep the dashboard up to date: %s", error)
             await changed.wait()
             await asyncio.sleep(_SETTLE_SECONDS)
+
+    @contextmanager
+    def optional(self, job: str) -> Iterator[None]:
+        """Log a job that fails, also on an answer of a shape that is new to us. A lost connection shows anyway."""
+        try:
+            yield
+        except (HomeAssistantError, LookupError, TypeError, ValueError) as error:
+            self._actor.log.warning("could not %s: %r", job, error)
 
     async def _read_entities(self, api: HomeAssistantApi) -> None:
         entities = await api.entities()

@@ -53,7 +53,7 @@ def sensors(kinds: Mapping[str, str], ready: str, trouble: str) -> str:
     rows = [
         (
             SourceId.of("sensor", name),
-            name.replace("_", " "),
+            name.replace("_", " ").strip().capitalize(),
             "closed" if kind in ("door", "window") else "working",
         )
         for name, kind in kinds.items()

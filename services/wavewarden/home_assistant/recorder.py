@@ -4,7 +4,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from wavewarden.home_assistant.websocket import CommandFailedError, HomeAssistantApi
+from wavewarden.home_assistant.websocket import HomeAssistantApi, HomeAssistantError
 from wavewarden_schemas.messages.base import new_id
 
 PHONE_EVENTS = ("mobile_app_notification_action", "ios.notification_action_fired")
@@ -50,6 +50,6 @@ async def _is_excluded(api: HomeAssistantApi, panel: str, steps: list[dict[str, 
             for row in await api.command("logbook/get_events", start_time=since, entity_ids=[panel]):
                 if row.get("message") == message:
                     return bool(row.get("context_event_type") == marker["event"])
-    except CommandFailedError:  # there is no logbook
+    except HomeAssistantError:  # there is no logbook, or it is too slow
         pass
     return False

@@ -113,7 +113,8 @@ class HomeAssistantApi:
         def unwrap(message: Any) -> None:
             on_event(message["event"])
 
-        return await self._answer(self._client.subscribe(unwrap, kind, **fields))
+        stop: Callable[[], None] = await self._answer(self._client.subscribe(unwrap, kind, **fields))
+        return stop
 
     async def until_lost(self) -> NoReturn:
         """Wait for the connection to close or fall silent, and raise."""
