@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from wavewarden.backup.placing import finish_restore, is_offered, take_offer
 from wavewarden.config.loader import FileWatcher, load_config
 from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.home_assistant.publisher import remove_stale_devices
@@ -26,6 +27,7 @@ from wavewarden_schemas.topics.service import ALARM_STATE
 
 _LOOK_SECONDS = 0.25  # between two looks at the file; a change must stand for one, so that a save is whole
 _ANSWER_SECONDS = 1.0  # for the broker to show the panel's retained state
+_DISARMED = AlarmState.DISARMED.encode()
 _FIXED_AT_START = ("mqtt", "data_dir")
 
 _log = logging.getLogger("settings")
@@ -52,10 +54,14 @@ class Launcher:
     ) -> None:
         self._file, self._load = FileWatcher(file), partial(load_config, file, environment)
         self.config = self._load()
+        self._finish_restore = partial(finish_restore, file, self.config.data_dir)
+        if named is None:  # a power cut may have interrupted one
+            self._finish_restore()
+            self.config = self._load()
         self._named = None if named is None else list(dict.fromkeys(map(_service, named)))
         self._only, self._console, self._clock = only, console, clock
         self._running: dict[Participant, tuple[Supervisor, asyncio.Task[Any]]] = {}
-        self._watchdog = Watchdog()
+        self._watchdog, self._applying = Watchdog(), asyncio.Lock()
         self._check_usage()
 
     async def run(self) -> NoReturn:
@@ -63,7 +69,14 @@ class Launcher:
         self._refused: asyncio.Future[NoReturn] = asyncio.get_running_loop().create_future()
         try:
             await self._apply(self.config)
-            await until_first([self._follow_file(), self._watchdog.report(), _result(self._refused)])
+            await until_first(
+                [
+                    self._follow_file(),
+                    self._follow_restores(),
+                    self._watchdog.report(),
+                    _result(self._refused),
+                ]
+            )
         finally:
             await self._stop(list(self._running))
         raise AssertionError("none of these ends without an error")
@@ -94,6 +107,10 @@ class Launcher:
         return wanted
 
     async def _apply(self, config: Config) -> None:
+        async with self._applying:
+            await self._change_services(config)
+
+    async def _change_services(self, config: Config) -> None:
         old, self.config, wanted = self.config, config, self._wanted(config)
         await self._stop([service for service in self._running if service not in wanted])
         for service, new_actor in wanted.items():
@@ -121,6 +138,28 @@ class Launcher:
             while await self._reload():
                 pass
 
+    async def _follow_restores(self) -> None:
+        """Only a process that runs every service can stop them all for a restore."""
+        data_dir = self.config.data_dir
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            if self._named is None and not self._only and is_offered(data_dir):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._until_disarmed(), _ANSWER_SECONDS)
+                    if take_offer(data_dir):
+                        await self._restore()
+
+    async def _restore(self) -> None:
+        async with self._applying:
+            await self._stop([service for service in self._running if service in SERVICES])
+            try:
+                await asyncio.to_thread(self._finish_restore)
+                config = self._load()
+            except (OSError, WavewardenError):
+                _log.exception("the backup could not be restored")
+                config = self.config.model_copy()
+        await self._apply(config)
+
     async def _next_change(self) -> None:
         while not self._file.has_settled_change():  # noqa: ASYNC110  # a bind mount sends no file events
             await asyncio.sleep(_LOOK_SECONDS)
@@ -143,9 +182,7 @@ class Launcher:
         unapplied = [key for key, value in fixed.items() if getattr(config, key) != value]
         config = config.model_copy(update=fixed)
         if config != self.config:
-            disarmed = asyncio.Event()
-            await until_first([self._until_disarmed(disarmed), self._next_change()])
-            if not disarmed.is_set():
+            if not await self._may_apply():
                 return True
             await self._apply(config)
             _log.info("applied the changed settings")
@@ -153,28 +190,34 @@ class Launcher:
         self._report("restart_required", cause if unapplied else None, "restart Wavewarden")
         return False
 
-    async def _until_disarmed(self, disarmed: asyncio.Event) -> None:
-        """A panel whose state is unknown counts as armed."""
-        config = self.config
+    async def _may_apply(self) -> bool:
+        """Wait for the panel to be disarmed, and tell why. False if the file changes again meanwhile."""
         cause = "the settings were changed, but the panel is not known to be disarmed"
         waiting = partial(self._report, "waiting", cause, "they apply once it is")
         telling = asyncio.get_running_loop().call_later(_ANSWER_SECONDS, waiting)
+        changed = asyncio.Event()
+
+        async def change() -> None:
+            await self._next_change()
+            changed.set()
+
         try:
-            while config.alarm or config.armed_topic:
-                with suppress(BrokerError):
-                    async with connect(config.mqtt) as session:
-                        await session.subscribe_raw(
-                            config.armed_topic or ALARM_STATE.path(config.mqtt.prefix)
-                        )
-                        while (await session.receive_raw()).payload.strip().lower().decode(
-                            errors="replace"
-                        ) != AlarmState.DISARMED:
-                            pass
-                        break
-                await asyncio.sleep(_ANSWER_SECONDS)
-            disarmed.set()
+            await until_first([self._until_disarmed(), change()])
         finally:
             telling.cancel()
+        return not changed.is_set()
+
+    async def _until_disarmed(self) -> None:
+        """A panel whose state is unknown counts as armed."""
+        config = self.config
+        while config.alarm or config.armed_topic:
+            with suppress(BrokerError):
+                async with connect(config.mqtt) as session:
+                    await session.subscribe_raw(config.armed_topic or ALARM_STATE.path(config.mqtt.prefix))
+                    while (await session.receive_raw()).payload.strip().lower() != _DISARMED:
+                        pass
+                    return
+            await asyncio.sleep(_ANSWER_SECONDS)
 
     def _report(self, code: str, cause: str | None, fix: str = "") -> None:
         problem = Problem(subject="settings", code=code, cause=cause[:1000], fix=fix) if cause else None

@@ -78,6 +78,11 @@ def test_an_edit_to_a_shared_section_leaves_its_twin(file, edited, other):
     assert (getattr(modes, edited).exit_delay, getattr(modes, other).exit_delay) == (10, 90)
 
 
+def test_a_list_of_plain_values_takes_one_line(file):
+    save(file, (("walks", "floor_plan", "rooms", "hall"), [[0, 0], [2, 0], [2, 1.5]]))
+    assert "hall: [[0, 0], [2, 0], [2, 1.5]]\n" in file.read_text()
+
+
 def test_errors_name_their_fields_and_nothing_is_written(file):
     with pytest.raises(ConfigError) as caught:
         save(file, (("sensors", "front", "kind"), "dor"), (("alarm", "modes", "home", "exit_delay"), "soon"))

@@ -2,8 +2,8 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager, suppress
 
+from tests.support.background import in_background
 from tests.support.recorder import EVIDENCE, Recorder, evidence
 from tests.support.waiting import until
 from wavewarden.launch import Launcher
@@ -17,17 +17,6 @@ TAGS = {"keys": {"id": "c0:ff:ee:11:22:33"}}
 
 def doors(*names):
     return {name: {"topic": f"zigbee2mqtt/{name}", "kind": "door"} for name in names}
-
-
-@asynccontextmanager
-async def in_background(work):
-    task = asyncio.create_task(work)
-    try:
-        yield
-    finally:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
 
 
 async def watched(probe, *names, since=0):

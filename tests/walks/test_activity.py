@@ -8,7 +8,12 @@ from wavewarden.trajectory_identifier.activity import walk_events
 from wavewarden.trajectory_identifier.walks import WALK_GAP_SECONDS, SensorEvent
 
 STATE = "wavewarden/walker/state"
-LEARNT_HOLDS = [(0, "hall", True), (60, "hall", False), (100, "study", True), (160, "study", False)]
+LEARNT_HOLDS = [
+    (150 * turn + 61 * room + 60 * (not active), name, active)
+    for turn in range(3)
+    for room, name in enumerate(("hall", "study"))
+    for active in (True, False)
+]
 
 
 def events(changes):
@@ -17,7 +22,9 @@ def events(changes):
 
 
 def test_someone_who_keeps_moving_in_one_room_stays_in_one_walk():
-    found = events([*LEARNT_HOLDS, (1000, "study", True), (1600, "study", False)])[2:]
+    found = [
+        it for it in events([*LEARNT_HOLDS, (1000, "study", True), (1600, "study", False)]) if it[0] > 999
+    ]
     times = [time for time, _ in found]
     assert {sensor for _, sensor in found} == {"study"}
     assert max(later - time for time, later in zip(times, [*times[1:], 1600], strict=True)) < WALK_GAP_SECONDS

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -139,7 +140,10 @@ def _merged(node: Any, typed: Any, value: Any) -> Any:
             node = _with(node, typed, (index,), child)
         return node
     if isinstance(value, list):
-        return [_merged(None, None, child) for child in value]
+        items = CommentedSeq(_merged(None, None, child) for child in value)
+        if not any(isinstance(child, dict) for child in value):  # a room's corners then take one line
+            items.fa.set_flow_style()
+        return items
     return _quoted(value)
 
 

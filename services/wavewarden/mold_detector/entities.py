@@ -2,10 +2,12 @@
 
 from typing import get_args
 
+from wavewarden.detection.requests import refusal_entities
 from wavewarden.home_assistant import discovery
 from wavewarden.home_assistant.discovery import Device, binary_state_options, entity, state_options
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.tags import Learning
+from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics.tags import LEARN_TAG, TAG_STATE
 
 _CARRIER_ATTRIBUTES = "{{ {'reason': value_json.reason, 'owner': value_json.owner} | to_json }}"
@@ -18,10 +20,11 @@ _TAG_BUTTONS = (
 
 
 def devices(config: Config) -> list[Device]:
-    return [_device(config.mqtt.prefix, name) for name in config.tags]
+    return [_device(config, name) for name in config.tags]
 
 
-def _device(prefix: str, name: str) -> Device:
+def _device(config: Config, name: str) -> Device:
+    prefix = config.mqtt.prefix
     state, requests = TAG_STATE.path(prefix, tag=name), LEARN_TAG.request.path(prefix)
     entities = {
         "present": entity(
@@ -68,4 +71,4 @@ def _device(prefix: str, name: str) -> Device:
         press = discovery.command_options(requests, tag=name, action=action)
         entities[key] = entity("button", label, **press)
     entities["forget"]["entity_category"] = "config"
-    return Device("tag", name, "BLE tag", entities)
+    return Device("tag", name, "BLE tag", entities | refusal_entities(config, Service.MOLD_DETECTOR, name))

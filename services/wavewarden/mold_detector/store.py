@@ -38,7 +38,8 @@ def _start_from(path: Path, name: str, tag_id: str, kept: TagFile | None) -> Tag
     if not ours and len(models) > 1:
         raise WavewardenError(f"{path} has no tag {name} or {tag_id}; it has {', '.join(models)}")
     model = ours[0] if ours else next(iter(models.values()))
-    origin = hashlib.sha256(model.model_dump_json().encode()).hexdigest()
+    # Fields that a later release adds must not change the digest, or all learnt since would be dropped.
+    origin = hashlib.sha256(model.model_dump_json(exclude_unset=True).encode()).hexdigest()
     if kept and kept.origin == origin:
         return kept
     return TagFile(format="wavewarden-tag", version=1, model=model, enrolment=None, moved=None, origin=origin)

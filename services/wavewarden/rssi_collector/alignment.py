@@ -79,8 +79,9 @@ def _held(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     totals = heard.cumsum(axis=0)
     turns = np.maximum(totals[PACE_SECONDS:] - totals[:-PACE_SECONDS], 1)
     hold = np.minimum(np.maximum(_MISSED_TURNS * PACE_SECONDS / turns, _LEVEL_HOLD[0]), _LEVEL_HOLD[1])
-    fresh = index[PACE_SECONDS:] - newest <= hold
-    # Once the receivers that heard it last have lost the tag, it is gone. A slow one's older level, left
-    # standing alone, would put it somewhere that it never was.
-    fresh &= (fresh & (newest == newest.max(axis=1, keepdims=True, initial=0))).any(axis=1, keepdims=True)
+    # Once the quickest receiver that heard the tag at the end has missed it, the tag has gone. A slow
+    # one's level, left standing alone, would put it somewhere that it never was.
+    last = newest.max(axis=1, keepdims=True, initial=0)
+    patience = hold.min(axis=1, keepdims=True, where=last - newest <= hold, initial=_LEVEL_HOLD[1])
+    fresh = (index[PACE_SECONDS:] - newest <= hold) & (index[PACE_SECONDS:] - last <= patience)
     return np.where(fresh, rows[newest, np.arange(rows.shape[1])], np.nan)

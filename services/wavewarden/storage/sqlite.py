@@ -1,7 +1,8 @@
-"""Bringing an SQLite file up to the format of this release."""
+"""Upgrading and copying SQLite files."""
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from wavewarden.errors import WavewardenError
@@ -21,3 +22,9 @@ def migrate(connection: sqlite3.Connection, path: Path, migrations: Sequence[str
     for version, script in enumerate(migrations[done:], done + 1):
         with connection:  # which rolls back what a failed script has begun
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version}; COMMIT")
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """Make a consistent copy of a database that a service may be writing."""
+    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
+        original.backup(copy)

@@ -1,6 +1,7 @@
 """Reading movement from sensors that stay on while somebody moves, and for a hold time after."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from wavewarden.trajectory_identifier.walks import InferredEvent, SensorEvent
@@ -8,6 +9,7 @@ from wavewarden.trajectory_identifier.walks import InferredEvent, SensorEvent
 # Set by judgement, and checked on the Kyoto training days with benchmarks/walks_validation.py.
 _RENEW_SECONDS = 45.0  # well inside the quiet that ends a walk
 _SHORTEST_HOLD = 15.0  # seconds; a door is sometimes shut sooner, and a holding sensor never clears sooner
+_FEWEST_CLEARS = 3  # with fewer, a door that stood open would pass for a sensor that holds
 _STUCK_SECONDS = 3600.0  # a sensor that is on for longer has lost its "clear"
 
 
@@ -22,6 +24,7 @@ class HeldActivity:
         self._motion_sensors = motion_sensors
         self._on: dict[str, SensorEvent] = {}
         self._holds: dict[str, float] = {}
+        self._clears = Counter[str]()
         self._latest = SensorEvent(-math.inf, "")
 
     def update(self, event: SensorEvent, *, active: bool | None) -> Iterator[SensorEvent]:
@@ -32,6 +35,7 @@ class HeldActivity:
         elif (began := self._on.pop(event.sensor, None)) and active is not None:
             lasted = event.time - began.time
             self._holds[event.sensor] = min(self._holds.get(event.sensor, math.inf), lasted)
+            self._clears[event.sensor] += 1
             # If the walker's room has cleared while another is still active, they have gone back there.
             if event.sensor == self._latest.sensor and lasted >= _SHORTEST_HOLD:
                 yield from self._renew(event.time, moved_after=began.time)
@@ -58,7 +62,7 @@ class HeldActivity:
 
     def _sees_motion(self, sensor: str) -> bool:
         if self._motion_sensors is None:
-            return self._holds.get(sensor, 0) >= _SHORTEST_HOLD
+            return self._clears[sensor] >= _FEWEST_CLEARS and self._holds[sensor] >= _SHORTEST_HOLD
         return sensor in self._motion_sensors
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
+from wavewarden.detection.requests import refusal_entities
 from wavewarden.home_assistant.discovery import (
     Device,
     Entity,
@@ -14,6 +15,7 @@ from wavewarden.home_assistant.discovery import (
 from wavewarden.trajectory_identifier.household import Household
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.walks import SupervisionEventType, WalkLearning
+from wavewarden_schemas.names import WALKER, Service
 from wavewarden_schemas.topics import walks as topics
 
 _AUTOMATIC = "(automatic)"
@@ -75,7 +77,14 @@ def devices(config: Config, learnt: Sequence[str] = ()) -> list[Device]:
         ),
     }
     supervision = _supervision(prefix) if config.walks.supervision else {}
-    return [Device("walks", "walker", "Trajectory identifier", entities | supervision)]
+    return [
+        Device(
+            "walks",
+            "walker",
+            "Trajectory identifier",
+            entities | supervision | refusal_entities(config, Service.TRAJECTORY_IDENTIFIER, WALKER.name),
+        )
+    ]
 
 
 def _supervision(prefix: str) -> dict[str, Entity]:

@@ -49,7 +49,7 @@ class EventReader:
             if len(changes) + len(presence) > 2 * MAX_FILE_EVENTS:
                 raise WavewardenError(f"{path} has over {MAX_FILE_EVENTS:,} events", "split it")
         events = list(walk_events(sorted(changes, key=lambda change: change[0].time)))
-        return list(_labelled_by_presence(events, presence)) if presence else events
+        return list(labelled_by_presence(events, presence)) if presence else events
 
     def _changes(
         self, block: Block, presence: list[tuple[float, str, bool | None]]
@@ -85,7 +85,7 @@ class EventReader:
         return [spelt[code] for code in codes.tolist()]
 
 
-def _labelled_by_presence(
+def labelled_by_presence(
     events: list[SensorEvent], presence: list[tuple[float, str, bool | None]]
 ) -> Iterator[SensorEvent]:
     """As in the live service, an event is theirs who is home alone."""
