@@ -1,4 +1,4 @@
-"""One area: a panel, the sources that it watches, and its own evidence, incident and sirens."""
+"""One area: a panel, the sources that it watches, and its own evidence and incident."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -39,8 +39,6 @@ class Area:
     ) -> None:
         self.name = recorder.area
         """None in a house with no areas."""
-        self.sirens = settings.areas[self.name].sirens if self.name else settings.sirens
-        """The sirens that sound for this area alone."""
         self.trackers, self.recorder = trackers, recorder
         self.sensors = [tracker for tracker in trackers.values() if isinstance(tracker, SensorTracker)]
         self.panel = Panel(settings, data, recorder, self.clear_evidence, self._before_disarming)

@@ -35,7 +35,7 @@ class Restored(NamedTuple):
 
     state: EngineState
     sensors: Mapping[str, SensorState] = {}
-    incidents: Iterable[Incident] | Incident | None = ()
+    incidents: Iterable[Incident] = ()
     """Those that are still open."""
 
 
@@ -54,9 +54,7 @@ class AlarmEngine:
         self.sensors = {it.source.name: it for it in self.trackers.values() if isinstance(it, SensorTracker)}
         self.trust, self.movers = Trust(self.state), Movers(settings.movers, self.state, self.emit)
         self.trust.restore([source for source in self.state.suspects if source not in self.trackers])
-        self.areas = self._build_areas(
-            [incidents] if isinstance(incidents, Incident) else incidents or (), now
-        )
+        self.areas = self._build_areas(incidents, now)
         self.main_area = next(iter(self.areas.values()))
         self._areas_of = {
             source: [area for area in self.areas.values() if source in area.trackers]

@@ -22,8 +22,8 @@ def link_evidence(name: str, settings: Link, recording: CsiFile) -> Iterator[tup
     sequence, sent, last = itertools.count(), -math.inf, None
     for time in _judged(link, recording):
         evidence = Evidence(kind="link", source=name, run="replay", sequence=next(sequence), **link.reading())
-        if evidence.active is not last or time - sent >= _REPEAT_SECONDS:
-            sent, last = time, evidence.active
+        if (evidence.active, evidence.faint) != last or time - sent >= _REPEAT_SECONDS:
+            sent, last = time, (evidence.active, evidence.faint)
             yield time, evidence
 
 
