@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from tests.support.house import running
 from tests.support.remote import CODE, SENSORS, STATE
 from tests.support.waiting import until
+from wavewarden.alarm_router.access.users import add_user
 from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.bridge.actor import Bridge
 
@@ -35,6 +36,7 @@ async def test_arming_in_each_mode_an_alarm_and_refusals(hass, remote):
         for mode in MODES:
             hass.call(f"alarm_control_panel.alarm_arm_{mode}", PANEL, code=CODE)
             await hass.wait_for(PANEL, f"armed_{mode}")
+        await remote.close()
         await remote.open()
         await hass.wait_for(PANEL, "triggered")
         await hass.wait_for(SIREN, "on")
@@ -104,7 +106,7 @@ async def bridged(hass, remote, sensors=SENSORS, **alarm):
 
 async def test_areas_hazards_and_arming_anyway_with_no_code_on_the_broker(hass, remote):
     code, back = "73190462", "alarm_control_panel.wavewarden_back_panel"
-    remote.house.add_user("bob", code)
+    add_user(remote.house.folder / "data", "bob", code)
     hass.put("binary_sensor.sink", "off")
     sensors = SENSORS | {"sink": {"kind": "water", "entity": "binary_sensor.sink", "zone": "hall"}}
     areas = {"front": {"zones": ["hall"]}, "back": {"zones": ["study"]}}

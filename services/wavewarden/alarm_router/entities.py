@@ -146,13 +146,14 @@ def _house_entities(config: Config, settings: Alarm) -> dict[str, Entity]:
 
 
 def _hazards(detail: str, kinds: Collection[str]) -> dict[str, Entity]:
+    reported = "value_json.hazards | map(attribute='kind')"
     return {
         kind: entity(
             "binary_sensor",
             kind.capitalize(),
             device_class=device_class,
             state_topic=detail,
-            value_template=f"{{{{ 'ON' if '{kind}' in value_json.hazards | map(attribute='kind') else 'OFF' }}}}",
+            value_template=f"{{{{ 'ON' if '{kind}' in {reported} else 'OFF' }}}}",
         )
         for kind, device_class in _HAZARD_CLASSES.items()
         if kind in kinds

@@ -142,8 +142,8 @@ def _alarm(config: Config) -> Alarm:
 def _zigbee_trees(config: Config) -> set[str]:
     """All below the base topic of each Zigbee2MQTT that has a device of ours."""
     alarm = _alarm(config)
-    named = (*outputs.all_sirens(alarm), *alarm.chimes, *alarm.keypads.values(), *alarm.buttons.values())
-    bases = [_zigbee_base(it.device, config) for it in named if it.device]
+    lists = (outputs.all_sirens(alarm), alarm.chimes, alarm.keypads.values(), alarm.buttons.values())
+    bases = [_zigbee_base(it.device, config) for named in lists for it in named if it.device]
     for sensor in config.sensors.values():
         if sensor.format == "zigbee2mqtt":
             base, is_bridge, _ = (sensor.availability_topic or "").rpartition("/bridge/state")

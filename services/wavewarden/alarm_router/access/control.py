@@ -126,12 +126,13 @@ class AccessControl:
                 self._buttons.verify(sealed, now)
             command, user_name = self._buttons.command(name, users, now)
             if command:
-                owner = (user := users.named(user_name or "")) and user.as_owner(self._local_time())
+                user = users.named(user_name or "")
+                owner = user.as_owner(self._local_time()) if user else None
                 self._carry_out(command.model_copy(update={"id": answer_id}), respond, owner)
             elif respond:
                 respond(Answer(id=answer_id, status="done", detail="it was used a moment ago"))
 
-        self._at_once(press, sealed and _refuser(sealed, respond))
+        self._at_once(press, _refuser(sealed, respond) if sealed else None)
 
     def _manage_users(self, request: UserRequest, respond: Respond) -> None:
         def precheck() -> None:

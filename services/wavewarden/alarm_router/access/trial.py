@@ -79,7 +79,8 @@ class TrialRun:
         if armed and stored.armed_since is None:
             stored.armed_since, stored.armings = wall, stored.armings + 1
         elif not armed and stored.armed_since is not None:
-            stored.armed_since, stored.armed_seconds = None, stored.armed_seconds + wall - stored.armed_since
+            stored.armed_seconds += wall - stored.armed_since
+            stored.armed_since = None
         for event in events:
             if event.event_type is EventType.TRIGGERED:
                 alarm = TrialAlarm(time=event.time, cause=event.detail, sources=event.sources, siren=False)
