@@ -6,21 +6,16 @@ import re
 import signal
 import subprocess
 import sys
-import time
-from collections import Counter
 from contextlib import AsyncExitStack
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 from tests.support.house import COMMAND, running
-from tests.support.probe import Probe
 from tests.support.waiting import PATIENCE, until
-from wavewarden.csi_collector.transports import udp
 from wavewarden.runtime.registry import SERVICES, needed_services
+from wavewarden.sealing.caller import ask_router
 from wavewarden.simulation.demo import play_story, simulated_flat
 from wavewarden.simulation.narrator import Narrator
-from wavewarden_schemas.topics.access import ALARM_COMMAND
 
 ROOT = Path(__file__).parents[2]
 
@@ -52,29 +47,28 @@ def test_the_demo_starts_from_a_wheel_and_serves_until_ctrl_c(tmp_path):
 
 
 async def test_the_story_plays_to_its_end(clock, caplog, monkeypatch):
-    # The kernel stamps packets by the real clock. Without its stamps, the reader can use the story's.
-    monkeypatch.setattr(udp, "_STAMPED", False)
-    monkeypatch.setattr(udp, "time", SimpleNamespace(monotonic=clock.now, time=time.time))
+    typing = asyncio.Lock()
+
+    async def ask_in_no_time(*arguments):
+        """Checking a code takes real time, in which the entry delay must not be hurried."""
+        async with typing:
+            return await ask_router(*arguments)
+
+    monkeypatch.setattr("wavewarden.simulation.demo.ask_router", ask_in_no_time)
     lines = []
     narrator = Narrator(lambda line, _: lines.append(line), clock)
     async with AsyncExitStack() as stack:
         config, csi_port = stack.enter_context(simulated_flat(narrator))
-        probe = await stack.enter_async_context(Probe(config.mqtt.port, "wavewarden/alarm/#"))
         for service in needed_services(config):
             actor = await stack.enter_async_context(
                 running(SERVICES[service].actor_class()(config, clock=clock))
             )
             await until(lambda it=actor: it.health.totals["published"], f"{service} to connect")
 
-        def answered():
-            """Checking a code takes real time, in which the entry delay must not be hurried."""
-            counts = Counter(seen.topic for seen in probe.seen)
-            return counts[ALARM_COMMAND.response.path("wavewarden")] >= counts["wavewarden/alarm/command"]
-
         story = asyncio.create_task(play_story(config, csi_port, narrator, browser=False))
         while not story.done():
-            await clock.advance(0.1)
-            await until(answered, "the keypad's answer")
+            async with typing:
+                await clock.advance(0.1)
         said = "\n".join(lines)
         print(said)  # noqa: T201 (shown on failure)
         story.result()

@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import json
 import logging
 import os
 import socket
@@ -25,9 +26,10 @@ from wavewarden.config.loader import VARIABLE_PREFIX, load_config
 from wavewarden.console.actor import Console
 from wavewarden.errors import WavewardenError
 from wavewarden.launch import Launcher
-from wavewarden.mqtt.session import connect
+from wavewarden.mqtt.session import BrokerSession, connect
 from wavewarden.offline.walks.files import EventReader
 from wavewarden.runtime.supervisor import until_signal
+from wavewarden.sealing.caller import ask_router
 from wavewarden.simulation import habits
 from wavewarden.simulation.broker import embedded_broker, free_port
 from wavewarden.simulation.house import send_csi, send_reports
@@ -59,7 +61,7 @@ def simulated_flat(narrator: Narrator) -> Iterator[tuple[Config, int]]:
     )
     with tempfile.TemporaryDirectory(prefix="wavewarden-demo-") as folder, embedded_broker() as broker_port:
         csi_port, file = free_port(socket.SOCK_DGRAM), Path(folder, "wavewarden.yaml")
-        file.write_text(yaml.safe_dump(settings(broker_port, csi_port, free_port())), encoding="utf-8")
+        file.write_text(_as_yaml(settings(broker_port, csi_port, free_port())), encoding="utf-8")
         now = narrator.clock.wall()
         _learn("walk", habits.walk_rows(now), file.with_name("walks.csv"), WALK_MODEL)
         _learn("tag", habits.enrolment_rows(now), file.with_name("keys.csv"), TAG_MODEL)
@@ -69,6 +71,11 @@ def simulated_flat(narrator: Narrator) -> Iterator[tuple[Config, int]]:
         WalkHistory(config.data_dir / "walks").add(EventReader(None).read(file.with_name("walks.csv")))
         narrator.announce(f"The console is at {config.console.url} and the code is {CODE}.")
         yield config, csi_port
+
+
+def _as_yaml(values: object) -> str:
+    """Through JSON, so that a point that is used twice gets no anchor."""
+    return yaml.safe_dump(json.loads(json.dumps(values)), sort_keys=False, default_flow_style=None)
 
 
 def _learn(kind: str, rows: Iterable[Iterable[object]], table: Path, model: str) -> None:
@@ -84,12 +91,25 @@ def _learn(kind: str, rows: Iterable[Iterable[object]], table: Path, model: str)
 async def play_story(config: Config, csi_port: int, narrator: Narrator, *, browser: bool) -> None:
     """Play the story to the running services, on the narrator's clock."""
     scene, clock = Scene(), narrator.clock
-    async with connect(config.mqtt) as session:
+    keys = {name: link.key.get_secret_value() for name, link in config.links.items() if link.key}
+    async with connect(config.mqtt) as session, connect(config.mqtt) as keypad:
         if browser:  # the console listens by now; some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[config.console.url], daemon=True).start()
-        telling = _tell(Story(scene, narrator, session), config, narrator, stay=browser)
-        devices = send_csi(scene, csi_port, clock), send_reports(scene, session, clock)
+        telling = _tell(
+            Story(scene, narrator, partial(ask_router, keypad, config.data_dir)),
+            config,
+            narrator,
+            stay=browser,
+        )
+        devices = send_csi(scene, csi_port, clock, keys), _report_once_heard(scene, session, narrator)
         await until_first([narrator.listen(session), *devices, telling])
+
+
+async def _report_once_heard(scene: Scene, session: BrokerSession, narrator: Narrator) -> None:
+    """A report from before the services listen would reach them as a retained one, which verifies nothing."""
+    while not narrator.ready():
+        await narrator.clock.sleep(0.1)
+    await send_reports(scene, session, narrator.clock)
 
 
 async def _tell(story: Story, config: Config, narrator: Narrator, *, stay: bool) -> None:

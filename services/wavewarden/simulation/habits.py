@@ -9,7 +9,7 @@ import numpy as np
 
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import LINKS, PORCH, ROOMS, room_at
-from wavewarden.simulation.scene import READINGS_PER_SECOND, TAG, Scene
+from wavewarden.simulation.scene import HOLD_SECONDS, READINGS_PER_SECOND, TAG, Scene
 from wavewarden_schemas.names import SourceId
 
 _HISTORY_DAYS = 14  # these five are invented: enough for the services to learn from
@@ -47,7 +47,8 @@ def walk_rows(until: float) -> Iterator[tuple[object, ...]]:
         person.walk(start, *others)
         scene.people = [person]
         room: str | None = None
-        for now in np.arange(start, person.arrival + 2, 0.25):
+        end = person.arrival + 2
+        for now in (*np.arange(start, end, 0.25), *np.arange(end, end + HOLD_SECONDS, 2)):
             changes = list(scene.sensor_changes(now))
             before, room = room, room_at(person.place(now - _LINK_ONSET_SECONDS))
             if room != before:

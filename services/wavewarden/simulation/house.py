@@ -1,8 +1,10 @@
-"""The simulated flat on real sockets: RuView datagrams, Zigbee2MQTT sensors and ESPresense scanners."""
+"""The simulated flat on real sockets: Wi-Fi sensors, Zigbee2MQTT sensors and ESPresense scanners."""
 
 import itertools
 import json
 import socket
+from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import NoReturn
 
 import numpy as np
@@ -11,6 +13,7 @@ from wavewarden.mqtt.client import Outgoing
 from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.broker import LOOPBACK
 from wavewarden.simulation.plan import SCANNERS
+from wavewarden.simulation.radio import SimulatedSensor
 from wavewarden.simulation.scene import DOOR, READINGS_PER_SECOND, TAG_ADDRESS, Scene
 from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.topics.base import Delivery
@@ -19,15 +22,28 @@ PACKETS_PER_SECOND = 100  # of each link, as an ESP32 sends them
 _CATCH_UP_SECONDS = 0.25  # packets that are overdue by more are lost, as from a full buffer
 
 
-async def send_csi(scene: Scene, port: int, clock: Clock = SYSTEM_CLOCK) -> NoReturn:
-    """Send each link's packets as they fall due. Scene time is `clock.now()`, here and below."""
-    with socket.socket(type=socket.SOCK_DGRAM) as radio:
+async def send_csi(
+    scene: Scene, port: int, clock: Clock = SYSTEM_CLOCK, keys: Mapping[str, str] = {}
+) -> NoReturn:
+    """Send each link's packets as they fall due: signed with its key, or with none as a RuView node does.
+
+    Scene time is `clock.now()`, here and below.
+    """
+    with socket.socket(type=socket.SOCK_DGRAM) as radio, ExitStack() as stack:
+        sensors = {
+            room: stack.enter_context(SimulatedSensor(key, (LOOPBACK, port))) for room, key in keys.items()
+        }
         due = clock.now()
         while True:
             now = clock.now()
             times = np.arange(max(due, now - _CATCH_UP_SECONDS), max(due, now) + 1e-6, 1 / PACKETS_PER_SECOND)
-            for datagram in scene.datagrams(times):
-                radio.sendto(datagram, (LOOPBACK, port))
+            for room, link in scene.links.items():
+                tracks = scene.tracks_in(room, times)
+                if room in sensors:
+                    sensors[room].send(link.buffers(len(times), tracks), times)
+                else:
+                    for datagram in link.datagrams(len(times), tracks):
+                        radio.sendto(datagram, (LOOPBACK, port))
             due = float(times[-1]) + 1 / PACKETS_PER_SECOND
             await clock.sleep(due - clock.now())
 

@@ -52,10 +52,10 @@ LINKS: dict[str, tuple[Point, Point]] = {
 """The transmitter and receiver of the Wi-Fi link in each of these rooms."""
 
 PIRS: dict[str, Room] = {
-    **{f"{name}_pir": ROOMS[name] for name in ("living_room", "kitchen", "bedroom", "box_room")},
-    "hall_west_pir": Room(0, 3, 3, 4.4),
-    "hall_middle_pir": Room(3, 3, 5, 4.4),
-    "hall_east_pir": Room(5, 3, 8, 4.4),
+    **{f"{name}_motion": ROOMS[name] for name in ("living_room", "kitchen", "bedroom", "box_room")},
+    "hall_west_motion": Room(0, 3, 3, 4.4),
+    "hall_middle_motion": Room(3, 3, 5, 4.4),
+    "hall_east_motion": Room(5, 3, 8, 4.4),
 }
 """What each motion sensor sees. The study has none, so only Wi-Fi watches it."""
 

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import FRONT_DOOR, LINKS, PIRS, ROOMS, SCANNERS, room_at
-from wavewarden.simulation.radio import WifiLink, ble_strength
+from wavewarden.simulation.radio import BodyTrack, WifiLink, ble_strength
 from wavewarden_schemas.config.walks import Point
 
 DOOR = "front_door"
 TAG = "ann_keys"
 TAG_ADDRESS = "c0ffee112233"
 READINGS_PER_SECOND = 2  # of the tag, by each scanner; invented
-_PIR_HOLD_SECONDS = 1.0  # far shorter than a real sensor's, to keep the story moving
+HOLD_SECONDS = 30.0  # a motion sensor stays on this long after the last motion; real ones take 10 to 180
+_DOOR_SECONDS = 1.0  # until the door has swung shut behind someone; invented
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Scene:
 
     def __post_init__(self) -> None:
         self._random = np.random.default_rng(self.seed)
-        self._links = {
+        self.links = {
             room: WifiLink(ends, node, self.seed) for node, (room, ends) in enumerate(LINKS.items(), 1)
         }
         self._held_until = dict.fromkeys([DOOR, *PIRS], -math.inf)
@@ -39,12 +40,17 @@ class Scene:
         """The sensors that have changed since the last call; at first, all of them."""
         for place in (person.place(now) for person in self.people if person.moving(now)):
             tripped = [name for name, view in PIRS.items() if view.holds(place)]
-            tripped += [DOOR] * (math.dist(place, FRONT_DOOR) < 0.7)
-            self._held_until |= dict.fromkeys(tripped, now + _PIR_HOLD_SECONDS)
+            self._held_until |= dict.fromkeys(tripped, now + HOLD_SECONDS)
+            if math.dist(place, FRONT_DOOR) < 0.7:
+                self._held_until[DOOR] = now + _DOOR_SECONDS
         for name, until in self._held_until.items():
             if self._active.get(name) is not (active := now < until):
                 self._active[name] = active
                 yield name, active
+
+    def is_at_rest(self) -> bool:
+        """Whether every sensor has reported that it is clear."""
+        return not any(self._active.values())
 
     def tag_strengths(self, now: float) -> dict[str, int]:
         """What each scanner hears of the tag, if it is in the flat."""
@@ -53,8 +59,6 @@ class Scene:
             return {}
         return {name: ble_strength(place, scanner, self._random) for name, scanner in SCANNERS.items()}
 
-    def datagrams(self, times: NDArray[np.float64]) -> Iterator[bytes]:
-        """One packet of each link for each of these times. Walls hide people in other rooms."""
-        for room, link in self._links.items():
-            inside = [person for person in self.people if ROOMS[room].holds(person.place(times[-1]))]
-            yield from link.datagrams(len(times), [person.track(times) for person in inside])
+    def tracks_in(self, room: str, times: NDArray[np.float64]) -> list[BodyTrack]:
+        """Where the people in a room are at these times. Walls hide those in other rooms from its link."""
+        return [it.track(times) for it in self.people if ROOMS[room].holds(it.place(times[-1]))]

@@ -1,5 +1,6 @@
 """The configuration of the simulated flat, as a user would write it."""
 
+import secrets
 from typing import Any
 
 from wavewarden.simulation.broker import LOOPBACK
@@ -18,10 +19,7 @@ def settings(broker_port: int, csi_port: int, console_port: int) -> dict[str, An
     return {
         "mqtt": {"host": LOOPBACK, "port": broker_port},
         "console": {"host": LOOPBACK, "port": console_port},
-        "links": {
-            room: {"source": source, "format": "ruview", "node": node, "zone": room}
-            for node, room in enumerate(LINKS, 1)
-        },
+        "links": {room: {"source": source, "key": secrets.token_hex(16), "zone": room} for room in LINKS},
         "sensors": {
             name: {
                 "topic": f"zigbee2mqtt/{name}",

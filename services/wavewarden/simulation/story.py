@@ -1,25 +1,25 @@
 """The demo's script. It moves people and presses the keypad; what the system makes of that is its own."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from wavewarden.errors import WavewardenError
-from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.habits import HABITS
 from wavewarden.simulation.narrator import Narrator
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import PORCH, ROOMS, STUDY_WINDOW
-from wavewarden.simulation.scene import Scene
+from wavewarden.simulation.scene import HOLD_SECONDS, Scene
 from wavewarden_schemas.config.walks import Point
+from wavewarden_schemas.messages.access import Answer
 from wavewarden_schemas.messages.commands import Action, Command
 from wavewarden_schemas.names import AlarmState
-from wavewarden_schemas.topics.access import ALARM_COMMAND
 
 CODE = "0123"
 _KEYPAD: Point = (1.0, 3.7)
-_STEP_TIMEOUT_SECONDS = 30  # several times what any step needs
-_PROWL_SECONDS = 80  # at most: a minute of the tag's history, and some to spare
-_PROWL = ("box_room", "bedroom", "bedroom", "bedroom", "study", "study")
+_STEP_TIMEOUT_SECONDS = 2 * HOLD_SECONDS  # twice what the longest step needs
+_PAUSE_SECONDS = 4  # the burglar stands still, to listen or to go through a drawer; invented
+_PROWL_SECONDS = 100  # at most: a minute of the tag's history, and some to spare
+_PROWL = ("box_room", "bedroom", "bedroom", "study", "study")
 """A tag is judged by its last minute, so he keeps out of the hall, where its owner often is."""
 _CAPTION_DELAY_SECONDS = 0.5  # lets the panel's event be printed before the next caption
 _KITCHEN = ROOMS["kitchen"].centre
@@ -32,8 +32,10 @@ class StoryError(WavewardenError):
 class Story:
     """Plays the residents' comings and goings, a break-in and the theft of the keys."""
 
-    def __init__(self, scene: Scene, narrator: Narrator, session: BrokerSession) -> None:
-        self._scene, self._narrator, self._session = scene, narrator, session
+    def __init__(
+        self, scene: Scene, narrator: Narrator, keypad: Callable[[Command], Awaitable[Answer]]
+    ) -> None:
+        self._scene, self._narrator, self._keypad = scene, narrator, keypad
         self._say, self._clock = narrator.announce, narrator.clock
         self._ann = Person(HABITS["ann"].speed, ROOMS["living_room"].centre)
         self._burglar = Person(0.75)
@@ -49,6 +51,10 @@ class Story:
         self._scene.tag = _KITCHEN
         self._say("She arms and leaves again, but her keys stay in the kitchen.")
         await self._leave()
+        self._say(
+            f"The flat is empty, but its motion sensors stay on for {HOLD_SECONDS:.0f} s, as real ones do."
+        )
+        await self._until(self._scene.is_at_rest, "the motion sensors to clear")
         await self._break_in()
         self._say("The burglar has gone. Ann comes home and disarms.")
         await self._come_home()
@@ -56,19 +62,25 @@ class Story:
     async def _break_in(self) -> None:
         self._say("A burglar climbs in at the study window. Only Wi-Fi watches that room.")
         self._burglar.appear(self._clock.now(), STUDY_WINDOW)
-        self._burglar.walk(self._clock.now(), *ROOMS["study"].circuit * 10)
+        for _ in range(2):
+            await self._search("study")
         await self._reach(AlarmState.TRIGGERED)
-        self._say("He makes for the kitchen.")
+        self._say("He stops to listen, and then makes for the kitchen.")
         await self._walk(self._burglar, _KITCHEN)
-        self._say("He pockets Ann's keys and searches the rooms.")
+        await self._clock.sleep(_PAUSE_SECONDS)
+        self._say("He pockets Ann's keys and searches the rooms, pausing at each drawer.")
         self._scene.tag = self._burglar
         deadline = self._clock.now() + _PROWL_SECONDS
         for room in itertools.cycle(_PROWL):
             if (self._narrator.tag_unusual and self._narrator.stranger) or self._clock.now() > deadline:
                 break
-            await self._walk(self._burglar, *ROOMS[room].circuit)
+            await self._search(room)
         await self._walk(self._burglar, STUDY_WINDOW)
         self._burglar.appear(self._clock.now(), PORCH)
+
+    async def _search(self, room: str) -> None:
+        await self._walk(self._burglar, *ROOMS[room].circuit)
+        await self._clock.sleep(_PAUSE_SECONDS)
 
     async def _leave(self) -> None:
         await self._use_keypad(Action.ARM_AWAY)
@@ -85,7 +97,9 @@ class Story:
 
     async def _use_keypad(self, action: Action) -> None:
         await self._walk(self._ann, _KEYPAD)
-        await self._session.publish(ALARM_COMMAND.request, Command(action=action, code=CODE))
+        answer = await self._keypad(Command(action=action, code=CODE))
+        if answer.status != "done":
+            raise StoryError(f"the panel refused Ann: {answer.detail}")
 
     async def _reach(self, state: AlarmState) -> None:
         await self._until(lambda: self._narrator.state is state, f"the panel to be {state}")
