@@ -7,14 +7,15 @@ import pytest
 from aiohttp import test_utils, web
 from playwright.async_api import expect
 
-from tests.console.served import PASSWORD, console
+from tests.console.served import PASSWORD, SENSORS, console
 from wavewarden.console.login import GUESSES_PER_ADDRESS
 from wavewarden.console.request_filter import TOKEN_HEADER
 from wavewarden.console.server import MAX_BODY_BYTES
+from wavewarden.console.visitor import visitor_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
-COMMANDS = "wavewarden/alarm/command"
+COMMANDS = "wavewarden/sealed/request"
 
 
 async def test_only_its_own_page_under_its_own_name_is_served(house):
@@ -68,7 +69,7 @@ async def test_another_sites_page_can_neither_read_nor_command_nor_frame_it(hous
 
 
 async def test_a_page_whose_calls_are_refused_says_why(house, browser):
-    async with console(house) as served:
+    async with console(house, sensors=SENSORS) as served:
         page = await browser.new_page()
         proxied = {TOKEN_HEADER: "none", "X-Forwarded-For": "192.0.2.1"}
         await page.route("**/api/*", lambda route: route.continue_(headers=proxied))
@@ -98,7 +99,7 @@ async def test_guesses_sent_all_at_once_are_bounded_too(house):
 
 
 async def test_signing_in_and_out_on_the_page(house, visit):
-    async with console(house, console={"password": PASSWORD}) as served:
+    async with console(house, sensors=SENSORS, console={"password": PASSWORD}) as served:
         page = await visit(served)
         await page.get_by_label("Password").fill("not the password")
         await page.keyboard.press("Enter")
@@ -136,9 +137,43 @@ async def test_bad_requests_are_refused_and_no_secret_is_logged_or_echoed(house,
     assert not any(it in caplog.text + str(answers) for it in (secret, PASSWORD, token))
 
 
+async def test_under_ingress_only_supervisors_address_is_served_and_may_frame_it(house):
+    through_ingress = {
+        "Host": "home.example",
+        "Origin": "https://home.example",
+        "X_Forwarded_For": "192.0.2.1",
+    }
+    async with console(house, console={"ingress": "127.0.0.1", "password": PASSWORD}) as served:
+        assert (await served.post("news", **through_ingress))[0] == 200
+        assert (await served.post("news", Sec_Fetch_Site="cross-site", **through_ingress))[0] == 403
+        async with served.session.get(served.url) as response:
+            assert "frame-ancestors 'self'" in response.headers["Content-Security-Policy"]
+    async with console(house, console={"ingress": "127.0.0.2"}) as served:
+        assert (await served.post("news", X_Forwarded_For="127.0.0.2"))[0] == 403
+        async with served.session.get(served.url) as response:
+            assert response.status == 403
+
+
+@pytest.mark.parametrize(
+    ("settings", "visitor"), [({"ingress": "127.0.0.1"}, [True, "abc", "Ann"]), ({}, [False, None, None])]
+)
+async def test_home_assistants_user_is_believed_only_under_ingress(house, monkeypatch, settings, visitor):
+    async def who(request):
+        return web.json_response(visitor_of(request))
+
+    monkeypatch.setattr("wavewarden.console.actor.settings_routes", lambda _: [web.post("/api/who", who)])
+    async with console(house, console=settings) as served:
+        assert await served.post("who", X_Remote_User_Id="abc", X_Remote_User_Name="Ann") == (200, visitor)
+
+
 async def test_only_the_pages_files_are_served(house):
     async with console(house) as served:
-        for name, status in {"main.js": 200, "..%2factor.py": 404, "actor.py": 404}.items():
+        for name, status in {
+            "main.js": 200,
+            "now/panel.js": 200,
+            "..%2factor.py": 404,
+            "actor.py": 404,
+        }.items():
             async with served.session.get(served.url + name) as response:
                 assert response.status == status
                 assert "frame-ancestors 'none'" in response.headers["Content-Security-Policy"]

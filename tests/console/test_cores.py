@@ -121,6 +121,24 @@ def test_whatever_has_no_place_gets_its_own_in_its_zone(zones, planned):
     assert layout.drawable is planned
 
 
+@given(st.integers(1, 40), st.integers(1, 7), st.integers(1, 7))
+def test_sensors_with_no_place_stay_inside_an_l_shaped_room(count, arm_width, arm_depth):
+    outline = [[0, 0], [8, 0], [8, arm_depth], [arm_width, arm_depth], [arm_width, 8], [0, 8]]
+    sensors = {f"s{n}": {"topic": f"z/{n}", "kind": "motion", "zone": "hall"} for n in range(count)}
+    layout = lay_out(Config(sensors=sensors, walks={"floor_plan": {"rooms": {"hall": outline}}}))
+    places = {marker.at for marker in layout.markers}
+    assert len(places) == count
+    assert all(inside(it, [(0, 0), (8, arm_depth)]) or inside(it, [(0, 0), (arm_width, 8)]) for it in places)
+
+
+def test_a_long_incident_does_not_push_out_the_other_events(cache):
+    for number, incident in enumerate([None, *["burglary"] * RECENT_EVENTS]):
+        cache.add_event(
+            Event(event_type="armed", time=number, detail="", state="armed_away", incident=incident)
+        )
+    assert [it["time"] for it in cache.news(0, [], 0)["states"]["events"]] == [0]
+
+
 def test_one_address_gets_few_guesses_and_is_forgiven_in_time():
     login = Login(PASSWORD)
     for _ in range(limits.GUESSES_PER_ADDRESS):

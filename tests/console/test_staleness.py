@@ -37,16 +37,19 @@ async def test_a_retained_online_shows_no_state(house, probe):
         assert (await served.news())["states"]["services"][0]["problems"] == ["stopped"]
 
 
-async def test_a_stopped_router_leaves_the_panel_unknown(house, visit):
+async def test_a_stopped_router_leaves_the_house_unguarded(house, visit):
     async with console(house, alarm={}) as served:
         page = await visit(served)
+        await expect(page.locator("#panel h2")).to_have_text("State unknown")  # it may only be slow to report
         async with running(AlarmRouter(served.config)):
             await expect(page.locator("#panel h2")).to_have_text("Disarmed")
-        await expect(page.locator("#panel h2")).to_have_text("State unknown")
+        await expect(page.locator("#panel .cause")).to_contain_text("The house is unguarded")
         await expect(page.get_by_role("alert")).to_contain_text("No word from alarm-router")
-        await expect(page.locator("#services li")).to_contain_text("Down")
+        await expect(page.get_by_role("button", name="Arm away")).to_be_disabled()
+        await page.get_by_role("link", name="History").click()
         await expect(page.get_by_text("Not up to date")).to_be_visible()
-        await expect(page.get_by_label("Code")).to_be_disabled()
+        await page.get_by_role("link", name="House").click()
+        await expect(page.locator("#services li")).to_contain_text("Down")
 
 
 async def test_a_lost_broker_blanks_the_page_and_refuses_commands(house, mosquitto, probe, visit):
@@ -55,7 +58,7 @@ async def test_a_lost_broker_blanks_the_page_and_refuses_commands(house, mosquit
         console(house, links=links("hall")) as served,
         repeating(probe, ALIVE | motion("hall") | score),
     ):
-        page = await visit(served)
+        page = await visit(served, "house")
         await expect(page.locator(VERDICT)).to_have_text("Quiet")
         await expect(page.locator(".reading")).to_contain_text("-1.0")
         mosquitto.kill()
@@ -67,19 +70,19 @@ async def test_a_lost_broker_blanks_the_page_and_refuses_commands(house, mosquit
         mosquitto.start()
         await expect(page.locator(VERDICT)).to_have_text("Quiet")
         await expect(page.locator(".reading")).to_contain_text("-1.0")
-    assert not probe.values("wavewarden/alarm/command")
+    assert not probe.values("wavewarden/sealed/request")
 
 
 async def test_a_command_that_was_held_up_on_the_way_is_not_carried_out(house, probe):
     async with console(house, alarm={}) as served:
         _, answer = await served.ask("alarm", {"action": "DISARM", "code": "0123"}, late=SILENCE_SECONDS)
         assert (answer["status"], "held up" in answer["detail"]) == ("refused", True)
-    assert not probe.values("wavewarden/alarm/command")
+    assert not probe.values("wavewarden/sealed/request")
 
 
 async def test_a_hidden_page_forgets_what_it_knew(house, probe, visit):
     async with console(house, links=links("hall")) as served, repeating(probe, ALIVE | motion("hall")):
-        page = await visit(served)
+        page = await visit(served, "house")
         await expect(page.locator(VERDICT)).to_have_text("Quiet")
         hide = """(value) => {
             Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -98,7 +101,7 @@ async def test_a_frozen_or_restarted_console_is_noticed_and_the_page_recovers(ho
     try:
         await probe.online("console")
         async with repeating(probe, ALIVE | motion("hall")):
-            page = await visit(SimpleNamespace(url=config.console.url))
+            page = await visit(SimpleNamespace(url=config.console.url), "house")
             await expect(page.locator(VERDICT)).to_have_text("Quiet")
             process.send_signal(signal.SIGSTOP)
             await expect(page.locator("#connection")).to_have_text("Disconnected")

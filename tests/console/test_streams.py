@@ -62,7 +62,7 @@ async def test_a_stream_is_read_only_while_a_page_asks_for_it(house, probe, monk
 async def test_of_a_hundred_links_only_those_on_the_screen_are_followed(house, probe, visit):
     names = [f"link{number:03}" for number in range(100)]
     async with console(house, links=links(*names)) as served, repeating(probe, windows(names[-1])):
-        page = await visit(served)
+        page = await visit(served, "house")
         last = page.locator(f"[data-link={names[-1]}] canvas")
         await last.scroll_into_view_if_needed()
         async with page.expect_request(lambda it: names[-1] in (it.post_data or "")) as poll:

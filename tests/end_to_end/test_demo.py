@@ -13,8 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 from tests.support.house import COMMAND, running
 from tests.support.waiting import PATIENCE, until
 from wavewarden.runtime.registry import SERVICES, needed_services
-from wavewarden.sealing.caller import ask_router
-from wavewarden.simulation.demo import play_story, simulated_flat
+from wavewarden.simulation.demo import play_story, simulated_flat, use_keypad
 from wavewarden.simulation.narrator import Narrator
 
 ROOT = Path(__file__).parents[2]
@@ -52,9 +51,9 @@ async def test_the_story_plays_to_its_end(clock, caplog, monkeypatch):
     async def ask_in_no_time(*arguments):
         """Checking a code takes real time, in which the entry delay must not be hurried."""
         async with typing:
-            return await ask_router(*arguments)
+            return await use_keypad(*arguments)
 
-    monkeypatch.setattr("wavewarden.simulation.demo.ask_router", ask_in_no_time)
+    monkeypatch.setattr("wavewarden.simulation.demo.use_keypad", ask_in_no_time)
     lines = []
     narrator = Narrator(lambda line, _: lines.append(line), clock)
     async with AsyncExitStack() as stack:
@@ -81,7 +80,8 @@ async def test_the_story_plays_to_its_end(clock, caplog, monkeypatch):
     assert not any(alarm in residents for alarm in ("triggered", "unusual carrier", "a stranger"))
 
     events, _, incident = burglary.partition("explains what happened")
-    assert events.index("TRIGGERED: study") < events.index("siren on") < events.index("unusual carrier")
+    assert events.index("TRIGGERED: study") < events.index("siren on") < events.index("He pockets")
+    assert events.index("He pockets") < events.index("unusual carrier")
     assert "walker: a stranger" in events
     assert "[study > hall > kitchen" in incident
     assert "disarmed by ann" in incident

@@ -40,6 +40,8 @@ from wavewarden.simulation.story import CODE, Story, StoryError
 from wavewarden.timing import SYSTEM_CLOCK, until_first
 from wavewarden.trajectory_identifier.history import WalkHistory
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.access import Answer
+from wavewarden_schemas.messages.commands import Command
 
 
 def run_demo(show: Printer, *, browser: bool) -> None:
@@ -92,17 +94,23 @@ async def play_story(config: Config, csi_port: int, narrator: Narrator, *, brows
     """Play the story to the running services, on the narrator's clock."""
     scene, clock = Scene(), narrator.clock
     keys = {name: link.key.get_secret_value() for name, link in config.links.items() if link.key}
-    async with connect(config.mqtt) as session, connect(config.mqtt) as keypad:
+    async with connect(config.mqtt) as session:
         if browser:  # the console listens by now; some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[config.console.url], daemon=True).start()
         telling = _tell(
-            Story(scene, narrator, partial(ask_router, keypad, config.data_dir)),
+            Story(scene, narrator, partial(use_keypad, config)),
             config,
             narrator,
             stay=browser,
         )
         devices = send_csi(scene, csi_port, clock, keys), _report_once_heard(scene, session, narrator)
         await until_first([narrator.listen(session), *devices, telling])
+
+
+async def use_keypad(config: Config, command: Command) -> Answer:
+    """On a connection of its own, as the command line does, so that the narrator misses no message."""
+    async with connect(config.mqtt) as session:
+        return await ask_router(session, config.data_dir, command)
 
 
 async def _report_once_heard(scene: Scene, session: BrokerSession, narrator: Narrator) -> None:

@@ -16,7 +16,8 @@ _HISTORY_DAYS = 14  # these five are invented: enough for the services to learn 
 _WALKS_PER_HALF_DAY = 6
 _ACTIVE_HOURS = 3  # of each half day
 _LINK_ONSET_SECONDS = 0.7  # from entering a room until its link reports motion
-_ENROLMENT_SECONDS = 900
+_ENROLMENT_SECONDS = 3600
+_STAY_SECONDS = (3, 10, 30, 90)  # how long Ann stays in one place; invented
 _PLACES = {"porch": PORCH} | {name: room.centre for name, room in ROOMS.items()}
 
 
@@ -59,13 +60,14 @@ def walk_rows(until: float) -> Iterator[tuple[object, ...]]:
 
 
 def enrolment_rows(until: float) -> Iterator[tuple[object, ...]]:
-    """A table of a quarter of an hour of Ann carrying her keys, for `wavewarden tag learn`."""
+    """A table of an hour of Ann carrying her keys, for `wavewarden tag learn`."""
     yield "time", "tag", "receiver", "rssi"
     chance, habit = random.Random(0), HABITS["ann"]
     ann = Person(habit.speed)
-    scene = Scene(seed=1, people=[ann], tag=ann)
+    scene, leaves = Scene(seed=1, people=[ann], tag=ann), 0.0
     for now in np.arange(until - _ENROLMENT_SECONDS, until, 1 / READINGS_PER_SECOND):
-        if not ann.moving(now) and chance.random() < 0.1:
+        if now > leaves:
             ann.walk(now, _PLACES[chance.choice(habit.by_day)])
+            leaves = ann.arrival + chance.choice(_STAY_SECONDS)
         for scanner, rssi in scene.tag_strengths(now).items():
             yield round(now, 2), TAG, scanner, rssi

@@ -62,10 +62,10 @@ class Story:
     async def _break_in(self) -> None:
         self._say("A burglar climbs in at the study window. Only Wi-Fi watches that room.")
         self._burglar.appear(self._clock.now(), STUDY_WINDOW)
-        for _ in range(2):
-            await self._search("study")
+        await self._search("study")
+        self._burglar.walk(self._clock.now(), *ROOMS["study"].circuit * 10)
         await self._reach(AlarmState.TRIGGERED)
-        self._say("He stops to listen, and then makes for the kitchen.")
+        self._say("He makes for the kitchen.")
         await self._walk(self._burglar, _KITCHEN)
         await self._clock.sleep(_PAUSE_SECONDS)
         self._say("He pockets Ann's keys and searches the rooms, pausing at each drawer.")

@@ -1,12 +1,12 @@
 // Sending the panel a command, with a code where it needs one.
 
 import { askCode, toast } from "./controls.js";
-import { capital } from "./words.js";
+import { sentence } from "./words.js";
 
 /** Why the command was refused, or "" if it was done. */
 async function refusalOf(feed, command) {
   const answer = await feed.ask("alarm", command);
-  return answer.status === "done" ? "" : capital(answer.detail);
+  return answer.status === "done" ? "" : sentence(answer.detail);
 }
 
 export async function sendWithoutCode(feed, command) {

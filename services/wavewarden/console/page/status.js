@@ -1,6 +1,6 @@
 // What a panel's state means for a resident, in the words that every view uses.
 
-import { capital, listed, moment, title } from "./words.js";
+import { sentence, listed, moment, title } from "./words.js";
 
 export const HAZARDS = { smoke: "Smoke", gas: "Gas", water: "Water leak" };
 
@@ -19,13 +19,13 @@ function unheard(services) {
 /** The gravest comes first: fire and gas, an intruder now, a leak, an alarm that is over. */
 function emergency({ state, cause, hazards, last_alarm: last }) {
   const hazard = hazards.find((it) => it.kind !== "water") ?? (state === "triggered" ? null : hazards[0]);
-  if (hazard) return status(HAZARDS[hazard.kind], "bad", capital(hazard.detail), true);
-  if (state === "triggered") return status(HAZARDS[last?.hazard] ?? "Alarm", "bad", capital(cause), true);
+  if (hazard) return status(HAZARDS[hazard.kind], "bad", sentence(hazard.detail), true);
+  if (state === "triggered") return status(HAZARDS[last?.hazard] ?? "Alarm", "bad", sentence(cause), true);
   if (last) {
     const headline = last.hazard ? `There was ${last.hazard}` : "There was an alarm";
-    return status(headline, "bad", `${moment(last.time)}: ${capital(last.cause)}`);
+    return status(headline, "bad", `${moment(last.time)}: ${sentence(last.cause)}`);
   }
-  return state === "pending" ? status("Entry delay", "warn", capital(cause), true) : null;
+  return state === "pending" ? status("Entry delay", "warn", sentence(cause), true) : null;
 }
 
 function routine({ state, mode, user, areas, trial, troubles }) {

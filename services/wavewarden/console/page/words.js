@@ -5,6 +5,11 @@ const upper = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** A sentence that starts with a name such as `hall_pir` or `alarm-router` is left as it is. */
 export const capital = (text) => (/^\S*[-_.]\w/.test(text) ? text : upper(text));
 
+const CONFIGURED_NAME = /(?<![\w./`])[a-z\d]+(?:_[a-z\d]+)+(?![\w/`]|\.\w)/g; // but no path, topic or entity
+
+/** A service's sentence for a resident: "box_room saw motion" as "Box room saw motion". Rules need the former. */
+export const sentence = (text) => capital(text.replace(CONFIGURED_NAME, (name) => name.replaceAll("_", " ")));
+
 /** A source's id is its family and its name, such as `link:hall`. A bare name has no family. */
 export const sourceId = {
   of: (family, name) => `${family}:${name}`,

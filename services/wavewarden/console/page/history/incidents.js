@@ -3,7 +3,7 @@
 import { sendWithCode } from "../commands.js";
 import { button, chip, html, note, refill, row } from "../dom.js";
 import { HAZARDS } from "../status.js";
-import { capital, day, timeOfDay, title } from "../words.js";
+import { sentence, day, timeOfDay, title } from "../words.js";
 import { timeline } from "./timeline.js";
 
 const OUTCOMES = {
@@ -72,7 +72,7 @@ export class IncidentList {
       "article",
       { class: "incident", "data-id": id },
       row("div", html("span", { class: "chips" }, chips), html("time", {}, `${day(started)}, ${timeOfDay(started)}`)),
-      html("h3", {}, capital(incident.cause)),
+      html("h3", {}, sentence(incident.cause)),
       isAlarm(incident) && html("p", { class: "siren" }, sirenWords(incident)),
       routes(incident),
       html("p", { class: "facts" }, ending(incident)),

@@ -1,7 +1,7 @@
 // History: every stored incident, a page at a time, the trial's report, and events outside incidents.
 
 import { chip, fill, find, html, item, note, say } from "../dom.js";
-import { capital, day, moment } from "../words.js";
+import { sentence, day, moment } from "../words.js";
 import { IncidentList, isAlarm } from "./incidents.js";
 import { timeline } from "./timeline.js";
 
@@ -86,7 +86,7 @@ function showIncidents(feed, home) {
 
 function trialAlarm({ time, cause, siren }) {
   const outcome = siren ? chip("With siren", "bad") : chip("Quiet", "warn");
-  return html("li", {}, item(capital(cause), moment(time)), outcome);
+  return html("li", {}, item(sentence(cause), moment(time)), outcome);
 }
 
 function showTrial(feed) {
@@ -95,7 +95,7 @@ function showTrial(feed) {
     if (!report) return;
     fill(
       find("#trial .stack"),
-      html("p", {}, capital(report.summary)),
+      html("p", {}, sentence(report.summary)),
       note("p", `From ${day(report.started)} to ${day(report.ends)}. Nothing sounds until you end the trial in the settings.`),
       html("ul", { class: "items" }, report.alarms.toReversed().map(trialAlarm)),
     );

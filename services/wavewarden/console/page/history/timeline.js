@@ -2,7 +2,7 @@
 
 import { html, row } from "../dom.js";
 import { HAZARDS } from "../status.js";
-import { capital, day, sourceId, timeOfDay, title } from "../words.js";
+import { sentence, day, sourceId, timeOfDay, title } from "../words.js";
 
 const TONES = {
   bad: ["triggered", "confirmed", "siren_on", "hazard", "jamming", "locked_out", "storage_failed", "broker_lost"],
@@ -26,7 +26,7 @@ function entry(event) {
   const where = area && !event.incident && html("span", { class: "origin" }, title(area));
   const what = html("span", {}, html("strong", {}, name), where, beside);
   const heading = row("div", what, html("time", {}, timeOfDay(event.time)));
-  return html("li", { "data-tone": tone }, heading, html("p", {}, capital(event.detail)), below);
+  return html("li", { "data-tone": tone }, heading, html("p", {}, sentence(event.detail)), below);
 }
 
 export function timeline(events) {

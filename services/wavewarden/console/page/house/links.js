@@ -2,7 +2,7 @@
 
 import { fill, find, html, note, polyline, row, say, svg } from "../dom.js";
 import { isAlarmed } from "../status.js";
-import { capital, title } from "../words.js";
+import { sentence, title } from "../words.js";
 import { showCards } from "./onscreen.js";
 import { GAP_SECONDS, SECONDS, WATERFALL_SIZE, drawWaterfall } from "./waterfall.js";
 
@@ -74,7 +74,7 @@ function card(feed, link) {
       say(verdict, ...verdictOf(motion?.motion, isAlarmed(panel)));
       const model = tuning?.calibrating ? `calibrating, ${tuning.progress} %` : tuning?.model;
       say(facts, [health && `${Math.round(health.rate)} packets/s`, model].filter(Boolean).join(" · "));
-      say(problem, capital(health?.problem ?? motion?.problem ?? (tuning?.calibrating ? tuning.detail : "")));
+      say(problem, sentence(health?.problem ?? motion?.problem ?? (tuning?.calibrating ? tuning.detail : "")));
     },
   );
   const trails = [`window/${link}`, `score/${link}`];

@@ -2,7 +2,7 @@
 
 import { chip, find, html, item, refill, say } from "../dom.js";
 import { HAZARDS, isAlarmed } from "../status.js";
-import { capital, counted, title } from "../words.js";
+import { sentence, counted, title } from "../words.js";
 
 /** The words for active and for clear. */
 const STATES = {
@@ -30,7 +30,7 @@ function sensorRow({ source, kind, zone }, status, alarmed) {
     status?.bypassed && "Bypassed",
     status?.shadow && "Only logs",
     status && status.trust !== "trusted" && title(status.trust),
-    status?.unverified_reason && capital(status.unverified_reason),
+    status?.unverified_reason && sentence(status.unverified_reason),
   ];
   const verdict = chip(...verdictOf(kind, status, alarmed));
   return html("li", { "data-sensor": source }, item(title(source), facts.filter(Boolean).join(" · ")), verdict);

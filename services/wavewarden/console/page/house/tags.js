@@ -2,7 +2,7 @@
 
 import { find, html, row, say } from "../dom.js";
 import { isAlarmed } from "../status.js";
-import { capital, percent, title } from "../words.js";
+import { sentence, percent, title } from "../words.js";
 import { MoldChart } from "./mold.js";
 import { showCards } from "./onscreen.js";
 
@@ -32,7 +32,7 @@ function card(feed, tag) {
     element.dataset.tone = verdict.dataset.tone;
     const anomaly = Number.isFinite(state?.anomaly) && `anomaly ${state.anomaly.toFixed(1)}, threshold 1`;
     say(facts, [state?.owner, state?.room && title(state.room), anomaly].filter(Boolean).join(" · "));
-    say(reason, isAlarmed(panel) && state?.intruder === false ? "" : capital(state?.reason ?? ""));
+    say(reason, isAlarmed(panel) && state?.intruder === false ? "" : sentence(state?.reason ?? ""));
   });
   const trail = `tuple/${tag}`;
   return {

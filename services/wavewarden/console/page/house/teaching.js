@@ -4,14 +4,16 @@ import { confirm, toast } from "../controls.js";
 import { button, chip, fill, find, html, item, refill, say } from "../dom.js";
 import { Plan } from "../plan/plan.js";
 import { isAlarmed } from "../status.js";
-import { capital, listed, percent, sourceId, title } from "../words.js";
+import { sentence, listed, percent, sourceId, title } from "../words.js";
 import { Drawing, MOST_POINTS } from "./drawing.js";
 import { followPen } from "./pen.js";
 
 const KINDS = {
-  walk: { noun: "person", list: "people", teach: "teach_walk", prompt: "Draw a walk from room to room." },
-  situation: { noun: "situation", list: "situations", teach: "teach_situation", prompt: "Draw the carer’s track, and then the child’s." },
+  walk: { noun: "person", lists: ["people", "taught"], teach: "teach_walk", prompt: "Draw a walk from room to room." },
+  situation: { noun: "situation", lists: ["situations"], teach: "teach_situation", prompt: "Draw the carer’s track, and then the child’s." },
 };
+
+const namesOf = (learning, { lists }) => [...new Set(lists.flatMap((list) => learning?.[list] ?? []))];
 
 const usedSources = ({ guesses, isSituation }) =>
   new Set(isSituation ? [] : guesses.filter((it) => it.sensor).map((it) => sourceId.ofWalk(it.sensor)));
@@ -19,9 +21,9 @@ const usedSources = ({ guesses, isSituation }) =>
 function verdict(drawing, kind) {
   const { guesses, refusal, tracks } = drawing;
   const last = guesses.at(-1);
-  if (refusal) return html("p", {}, chip("No guess", "unknown"), capital(refusal));
+  if (refusal) return html("p", {}, chip("No guess", "unknown"), sentence(refusal));
   if (!last) return html("p", {}, kind.prompt);
-  const unsure = [chip("Not sure yet", "warn"), capital(last.reason ?? "")];
+  const unsure = [chip("Not sure yet", "warn"), sentence(last.reason ?? "")];
   const guess = last.guess ? chip(`${last.guess}, ${percent(last.confidence)}`, "active") : unsure;
   const used = [...usedSources(drawing)].map(title);
   const full = Math.max(tracks.points.length, tracks.child.length) === MOST_POINTS;
@@ -45,16 +47,16 @@ async function forget(feed, name, noun) {
   if (!(await confirm({ title: `Remove ${name}?`, text, action: "Remove", danger: true }))) return;
   const request = noun === "person" ? ["forget_person", { person: name }] : ["teach_situation", { situation: name, forget: true }];
   const answer = await feed.ask(...request);
-  toast(capital(answer.detail), answer.status === "done" ? "good" : "bad");
+  toast(sentence(answer.detail), answer.status === "done" ? "good" : "bad");
 }
 
 function showTaught(feed) {
   const entry = (name, noun) => {
     const about = { class: "small", "aria-label": `Remove ${name}`, "data-key": `${noun} ${name}` };
-    return html("li", {}, item(name, capital(noun)), button("Remove", () => forget(feed, name, noun), about));
+    return html("li", {}, item(name, sentence(noun)), button("Remove", () => forget(feed, name, noun), about));
   };
   feed.show(["walker/learning"], (learning) =>
-    refill(find("#taught"), Object.values(KINDS).map(({ list, noun }) => learning?.[list].map((it) => entry(it, noun)))),
+    refill(find("#taught"), Object.values(KINDS).map((kind) => namesOf(learning, kind).map((it) => entry(it, kind.noun)))),
   );
 }
 
@@ -84,7 +86,7 @@ class DrawingBoard {
   }
 
   get #known() {
-    return this.feed.state("walker/learning")?.[KINDS[this.mode].list] ?? [];
+    return namesOf(this.feed.state("walker/learning"), KINDS[this.mode]);
   }
 
   /** What was drawn in each mode is kept. */
@@ -95,7 +97,7 @@ class DrawingBoard {
     form.hidden = off;
     find("#tracks").hidden = mode !== "situation";
     form.track.value = "points";
-    form.label.placeholder = form.label.ariaLabel = capital(KINDS[mode]?.noun ?? "");
+    form.label.placeholder = form.label.ariaLabel = sentence(KINDS[mode]?.noun ?? "");
     form.label.value = "";
     say(this.#output, "");
     element.classList.toggle("drawable", !off);
@@ -140,7 +142,7 @@ class DrawingBoard {
     const answer = await this.feed.ask(kind.teach, request);
     this.#saving = false;
     if (answer.status !== "done") putBack();
-    say(this.#output, capital(answer.detail), answer.status === "done" ? "good" : "bad");
+    say(this.#output, sentence(answer.detail), answer.status === "done" ? "good" : "bad");
     this.render();
   }
 }

@@ -3,7 +3,7 @@
 import { sendWithCode } from "../commands.js";
 import { button, find, html, icon, item, note, refill } from "../dom.js";
 import { HAZARDS } from "../status.js";
-import { capital, listed, moment, title } from "../words.js";
+import { capital, sentence, listed, moment, title } from "../words.js";
 
 const RING = "M12 3.5a8.5 8.5 0 1 0 .01 0";
 const MARKS = { bad: "M12 8v4.5M12 16v.1", warn: "M12 8v4.5M12 16v.1", active: "M12 11.5V16M12 8v.1" };
@@ -26,7 +26,13 @@ function bypassed(feed, source) {
 function doubted(feed, { source, trust, trust_reason: reason }) {
   const command = { action: "UNDO_FALSE_ALARM", sources: [source] };
   const undo = undoButton(feed, "Trust again", source, "It will count as fully as before.", command);
-  return entry("warn", `${title(source)} is ${trust}`, capital(reason), undo);
+  return entry("warn", `${title(source)} is ${trust}`, sentence(reason), undo);
+}
+
+/** Its fix stays as it is written, since that may name a setting. */
+function trouble({ detail, fix }) {
+  const cause = fix && detail.endsWith(fix) ? detail.slice(0, -fix.length).replace(/[;.:]\s*$/, "") : detail;
+  return entry("warn", sentence(cause), capital(fix));
 }
 
 function mover({ name, zones, until }) {
@@ -44,7 +50,7 @@ function readiness(panel, statuses) {
     if (panel.bypassed.includes(source) || !(blocked.length || unsure.length)) continue;
     const words = blocked.length
       ? [state === "active" ? "Open" : "Unavailable", `In the way of arming ${listed(blocked)}.`]
-      : ["Not verified", `${reason && `${capital(reason)}. `}Counts when armed ${listed(unsure)}.`];
+      : ["Not verified", `${reason && `${sentence(reason)}. `}Counts when armed ${listed(unsure)}.`];
     const key = JSON.stringify(words);
     groups.set(key, [...(groups.get(key) ?? []), title(source)]);
   }
@@ -56,12 +62,12 @@ function readiness(panel, statuses) {
 
 function entries(feed, panel, statuses) {
   const doubts = statuses.filter((it) => it.trust !== "trusted");
-  const told = (trouble) => trouble.code === "suspect" && doubts.some((it) => it.source === trouble.subject);
+  const told = ({ code, subject }) => code === "suspect" && doubts.some((it) => it.source === subject);
   const report = html("a", { href: "#history", class: "button small", "data-key": "trial" }, "Report");
   return [
-    panel.hazards.map((it) => entry("bad", HAZARDS[it.kind], capital(it.detail))),
+    panel.hazards.map((it) => entry("bad", HAZARDS[it.kind], sentence(it.detail))),
     panel.trial && entry("active", "On trial: nothing sounds", "It only notes what it would have done.", report),
-    panel.troubles.filter((it) => !told(it)).map((it) => entry("warn", "Trouble", capital(it.detail))),
+    panel.troubles.filter((it) => !told(it)).map(trouble),
     panel.bypassed.map((source) => bypassed(feed, source)),
     readiness(panel, statuses),
     doubts.map((it) => doubted(feed, it)),

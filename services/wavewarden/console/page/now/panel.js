@@ -18,7 +18,7 @@ const MARKS = {
 function delayWords({ state, after_delay: next }) {
   if (state === "arming") return "Armed in";
   if (state === "pending") return "Alarm in";
-  return next === "disarmed" ? "Ends in" : "Re-arms in";
+  return next === "disarmed" ? "Disarms in" : "Re-arms in";
 }
 
 /** The text and tone of each chip. */

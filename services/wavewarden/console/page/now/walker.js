@@ -4,7 +4,7 @@ import { chip, find, html, refill } from "../dom.js";
 import { followConditions } from "../plan/conditions.js";
 import { guessed } from "../plan/trace.js";
 import { isAlarmed } from "../status.js";
-import { ago, capital, percent, sourceId, title } from "../words.js";
+import { ago, sentence, percent, sourceId, title } from "../words.js";
 
 /** A burglar can walk like a resident, so during an alarm nobody is named. */
 function verdictOf(walker, alarmed) {
@@ -33,9 +33,9 @@ function trackOf(plan, trace, walker, alarmed) {
   }));
 }
 
-function lastSeen(plan, walker, now) {
+function lastSeen(walker, now) {
   if (!walker?.sensor || !walker.time) return "";
-  const zone = plan.marker(sourceId.ofWalk(walker.sensor))?.zone ?? walker.sensor;
+  const zone = walker.zone ?? walker.sensor;
   return `Last seen ${ago(now - walker.time)}: ${title(zone)}.`;
 }
 
@@ -48,10 +48,10 @@ export function showWalker(feed, plan, home) {
   feed.tick(() => {
     const [walker, alarmed] = [feed.state("walker/state"), isAlarmed(feed.state("alarm/detail"))];
     const guests = feed.state("walker/learning")?.guest_mode && chip("Guest mode", "warn");
-    const reason = alarmed && !walker?.stranger ? "" : capital(walker?.reason ?? "");
+    const reason = alarmed && !walker?.stranger ? "" : sentence(walker?.reason ?? "");
     refill(
       find("#walker"),
-      html("p", {}, chip(...verdictOf(walker, alarmed)), guests, html("b", {}, lastSeen(plan, walker, feed.news?.time))),
+      html("p", {}, chip(...verdictOf(walker, alarmed)), guests, html("b", {}, lastSeen(walker, feed.news?.time))),
       html("p", {}, reason),
       home.supervision && html("p", {}, supervision(feed.state("walker/situation"))),
     );
