@@ -8,7 +8,7 @@ from tests.console.served import console
 from tests.support.waiting import until
 
 CODES = {"ann": "07310731", "bob": "4242"}
-ALARM_SECONDS = 60
+ALARM_SECONDS = 40
 KINDS = {
     "front_door": ("door", "hall"),
     "kitchen_window": ("window", "kitchen"),
@@ -37,6 +37,9 @@ class AlarmedHouse:
     async def state(self, key="alarm/detail"):
         return (await self.served.news())["states"].get(key) or {}
 
+    async def wait(self, seconds):
+        await self.clock.advance(seconds, step=2.5)  # within a heartbeat
+
     async def report(self, name, active=True):
         """Returns once the router has taken it."""
         field = _FIELDS.get(KINDS[name][0])
@@ -54,7 +57,7 @@ class AlarmedHouse:
     async def trip(self, *names):
         for name in names:
             await self.report(name)
-            await self.clock.advance(3)
+            await self.wait(3)
             await self.report(name, active=False)
 
     async def command(self, action, user="ann", **fields):
@@ -63,7 +66,6 @@ class AlarmedHouse:
 
     async def break_in(self, *way):
         await self.command("ARM_AWAY")
-        await self.clock.advance(120)
         await self.trip("kitchen_window", *way)
 
 

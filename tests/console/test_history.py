@@ -15,7 +15,7 @@ WAY = ("hall_motion", "study_motion", "hall_motion", "bedroom_motion", "hall_mot
 
 
 async def come_home(home, door="garage_door"):
-    await home.clock.advance(ALARM_SECONDS + 600)
+    await home.wait(ALARM_SECONDS + 120)
     await home.trip(door)
     await home.command("DISARM")
 
@@ -27,9 +27,8 @@ async def come_home(home, door="garage_door"):
 async def test_an_incident_says_whether_the_siren_sounded(house, probe, visit, sounds, words):
     async with alarmed_house(house, probe, alarm={"zones": {"study": {"siren_unconfirmed": sounds}}}) as home:
         await home.command("ARM_AWAY")
-        await home.clock.advance(120)
         await home.trip("study_motion")
-        await home.clock.advance(20 + ALARM_SECONDS)
+        await home.wait(20 + ALARM_SECONDS)
         await home.command("DISARM")
         page = await visit(home, "history")
         await expect(page.locator(f"{CARDS} .siren")).to_contain_text(re.compile(words))
@@ -102,9 +101,8 @@ async def test_an_alarm_is_found_after_many_homecomings(house, probe, visit):
 async def test_a_false_alarm_costs_trust_which_can_be_given_back(house, probe, visit):
     async with alarmed_house(house, probe) as home:
         await home.command("ARM_AWAY")
-        await home.clock.advance(120)
         await home.trip("study_motion")
-        await home.clock.advance(20)
+        await home.wait(20)
         await home.command("DISARM")
         page = await visit(home)
         incident = await page.locator("#latest .incident").get_attribute("data-id")
@@ -114,7 +112,7 @@ async def test_a_false_alarm_costs_trust_which_can_be_given_back(house, probe, v
         await expect(page.locator("#latest")).to_contain_text("Marked as a false alarm by ann")
         await expect(page.locator("#attention")).to_contain_text("Study motion is distrusted")
         await press_with_code(page, page.get_by_role("button", name="Trust again: Study motion"))
-        await expect(page.locator("#attention")).not_to_contain_text("distrusted")
+        await expect(page.get_by_text("distrusted").locator("visible=true")).to_have_count(0)
 
 
 async def test_a_trial_is_announced_and_reports_what_it_would_have_done(house, probe, visit):
@@ -124,9 +122,9 @@ async def test_a_trial_is_announced_and_reports_what_it_would_have_done(house, p
         page = await visit(home)
         await probe.publish("wavewarden/forwarded/alarm_control_panel.alarmo", {"state": "armed_away"})
         await expect(page.locator("#panel h2")).to_have_text("Armed away, on trial")
-        await home.clock.advance(120)
         await home.trip("kitchen_window", "hall_motion")
-        await home.clock.advance(20)
+        await home.wait(20)
         await expect(page.locator("#attention")).to_contain_text("On trial: nothing sounds")
+        await expect(page.locator("#panel h2")).to_have_text("Trial: it would alarm")
         await page.get_by_role("link", name="Report").click()
         await expect(page.locator("#trial li")).to_contain_text(re.compile("Kitchen window.*With siren"))

@@ -148,10 +148,10 @@ async def test_no_verdict_reassures_during_an_alarm_and_the_last_place_is_told(h
 async def test_every_room_keeps_its_name_on_a_phone(house, visit):
     widths = {"the_long_living_room": 3, "downstairs_wc": 1, "conservatory": 2.5, "hall": 9}
     edges = itertools.pairwise(itertools.accumulate(widths.values(), initial=0))
-    rooms = {name: [[a, 0], [b, 0], [b, 5], [a, 5]] for name, (a, b) in zip(widths, edges, strict=True)}
+    rooms = {name: [[a, 0], [b, 0], [b, 6], [a, 6]] for name, (a, b) in zip(widths, edges, strict=True)}
     async with console(house, sensors=DOOR, walks={"floor_plan": {"rooms": rooms}}) as served:
         page = await visit(served, **PHONE)
-        words = [re.compile(name.replace("_", " ?"), re.IGNORECASE) for name in (*widths, "porch")]
+        words = [re.compile(name.replace("_", " ?"), re.IGNORECASE) for name in (*sorted(widths), "porch")]
         await expect(page.locator("#plan .names text")).to_have_text(words)
 
 

@@ -39,10 +39,10 @@ async def test_an_alarm_stays_on_show_until_someone_disarms_and_no_code_leaks(ho
         await expect(action(page, "Arm away")).to_be_focused()
 
         await home.trip("kitchen_window", "hall_motion")
-        await home.clock.advance(20)
+        await home.wait(20)
         await expect(page.locator(HEADLINE)).to_have_text("Alarm")
         await expect(page.locator(CHIPS)).to_contain_text(re.compile("Siren on.*Re-arms in"))
-        await home.clock.advance(ALARM_SECONDS)
+        await home.wait(ALARM_SECONDS)
         await expect(page.locator(HEADLINE)).to_have_text("There was an alarm")
         await expect(page.locator("#panel")).to_have_attribute("data-tone", "bad")
         await page.get_by_role("link", name="House").click()
@@ -62,7 +62,7 @@ async def test_readiness_is_told_for_each_mode_with_unverified_sensors_named(hou
         await expect(action(page, "Arm away")).to_contain_text("unverified")
         await expect(page.locator("#attention")).to_contain_text(re.compile("Not verified: .*Front door"))
         await expect(page.locator("main")).not_to_contain_text("Ready")
-        for name in ("front_door", "kitchen_window"):
+        for name in ("front_door", "kitchen_window", "kitchen_smoke", "sink"):
             await home.report(name, active=False)
         await home.report("garage_door")
         await expect(action(page, "Arm home")).to_contain_text("Ready")
@@ -120,7 +120,7 @@ async def test_no_button_moves_whatever_the_state(house, probe, visit, device):
         await expect(page.locator(HEADLINE)).to_have_text("Disarmed")
         before = await places(page)
         await home.break_in("hall_motion")
-        await home.clock.advance(20)
+        await home.wait(20)
         await expect(page.locator(CHIPS)).to_contain_text("Siren on")
         assert await places(page) == before
         await page.context.set_offline(True)
@@ -160,7 +160,7 @@ async def test_a_phone_has_a_number_pad_that_outlasts_a_network_drop(house, prob
 async def test_an_alarm_that_will_disarm_does_not_count_down_to_re_arming(house, probe, visit):
     async with alarmed_house(house, probe, alarm={"disarm_after_siren": True}) as home:
         await home.break_in("hall_motion")
-        await home.clock.advance(20)
+        await home.wait(20)
         page = await visit(home)
         await expect(page.locator(CHIPS)).to_contain_text("Disarms in")
 
@@ -198,4 +198,5 @@ async def test_a_known_mover_is_shown_while_it_is_ignored(house, probe, visit):
             "Robot vacuum is moving aboutMotion is ignored in Hall"
         )
         await probe.publish("wavewarden/forwarded/vacuum.robot", {"state": "docked"})
+        await home.wait(120)
         await expect(page.locator("#attention")).not_to_contain_text("Robot vacuum")

@@ -31,7 +31,7 @@ async def launched(house, kind=Console, **settings):
     async def change(console=(), **sections):
         count = len(actors)
         house.configure(console=settings | dict(console), **sections)
-        await until(lambda: len(actors) > count and actors[-1].subscriptions.closed and actors[-1].reloaded)
+        await until(lambda: len(actors) > count and actors[-1].reloaded)
 
     task = asyncio.create_task(Launcher(house.file, named=(), console=build).run())
     try:

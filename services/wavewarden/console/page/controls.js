@@ -39,7 +39,11 @@ const closed = (dialog) => new Promise((resolve) => dialog.addEventListener("clo
 export async function confirm({ title, text, action = "OK", danger = false }) {
   const cancel = button("Cancel", () => dialog.close());
   const agree = button(action, () => dialog.close("yes"), { class: danger ? "danger" : "primary" });
-  const dialog = openDialog(title, html("p", {}, text), html("div", { class: "controls end" }, cancel, agree));
+  const dialog = openDialog(
+    title,
+    html("p", {}, text),
+    html("div", { class: "controls end" }, cancel, agree),
+  );
   await closed(dialog);
   return dialog.returnValue === "yes";
 }
@@ -51,7 +55,11 @@ function numberPad(input) {
     input.dispatchEvent(new Event("input"));
   };
   const key = (label, action, attributes) => button(label, action, { tabindex: -1, ...attributes });
-  const digit = (it) => key(it, press((code) => code + it));
+  const digit = (it) =>
+    key(
+      it,
+      press((code) => code + it),
+    );
   const letters = () => {
     input.inputMode = "text";
     input.blur();
@@ -63,7 +71,11 @@ function numberPad(input) {
     [..."123456789"].map(digit),
     key("abc", letters, { class: "quiet", "aria-label": "abc: type letters" }),
     digit("0"),
-    key(icon(ERASE), press((code) => code.slice(0, -1)), { class: "quiet", "aria-label": "Erase" }),
+    key(
+      icon(ERASE),
+      press((code) => code.slice(0, -1)),
+      { class: "quiet", "aria-label": "Erase" },
+    ),
   );
   pad.onmousedown = (event) => event.preventDefault(); // the field keeps the focus, so Enter still sends
   return pad;
@@ -74,7 +86,14 @@ function numberPad(input) {
  * `submit(code)` may return why it failed, and the dialog then stays. `watch(tell)` may call `tell(text)`
  * to put news in place of that reason; it returns a function that is called when the dialog closes.
  */
-export async function askCode({ title, text = "", action = "OK", letters = false, submit = () => "", watch = () => {} }) {
+export async function askCode({
+  title,
+  text = "",
+  action = "OK",
+  letters = false,
+  submit = () => "",
+  watch = () => {},
+}) {
   const input = html("input", {
     type: "password",
     inputmode: letters ? "text" : "none",
@@ -85,7 +104,12 @@ export async function askCode({ title, text = "", action = "OK", letters = false
     autofocus: "",
   });
   const [output, agree] = [html("output"), html("button", { class: "primary" }, action)];
-  const buttons = html("div", { class: "controls even" }, button("Cancel", () => dialog.close()), agree);
+  const buttons = html(
+    "div",
+    { class: "controls even" },
+    button("Cancel", () => dialog.close()),
+    agree,
+  );
   // What may change comes last, so that no key moves under a finger.
   const form = html("form", { class: "code" }, input, numberPad(input), buttons, output);
   const dialog = openDialog(title, text && html("p", {}, text), form);
@@ -115,7 +139,14 @@ export function field(label, input, help = "") {
   const error = html("p", { class: "error", id: newId(), role: "alert", hidden: "" });
   const hint = html("p", { class: "note", id: newId() }, help);
   input.setAttribute("aria-describedby", `${error.id} ${hint.id}`);
-  const element = html("div", { class: "field" }, html("label", { for: input.id }, label), input, error, hint);
+  const element = html(
+    "div",
+    { class: "field" },
+    html("label", { for: input.id }, label),
+    input,
+    error,
+    hint,
+  );
   element.showError = (text = "") => {
     say(error, text);
     error.hidden = !text;

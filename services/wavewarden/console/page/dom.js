@@ -29,7 +29,8 @@ export const note = (tag, text) => html(tag, { class: "note" }, text);
 export const row = (tag, ...children) => html(tag, { class: "row" }, children);
 
 /** The text of a row in a list of `items`. */
-export const item = (name, detail) => html("div", { class: "text" }, html("b", {}, name), detail && note("p", detail));
+export const item = (name, detail) =>
+  html("div", { class: "text" }, html("b", {}, name), detail && note("p", detail));
 
 /** Set text only if it differs, so that screen readers do not repeat it and a selection survives. */
 export function say(element, text, tone) {
@@ -43,14 +44,22 @@ export const button = (label, onclick, attributes = {}) =>
   Object.assign(html("button", { type: "button", ...attributes }, label), { onclick });
 
 export const card = (title, ...children) =>
-  html("section", { class: "card", "aria-label": title }, html("div", { class: "heading" }, html("h2", {}, title)), children);
+  html(
+    "section",
+    { class: "card", "aria-label": title },
+    html("div", { class: "heading" }, html("h2", {}, title)),
+    children,
+  );
 
 /** A line drawing on a grid of 24. */
-export const icon = (path) => svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: path }));
+export const icon = (path) =>
+  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: path }));
 
 /** Load a style sheet, by its path from the page. */
 export const addStyles = (href) =>
-  new Promise((onload) => document.head.append(Object.assign(html("link", { rel: "stylesheet", href }), { onload })));
+  new Promise((onload) =>
+    document.head.append(Object.assign(html("link", { rel: "stylesheet", href }), { onload })),
+  );
 
 /**
  * Like `fill`, for a part that holds controls. An unchanged part is left alone. Otherwise the focus

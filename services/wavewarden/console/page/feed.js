@@ -79,7 +79,11 @@ export class Feed {
     const [asked, since] = [Date.now(), this.news?.cursor ?? 0];
     let news;
     try {
-      news = await post("news", { since, trails: this.#trailSources.flatMap((trailSource) => trailSource()) }, STALE_MS);
+      news = await post(
+        "news",
+        { since, trails: this.#trailSources.flatMap((trailSource) => trailSource()) },
+        STALE_MS,
+      );
     } catch (error) {
       this.#lose();
       return error.status !== 401;

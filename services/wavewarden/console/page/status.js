@@ -28,18 +28,31 @@ function emergency({ state, cause, hazards, last_alarm: last }) {
   return state === "pending" ? status("Entry delay", "warn", sentence(cause), true) : null;
 }
 
-function routine({ state, mode, user, areas, trial, troubles }) {
+function routine({ state, mode, user, areas, troubles }) {
   const by = (verb) => (user ? `${verb} by ${user}.` : "");
   if (state === "disarmed") return status("Disarmed", "active", by("Disarmed"));
-  if (state === "arming") return status(`Arming ${mode ?? ""}`.trim(), "warn", `${by("Started")} Not armed yet.`);
+  if (state === "arming")
+    return status(`Arming ${mode ?? ""}`.trim(), "warn", `${by("Started")} Not armed yet.`);
   if (state === "armed_custom_bypass") {
     const open = Object.keys(areas).filter((area) => areas[area] === "disarmed");
     return status("Partly armed", "active", `Not armed: ${listed(open.map(title))}.`);
   }
-  if (trial) return status(`${title(state)}, on trial`, "active", "Nothing will sound.");
   if (troubles.length) return status(title(state), "warn", `${by("Armed")} Not everything works.`);
   return status(title(state), "good", by("Armed"));
 }
 
+/** On trial nothing sounds, so nothing may look like a real alarm or like protection. */
+function onTrial(panel) {
+  if (panel.hazards.length) return emergency(panel);
+  const would = emergency(panel);
+  if (would)
+    return status(would.tone === "bad" ? "Trial: it would alarm" : "Trial: entry delay", "warn", would.cause);
+  const { headline, cause } = routine(panel);
+  return status(`${headline}, on trial`, "active", `${cause} Nothing will sound.`);
+}
+
 /** The `headline`, its `tone` and `cause`, and whether it is `urgent`. `panel` is null when unheard. */
-export const statusOf = (panel, services) => (panel ? (emergency(panel) ?? routine(panel)) : unheard(services));
+export function statusOf(panel, services) {
+  if (!panel) return unheard(services);
+  return panel.trial ? onTrial(panel) : (emergency(panel) ?? routine(panel));
+}

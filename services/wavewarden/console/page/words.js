@@ -49,11 +49,14 @@ export const day = (seconds) =>
   (new Date(1000 * seconds).getFullYear() === new Date().getFullYear() ? dayOfYear : dayWithYear)(seconds);
 
 /** To the minute, with the day unless it is today. */
-export const moment = (seconds) => (day(seconds) === day(Date.now() / 1000) ? "" : `${day(seconds)}, `) + minute(seconds);
+export const moment = (seconds) =>
+  (day(seconds) === day(Date.now() / 1000) ? "" : `${day(seconds)}, `) + minute(seconds);
 
 export function ago(seconds) {
   if (seconds < 5) return "just now";
   if (seconds < 90) return `${Math.round(seconds)} s ago`;
   if (seconds < 5400) return `${Math.round(seconds / 60)} min ago`;
-  return seconds < 172_800 ? `${Math.round(seconds / 3600)} hours ago` : `${Math.round(seconds / 86_400)} days ago`;
+  return seconds < 172_800
+    ? `${Math.round(seconds / 3600)} hours ago`
+    : `${Math.round(seconds / 86_400)} days ago`;
 }

@@ -23,7 +23,9 @@ function sirenWords(incident) {
   if (!sirens) return "";
   if (!sirens.length) return incident.ended ? "The siren stayed off." : "The siren has not sounded.";
   const span = ({ started, ended }) =>
-    ended ? `sounded ${when(started, incident)} to ${when(ended, incident)}` : `on since ${when(started, incident)}`;
+    ended
+      ? `sounded ${when(started, incident)} to ${when(ended, incident)}`
+      : `on since ${when(started, incident)}`;
   return `Siren ${sirens.map(span).join(", and ")}.`;
 }
 
@@ -36,19 +38,29 @@ function route(zones) {
 function routes(incident) {
   const { steps, zones } = incident;
   const home = isAlarm(incident) ? steps.filter((step) => step.homecoming) : [];
-  const way = route(steps.length ? steps.filter((it) => !home.includes(it)).map((it) => it.zone) : zones);
-  const homecoming = home.length && `Homecoming at ${when(home[0].time, incident)}: ${route(home.map((it) => it.zone))}.`;
-  return [way && html("p", { class: "route" }, way), homecoming && html("p", { class: "facts homecoming" }, homecoming)];
+  const way =
+    steps.length !== 1 &&
+    route(steps.length ? steps.filter((it) => !home.includes(it)).map((it) => it.zone) : zones);
+  const homecoming =
+    home.length && `Homecoming at ${when(home[0].time, incident)}: ${route(home.map((it) => it.zone))}.`;
+  return [
+    way && html("p", { class: "route" }, way),
+    homecoming && html("p", { class: "facts homecoming" }, homecoming),
+  ];
 }
 
 function ending(incident) {
   const { mode, ended, disarmed_by: user, false_alarm: marker } = incident;
-  const end = ended ? `${user ? `Disarmed by ${user}` : "Ended"} at ${when(ended, incident)}.` : "Nobody has disarmed yet.";
-  return [mode && `It was armed ${mode}.`, end, marker && `Marked as a false alarm by ${marker}.`].filter(Boolean).join(" ");
+  const end = ended
+    ? `${user ? `Disarmed by ${user}` : "Ended"} at ${when(ended, incident)}.`
+    : "Nobody has disarmed yet.";
+  return [mode && `It was armed ${mode}.`, end, marker && `Marked as a false alarm by ${marker}.`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export class IncidentList {
-  #opened = new Set();
+  #chosen = new Map(); // whether the user has opened or closed a timeline
   #shown = [[], ""];
 
   /** `onChange(incident)` is called when the user has changed a stored incident. */
@@ -61,6 +73,11 @@ export class IncidentList {
     refill(this.element, incidents.length ? incidents.map((it) => this.#card(it)) : note("p", instead));
   }
 
+  /** An incident that is still going on shows its timeline unasked. */
+  #isOpen({ id, ended }) {
+    return this.#chosen.get(id) ?? !ended;
+  }
+
   #card(incident) {
     const { id, hazard, area, started, omitted } = incident;
     const chips = [
@@ -71,41 +88,67 @@ export class IncidentList {
     return html(
       "article",
       { class: "incident", "data-id": id },
-      row("div", html("span", { class: "chips" }, chips), html("time", {}, `${day(started)}, ${timeOfDay(started)}`)),
+      row(
+        "div",
+        html("span", { class: "chips" }, chips),
+        html("time", {}, `${day(started)}, ${timeOfDay(started)}`),
+      ),
       html("h3", {}, sentence(incident.cause)),
       isAlarm(incident) && html("p", { class: "siren" }, sirenWords(incident)),
       routes(incident),
       html("p", { class: "facts" }, ending(incident)),
       html("div", { class: "controls" }, this.#controls(incident)),
-      this.#opened.has(id) && [timeline(incident.timeline), omitted && note("p", `${omitted} events in the middle are left out.`)],
+      this.#isOpen(incident) && [
+        timeline(incident.timeline),
+        omitted && note("p", `${omitted} events in the middle are left out.`),
+      ],
     );
   }
 
   #controls(incident) {
     const { id, steps, false_alarm: marked } = incident;
-    const control = (key, label, action, more) => button(label, action, { class: "small", "data-key": `${key} ${id}`, ...more });
+    const control = (key, label, action, more) =>
+      button(label, action, { class: "small", "data-key": `${key} ${id}`, ...more });
     const toggle = () => {
-      if (!this.#opened.delete(id)) this.#opened.add(id);
+      this.#chosen.set(id, !this.#isOpen(incident));
       this.show(...this.#shown);
     };
     const play = async () => {
       const latest = this.#shown[0].find((it) => it.id === id);
       (await import("./playback.js")).playBack(latest, this.home.plan);
     };
-    const replay = { class: "button small", href: `#settings/false-alarm/${encodeURIComponent(id)}`, "data-key": `fix ${id}` };
+    const replay = {
+      class: "button small",
+      href: `#settings/false-alarm/${encodeURIComponent(id)}`,
+      "data-key": `fix ${id}`,
+    };
     return [
-      control("details", "Timeline", toggle, { "aria-expanded": this.#opened.has(id) }),
+      control("details", "Timeline", toggle, { "aria-expanded": this.#isOpen(incident) }),
       steps.length && control("play", "Play back", play),
-      isAlarm(incident) && incident.ended && !incident.hazard &&
-        control("false", marked ? "It was real after all" : "That was a false alarm", () => this.#mark(incident, replay.href)),
+      isAlarm(incident) &&
+        incident.ended &&
+        !incident.hazard &&
+        control("false", marked ? "It was real after all" : "That was a false alarm", () =>
+          this.#mark(incident, replay.href),
+        ),
       marked && html("a", replay, "What would have prevented it?"),
     ];
   }
 
   async #mark(incident, replay) {
     const [action, wording] = incident.false_alarm
-      ? ["UNDO_FALSE_ALARM", { title: "It was real after all", text: "Its sensors will be trusted again.", action: "Undo" }]
-      : ["FALSE_ALARM", { title: "That was a false alarm", text: "Its sensors will be trusted less. You can undo this.", action: "Mark it" }];
+      ? [
+          "UNDO_FALSE_ALARM",
+          { title: "It was real after all", text: "Its sensors will be trusted again.", action: "Undo" },
+        ]
+      : [
+          "FALSE_ALARM",
+          {
+            title: "That was a false alarm",
+            text: "Its sensors will be trusted less. You can undo this.",
+            action: "Mark it",
+          },
+        ];
     if (!(await sendWithCode(this.feed, { action, incident: incident.id }, wording))) return;
     this.onChange(incident);
     if (action === "FALSE_ALARM") location.hash = replay;

@@ -25,7 +25,11 @@ class Pages {
   }
 
   async #fetch(before, limit) {
-    const page = await this.feed.ask("incidents", { before: before?.id, alarms_only: this.alarmsOnly, limit });
+    const page = await this.feed.ask("incidents", {
+      before: before?.id,
+      alarms_only: this.alarmsOnly,
+      limit,
+    });
     this.failure = page.incidents ? "" : `Older incidents cannot be read: ${page.detail}`;
     this.add(page.incidents);
     this.add(this.feed.state("alarm/incidents")?.incidents); // they may be newer than the answer
@@ -47,7 +51,9 @@ class Pages {
 function showIncidents(feed, home) {
   const section = find("#incidents");
   const older = find(".more button", section);
-  const list = new IncidentList(find(".incidents", section), feed, home, (it) => pages.refresh(it).then(draw));
+  const list = new IncidentList(find(".incidents", section), feed, home, (it) =>
+    pages.refresh(it).then(draw),
+  );
   let pages;
 
   function draw() {
@@ -55,7 +61,8 @@ function showIncidents(feed, home) {
     pages.add(latest?.incidents);
     const none = pages.alarmsOnly ? "No alarm on record." : "None on record.";
     list.show(pages.incidents, pages.loaded || (latest && !pages.alarmsOnly) ? none : "Not known yet.");
-    if (!pages.more && document.activeElement === older) find(".incident:last-child button", section)?.focus();
+    if (!pages.more && document.activeElement === older)
+      find(".incident:last-child button", section)?.focus();
     older.hidden = !pages.more;
     say(find(".more output", section), pages.failure, "bad");
   }
@@ -96,7 +103,10 @@ function showTrial(feed) {
     fill(
       find("#trial .stack"),
       html("p", {}, sentence(report.summary)),
-      note("p", `From ${day(report.started)} to ${day(report.ends)}. Nothing sounds until you end the trial in the settings.`),
+      note(
+        "p",
+        `From ${day(report.started)} to ${day(report.ends)}. Nothing sounds until you end the trial in the settings.`,
+      ),
       html("ul", { class: "items" }, report.alarms.toReversed().map(trialAlarm)),
     );
   });
@@ -104,13 +114,19 @@ function showTrial(feed) {
 
 function showActivity(feed) {
   feed.show(["events"], (events) =>
-    fill(find("#activity .list"), events?.length ? timeline(events) : note("p", "Nothing since the console started.")),
+    fill(
+      find("#activity .list"),
+      events?.length ? timeline(events) : note("p", "Nothing since the console started."),
+    ),
   );
 }
 
 export function mountHistory({ feed, home }) {
   if (!home.alarm) {
-    fill(find("[data-view=history]"), html("section", { class: "card" }, note("p", "Without an alarm there is no history.")));
+    fill(
+      find("[data-view=history]"),
+      html("section", { class: "card" }, note("p", "Without an alarm there is no history.")),
+    );
     return;
   }
   showIncidents(feed, home);

@@ -3,7 +3,7 @@
 import { openDialog } from "../controls.js";
 import { button, chip, fill, html, say, svg } from "../dom.js";
 import { Plan } from "../plan/plan.js";
-import { day, timeOfDay, title } from "../words.js";
+import { day, sourceId, timeOfDay, title } from "../words.js";
 
 const STEP_MS = 900;
 const FADING = 0.8; // of a step's mark, for each later step
@@ -24,15 +24,32 @@ function captionOf({ steps, sirens }, index) {
   const { time, zone, source, homecoming } = steps[index];
   const sounding = sirens?.some(({ started, ended }) => started <= time && time < (ended ?? Infinity));
   return [
-    html("p", {}, html("b", {}, `${index + 1} of ${steps.length}: ${title(zone)}`), ` · ${title(source)}`),
-    html("p", {}, homecoming && chip("Homecoming", "active"), sounding && chip("Siren on", "bad"), `${day(time)}, ${timeOfDay(time)}`),
+    html(
+      "p",
+      {},
+      html("b", {}, `${index + 1} of ${steps.length}: ${title(zone)}`),
+      ` · ${sourceId.parse(source).family === "link" ? "Wi-Fi motion" : title(source)}`,
+    ),
+    html(
+      "p",
+      {},
+      homecoming && chip("Homecoming", "active"),
+      sounding && chip("Siren on", "bad"),
+      `${day(time)}, ${timeOfDay(time)}`,
+    ),
   ];
 }
 
 export function playBack(incident, layout) {
   const { steps } = incident;
-  const plan = new Plan(svg("svg", { class: "plan past", role: "img", "aria-label": "Floor plan" }), layout);
-  const slider = html("input", { type: "range", min: 0, max: steps.length - 1, value: 0, "aria-label": "Step" });
+  const plan = new Plan(svg("svg", { class: "plan muted", role: "img", "aria-label": "Floor plan" }), layout);
+  const slider = html("input", {
+    type: "range",
+    min: 0,
+    max: steps.length - 1,
+    value: 0,
+    "aria-label": "Step",
+  });
   const toggle = button("", () => (timer ? pause() : play()), { class: "primary", name: "play" });
   const caption = html("div", { class: "caption", "aria-live": "polite" });
   let timer = null;
@@ -61,7 +78,13 @@ export function playBack(incident, layout) {
     pause();
     show(slider.valueAsNumber);
   };
-  const controls = html("div", { class: "controls" }, toggle, slider, button("Close", () => dialog.close()));
+  const controls = html(
+    "div",
+    { class: "controls" },
+    toggle,
+    slider,
+    button("Close", () => dialog.close()),
+  );
   const dialog = openDialog(`Playback of ${day(incident.started)}`, controls, plan.element, caption);
   dialog.classList.add("wide", "playback");
   dialog.addEventListener("close", pause);

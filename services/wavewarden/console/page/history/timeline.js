@@ -1,15 +1,29 @@
 // Events as a timeline, with a line for each new day and the evidence behind each event.
 
-import { html, row } from "../dom.js";
+import { html } from "../dom.js";
 import { HAZARDS } from "../status.js";
 import { sentence, day, sourceId, timeOfDay, title } from "../words.js";
 
 const TONES = {
-  bad: ["triggered", "confirmed", "siren_on", "hazard", "jamming", "locked_out", "storage_failed", "broker_lost"],
+  bad: [
+    "triggered",
+    "confirmed",
+    "siren_on",
+    "hazard",
+    "jamming",
+    "locked_out",
+    "storage_failed",
+    "broker_lost",
+  ],
   warn: ["pending", "suspicion", "trouble", "wrong_code", "refused", "bypassed", "would_have_triggered"],
   good: ["armed", "disarmed", "trouble_cleared", "hazard_cleared", "broker_restored"],
 };
-const NAMES = { pending: "Entry delay", triggered: "Alarm", alarm_ended: "Alarm time over", hazard_cleared: "Cleared" };
+const NAMES = {
+  pending: "Entry delay",
+  triggered: "Alarm",
+  alarm_ended: "Alarm time over",
+  hazard_cleared: "Cleared",
+};
 const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag" };
 
 function origin(source) {
@@ -17,20 +31,35 @@ function origin(source) {
   return kind && html("span", { class: "origin" }, html("b", {}, kind), " ", title(source));
 }
 
-function entry(event) {
-  const { event_type: type, hazard, area } = event;
-  const tone = Object.keys(TONES).find((it) => TONES[it].includes(type)) ?? "active";
+/** The event's name, unless its sentence already says as much. */
+function nameOf({ event_type: type, hazard, detail }) {
   const name = (["hazard", "triggered"].includes(type) && HAZARDS[hazard]) || (NAMES[type] ?? title(type));
-  const evidence = [...new Set([event.source ?? "", ...event.origins])].map(origin).filter(Boolean);
-  const [beside, below] = evidence.length > 1 ? [[], evidence] : [evidence, []];
-  const where = area && !event.incident && html("span", { class: "origin" }, title(area));
-  const what = html("span", {}, html("strong", {}, name), where, beside);
-  const heading = row("div", what, html("time", {}, timeOfDay(event.time)));
-  return html("li", { "data-tone": tone }, heading, html("p", {}, sentence(event.detail)), below);
+  const said =
+    type === "evidence" || name.split(" ").every((word) => detail.toLowerCase().includes(word.toLowerCase()));
+  return said ? "" : name;
+}
+
+function entry(event) {
+  const { event_type: type, area, incident } = event;
+  const tone = Object.keys(TONES).find((it) => TONES[it].includes(type)) ?? "active";
+  const [name, words] = [nameOf(event), sentence(event.detail)];
+  const stressed =
+    name || tone === "active" ? [name && html("strong", {}, `${name}: `), words] : html("strong", {}, words);
+  const where = area && !incident && html("span", { class: "origin" }, title(area));
+  const evidence = event.origins.length > 1 && html("p", {}, event.origins.map(origin));
+  return html(
+    "li",
+    { "data-tone": tone },
+    html("time", {}, timeOfDay(event.time)),
+    html("div", {}, html("p", {}, where, stressed), evidence),
+  );
 }
 
 export function timeline(events) {
   const days = events.map((event) => day(event.time));
-  const dated = (event, index) => [days[index] !== days[index - 1] && html("li", { class: "day" }, days[index]), entry(event)];
+  const dated = (event, index) => [
+    days[index] !== days[index - 1] && html("li", { class: "day" }, days[index]),
+    entry(event),
+  ];
   return html("ol", { class: "timeline" }, events.map(dated));
 }

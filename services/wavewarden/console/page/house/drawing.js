@@ -40,7 +40,9 @@ export class Drawing {
     const { points, child } = this.tracks;
     const judged = child.length > points.length ? child : points;
     const guessAt = (track, index) => track === judged && this.guesses[index] && guessed(this.guesses[index]);
-    return [points, child].map((track) => track.map((at, index) => ({ at, strength: 1, ...guessAt(track, index) })));
+    return [points, child].map((track) =>
+      track.map((at, index) => ({ at, strength: 1, ...guessAt(track, index) })),
+    );
   }
 
   /** `begins` says that it is the first point of a stroke, which is undone as a whole. */
@@ -81,7 +83,7 @@ export class Drawing {
     this.onChange();
     if (this.#asking) return;
     this.#asking = true;
-    for (let asked; asked !== this.tracks && (this.isSituation ? this.isComplete : !this.isBlank); ) {
+    for (let asked; asked !== this.tracks && (this.isSituation ? this.isComplete : !this.isBlank);) {
       asked = this.tracks;
       const answer = await this.feed.ask("identify_drawing", this.request);
       if (!asked.points.every((point, index) => point === this.tracks.points[index])) continue;

@@ -73,8 +73,20 @@ function card(feed, link) {
     (panel, motion, health, tuning) => {
       say(verdict, ...verdictOf(motion?.motion, isAlarmed(panel)));
       const model = tuning?.calibrating ? `calibrating, ${tuning.progress} %` : tuning?.model;
-      say(facts, [health && `${Math.round(health.rate)} packets/s`, model].filter(Boolean).join(" · "));
-      say(problem, sentence(health?.problem ?? motion?.problem ?? (tuning?.calibrating ? tuning.detail : "")));
+      say(
+        facts,
+        [
+          health && `${Math.round(health.rate)} packets/s`,
+          health?.sensor && `${health.sensor.signal} dBm`,
+          model,
+        ]
+          .filter(Boolean)
+          .join(" · "),
+      );
+      say(
+        problem,
+        sentence(health?.problem ?? motion?.problem ?? (tuning?.calibrating ? tuning.detail : "")),
+      );
     },
   );
   const trails = [`window/${link}`, `score/${link}`];

@@ -12,7 +12,8 @@ const yOf = (dBm) => 100 * Math.min(1, Math.max(0, (STRONGEST - dBm) / (STRONGES
 
 /** The receivers that hear the tag best. One that is shown stays until another is clearly stronger. */
 function steadyChoice(shown, all, tuples) {
-  const mean = (name) => tuples.reduce((sum, it) => sum + (it.levels[name] ?? WEAKEST), 0) / (tuples.length || 1);
+  const mean = (name) =>
+    tuples.reduce((sum, it) => sum + (it.levels[name] ?? WEAKEST), 0) / (tuples.length || 1);
   const merits = new Map(all.map((name) => [name, mean(name) + (shown.includes(name) ? SWAP_DB : 0)]));
   const best = all.toSorted((a, b) => merits.get(b) - merits.get(a)).slice(0, MOST_RECEIVERS);
   return all.filter((name) => best.includes(name));

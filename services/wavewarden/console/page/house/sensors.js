@@ -33,7 +33,12 @@ function sensorRow({ source, kind, zone }, status, alarmed) {
     status?.unverified_reason && sentence(status.unverified_reason),
   ];
   const verdict = chip(...verdictOf(kind, status, alarmed));
-  return html("li", { "data-sensor": source }, item(title(source), facts.filter(Boolean).join(" · ")), verdict);
+  return html(
+    "li",
+    { "data-sensor": source },
+    item(title(source), facts.filter(Boolean).join(" · ")),
+    verdict,
+  );
 }
 
 export function showSensors(feed, sensors) {
@@ -41,6 +46,9 @@ export function showSensors(feed, sensors) {
   const sorted = sensors.toSorted((a, b) => a.zone.localeCompare(b.zone) || a.source.localeCompare(b.source));
   feed.show(["alarm/sources", "alarm/detail"], (sources, panel) => {
     const statuses = new Map(sources?.sources.map((it) => [it.source, it]));
-    refill(find("#sensors ul"), sorted.map((it) => sensorRow(it, statuses.get(it.source), isAlarmed(panel))));
+    refill(
+      find("#sensors ul"),
+      sorted.map((it) => sensorRow(it, statuses.get(it.source), isAlarmed(panel))),
+    );
   });
 }

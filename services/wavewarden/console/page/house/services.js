@@ -14,7 +14,12 @@ function serviceRow({ service, instances, down, problems, rate, lag }) {
   return html(
     "li",
     {},
-    html("div", { class: "text" }, service, problems.map((problem) => html("p", { class: "problem" }, capital(problem)))),
+    html(
+      "div",
+      { class: "text" },
+      service,
+      problems.map((problem) => html("p", { class: "problem" }, capital(problem))),
+    ),
     html("span", { class: "note figure" }, instances && figures.filter(Boolean).join(" · ")),
     chip(...(instances ? running : missing)),
   );

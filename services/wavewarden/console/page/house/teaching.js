@@ -9,8 +9,18 @@ import { Drawing, MOST_POINTS } from "./drawing.js";
 import { followPen } from "./pen.js";
 
 const KINDS = {
-  walk: { noun: "person", lists: ["people", "taught"], teach: "teach_walk", prompt: "Draw a walk from room to room." },
-  situation: { noun: "situation", lists: ["situations"], teach: "teach_situation", prompt: "Draw the carer’s track, and then the child’s." },
+  walk: {
+    noun: "person",
+    lists: ["people", "taught"],
+    teach: "teach_walk",
+    prompt: "Draw a walk from room to room.",
+  },
+  situation: {
+    noun: "situation",
+    lists: ["situations"],
+    teach: "teach_situation",
+    prompt: "Draw the carer’s track, and then the child’s.",
+  },
 };
 
 const namesOf = (learning, { lists }) => [...new Set(lists.flatMap((list) => learning?.[list] ?? []))];
@@ -29,7 +39,8 @@ function verdict(drawing, kind) {
   const full = Math.max(tracks.points.length, tracks.child.length) === MOST_POINTS;
   return [
     html("p", {}, last.stranger ? chip("Stranger", "bad") : guess),
-    !drawing.isSituation && html("p", {}, used.length ? `Sensors passed: ${listed(used)}.` : "It passes no sensor yet."),
+    !drawing.isSituation &&
+      html("p", {}, used.length ? `Sensors passed: ${listed(used)}.` : "It passes no sensor yet."),
     full && html("p", {}, `A track ends at ${MOST_POINTS} points.`),
   ];
 }
@@ -39,13 +50,18 @@ async function chooseName(typed, kind, known) {
   const match = known.find((name) => name.toLowerCase() === typed.toLowerCase());
   if (match) return match;
   const text = known.length ? `It knows ${listed(known)} so far.` : `It knows no ${kind.noun} so far.`;
-  return (await confirm({ title: `Add “${typed}” as a new ${kind.noun}?`, text, action: "Add" })) ? typed : null;
+  return (await confirm({ title: `Add “${typed}” as a new ${kind.noun}?`, text, action: "Add" }))
+    ? typed
+    : null;
 }
 
 async function forget(feed, name, noun) {
   const text = "All that it has learnt under this name is deleted. This cannot be undone.";
   if (!(await confirm({ title: `Remove ${name}?`, text, action: "Remove", danger: true }))) return;
-  const request = noun === "person" ? ["forget_person", { person: name }] : ["teach_situation", { situation: name, forget: true }];
+  const request =
+    noun === "person"
+      ? ["forget_person", { person: name }]
+      : ["teach_situation", { situation: name, forget: true }];
   const answer = await feed.ask(...request);
   toast(sentence(answer.detail), answer.status === "done" ? "good" : "bad");
 }
@@ -53,10 +69,18 @@ async function forget(feed, name, noun) {
 function showTaught(feed) {
   const entry = (name, noun) => {
     const about = { class: "small", "aria-label": `Remove ${name}`, "data-key": `${noun} ${name}` };
-    return html("li", {}, item(name, sentence(noun)), button("Remove", () => forget(feed, name, noun), about));
+    return html(
+      "li",
+      {},
+      item(name, sentence(noun)),
+      button("Remove", () => forget(feed, name, noun), about),
+    );
   };
   feed.show(["walker/learning"], (learning) =>
-    refill(find("#taught"), Object.values(KINDS).map((kind) => namesOf(learning, kind).map((it) => entry(it, kind.noun)))),
+    refill(
+      find("#taught"),
+      Object.values(KINDS).map((kind) => namesOf(learning, kind).map((it) => entry(it, kind.noun))),
+    ),
   );
 }
 
@@ -116,11 +140,13 @@ class DrawingBoard {
   render() {
     const [form, { drawing, plan }] = [this.#form, this];
     plan.showTracks(drawing?.shown ?? [], drawing && this.pen);
-    const used = drawing ? usedSources(drawing) : new Set();
-    plan.showConditions(new Map(plan.layout.markers.map(({ source }) => [source, used.has(source) ? "active" : "clear"])));
+    plan.showConditions(new Map([...(drawing ? usedSources(drawing) : [])].map((it) => [it, "active"])));
     if (!drawing) return;
     refill(find(".caption", form), verdict(drawing, KINDS[this.mode]));
-    fill(find("datalist", form), this.#known.map((value) => html("option", { value })));
+    fill(
+      find("datalist", form),
+      this.#known.map((value) => html("option", { value })),
+    );
     form.save.ariaDisabled = String(this.#saving || !drawing.isComplete);
     form.undo.ariaDisabled = String(!drawing.canUndo);
   }
@@ -160,7 +186,10 @@ export function showTeaching(feed, home) {
   const board = new DrawingBoard(feed, new Plan(surface, home.plan));
   board.choose("off");
   modes.onchange = ({ target }) => board.choose(target.value);
-  followPen(board.plan, { place: () => (board.drawing ? board.pen : null), move: (...it) => board.movePen(...it) });
+  followPen(board.plan, {
+    place: () => (board.drawing ? board.pen : null),
+    move: (...it) => board.movePen(...it),
+  });
   feed.show(["walker/learning"], () => board.drawing?.identify()); // the model may have changed
 
   let wasUrgent = false;

@@ -1,7 +1,7 @@
 // What a resident should know before trusting the panel, with a way to undo what can be undone.
 
 import { sendWithCode } from "../commands.js";
-import { button, find, html, icon, item, note, refill } from "../dom.js";
+import { button, find, html, icon, item, refill } from "../dom.js";
 import { HAZARDS } from "../status.js";
 import { capital, sentence, listed, moment, title } from "../words.js";
 
@@ -66,7 +66,8 @@ function entries(feed, panel, statuses) {
   const report = html("a", { href: "#history", class: "button small", "data-key": "trial" }, "Report");
   return [
     panel.hazards.map((it) => entry("bad", HAZARDS[it.kind], sentence(it.detail))),
-    panel.trial && entry("active", "On trial: nothing sounds", "It only notes what it would have done.", report),
+    panel.trial &&
+      entry("active", "On trial: nothing sounds", "It only notes what it would have done.", report),
     panel.troubles.filter((it) => !told(it)).map(trouble),
     panel.bypassed.map((source) => bypassed(feed, source)),
     readiness(panel, statuses),
@@ -80,7 +81,9 @@ function entries(feed, panel, statuses) {
 export function showAttention(feed) {
   feed.show(["alarm/detail", "alarm/sources"], (panel, sources) => {
     const found = panel ? entries(feed, panel, sources?.sources ?? []) : [];
-    const instead = panel ? "No trouble, and no sensor is in the way of arming." : "Not known.";
-    refill(find("#attention ul"), found.length ? found : note("li", instead));
+    const hadFocus = find("#attention").contains(document.activeElement);
+    refill(find("#attention ul"), found);
+    find("#attention").hidden = !found.length;
+    if (hadFocus && !found.length) find("main").focus({ preventScroll: true });
   });
 }

@@ -28,7 +28,7 @@ function showLatest(feed, home) {
 
 export function mountNow({ feed, home }) {
   const drawn = home.plan.markers.length + home.plan.rooms.length > 0;
-  for (const part of ["#panel", "#attention", "#latest"]) find(part).hidden = !home.alarm;
+  for (const part of ["#panel", "#latest"]) find(part).hidden = !home.alarm;
   find("#areas").hidden = !home.areas.length;
   find("#plan").hidden = !drawn;
   if (home.alarm) {
@@ -41,6 +41,8 @@ export function mountNow({ feed, home }) {
     showWalker(feed, new Plan(find("#plan svg"), home.plan), home);
   } else if (!home.alarm) {
     const link = html("a", { href: "#settings" }, "Open the settings");
-    find("[data-view=now]").append(html("section", { class: "card" }, note("p", ["There is no alarm yet. ", link])));
+    find("[data-view=now]").append(
+      html("section", { class: "card" }, note("p", ["There is no alarm yet. ", link])),
+    );
   }
 }

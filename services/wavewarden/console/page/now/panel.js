@@ -27,11 +27,11 @@ function remarks(panel, now) {
   const { last_alarm: last, state } = panel;
   const intruder = state === "triggered" ? !last?.hazard : last && !last.hazard;
   return [
+    panel.locked_until > now && [`Locked for ${left(panel.locked_until)}`, "bad"],
     intruder && ((last ?? panel).confirmed ? ["Confirmed", "bad"] : ["Unconfirmed", "warn"]),
     panel.siren && ["Siren on", "bad"],
     last && state.startsWith("armed") && [`Still ${title(state).toLowerCase()}`, "active"],
     panel.delay_ends && [`${delayWords(panel)} ${left(panel.delay_ends)}`, "warn"],
-    panel.locked_until > now && [`Locked for ${left(panel.locked_until)}`, "bad"],
     panel.walk_test && ["Walk test", "active"],
     panel.bypassed.length && [`${panel.bypassed.length} bypassed`, "warn"],
   ].filter(Boolean);
@@ -41,7 +41,7 @@ function remarks(panel, now) {
 function offer(panel, mode) {
   if (!panel) return ["", "unknown", false];
   if (!mode) return ["", "unknown", panel.state !== "disarmed" || isAlarmed(panel)];
-  if (panel.mode === mode && panel.state !== "armed_custom_bypass") return ["Chosen", "active", false];
+  if (panel.mode === mode && panel.state !== "armed_custom_bypass") return ["Current", "active", false];
   if (["pending", "triggered"].includes(panel.state)) return ["Disarm first", "unknown", false];
   const { blocking = [], unverified = [] } = panel.readiness[mode] ?? {};
   if (blocking.length) return [`${blocking.length} in the way`, "warn", true];
@@ -57,7 +57,12 @@ function disarm(feed, area, current) {
     const panel = current();
     return panel && !offer(panel)[2] ? `It is disarmed now${panel.user ? `, by ${panel.user}` : ""}.` : "";
   };
-  return sendWithCode(feed, { action: "DISARM", area }, { title: `${place(area)}Disarm`, action: "Disarm" }, news);
+  return sendWithCode(
+    feed,
+    { action: "DISARM", area },
+    { title: `${place(area)}Disarm`, action: "Disarm" },
+    news,
+  );
 }
 
 /** Only the sensors that the dialog names are bypassed. One that opens meanwhile gets a refusal. */
@@ -65,12 +70,18 @@ async function arm(feed, area, mode, panel) {
   const { blocking = [], unverified = [] } = panel.readiness[mode] ?? {};
   const command = { action: `ARM_${mode.toUpperCase()}`, area, bypass: blocking };
   const text = [
-    blocking.length && `Open or unavailable, and not watched until that ends: ${listed(blocking.map(title))}.`,
-    unverified.length && `The state of ${counted(unverified, "sensor")} is not verified: ${listed(unverified.map(title))}.`,
+    blocking.length &&
+      `Open or unavailable, and not watched until that ends: ${listed(blocking.map(title))}.`,
+    unverified.length &&
+      `The state of ${counted(unverified, "sensor")} is not verified: ${listed(unverified.map(title))}.`,
   ]
     .filter(Boolean)
     .join(" ");
-  const wording = { title: `${place(area)}Arm ${mode}`, text, action: blocking.length ? "Arm anyway" : `Arm ${mode}` };
+  const wording = {
+    title: `${place(area)}Arm ${mode}`,
+    text,
+    action: blocking.length ? "Arm anyway" : `Arm ${mode}`,
+  };
   if (panel.code_arm_required || panel.state !== "disarmed") await sendWithCode(feed, command, wording);
   else if (!text || (await confirm(wording))) await sendWithoutCode(feed, command);
 }
@@ -87,7 +98,9 @@ export function showPanel(feed, section, modes, area = null) {
   const press = (mode) => async () => {
     if (busy || !offer(current(), mode)[2]) return;
     busy = true;
-    await (mode ? arm(feed, area, mode, current()) : disarm(feed, area, current)).finally(() => (busy = false));
+    await (mode ? arm(feed, area, mode, current()) : disarm(feed, area, current)).finally(
+      () => (busy = false),
+    );
   };
   const buttons = [null, ...modes].map((mode) => {
     const label = [mode ? `Arm ${mode}` : "Disarm", " ", html("small")];
@@ -97,7 +110,11 @@ export function showPanel(feed, section, modes, area = null) {
   fill(
     section,
     html("div", { class: "status" }, emblem, html("div", { class: "summary" }, headline, cause)),
-    html("div", { class: "actions" }, buttons.map((it) => it.element)),
+    html(
+      "div",
+      { class: "actions" },
+      buttons.map((it) => it.element),
+    ),
     chips,
   );
 

@@ -51,7 +51,13 @@ export function showWalker(feed, plan, home) {
     const reason = alarmed && !walker?.stranger ? "" : sentence(walker?.reason ?? "");
     refill(
       find("#walker"),
-      html("p", {}, chip(...verdictOf(walker, alarmed)), guests, html("b", {}, lastSeen(walker, feed.news?.time))),
+      html(
+        "p",
+        {},
+        chip(...verdictOf(walker, alarmed)),
+        guests,
+        html("b", {}, lastSeen(walker, feed.news?.time)),
+      ),
       html("p", {}, reason),
       home.supervision && html("p", {}, supervision(feed.state("walker/situation"))),
     );

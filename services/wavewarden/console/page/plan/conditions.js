@@ -8,6 +8,8 @@ const conditionOf = (link) => ({ true: "active", false: "clear" })[link?.motion]
 export function followConditions(feed, home, view) {
   feed.show(["alarm/sources", ...home.links.map((link) => `link/${link}/motion`)], (panel, ...links) => {
     const sensors = panel?.sources.map((it) => [it.source, it.state]) ?? [];
-    view(new Map([...sensors, ...home.links.map((it, at) => [sourceId.of("link", it), conditionOf(links[at])])]));
+    view(
+      new Map([...sensors, ...home.links.map((it, at) => [sourceId.of("link", it), conditionOf(links[at])])]),
+    );
   });
 }

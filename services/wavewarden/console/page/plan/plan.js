@@ -10,7 +10,12 @@ const MARGIN = 14;
 const TALLEST = 440;
 const READABLE_SCALE = 30; // pixels a metre
 const SHAPES = { door: "opening", window: "opening", tamper: "opening", link: "link" };
-const LEGEND = { motion: "motion sensor", opening: "door or window", hazard: "smoke, gas or water", link: "Wi-Fi link" };
+const LEGEND = {
+  motion: "motion sensor",
+  opening: "door or window",
+  hazard: "smoke, gas or water",
+  link: "Wi-Fi link",
+};
 
 const shapeOf = (kind) => (kind in HAZARDS ? "hazard" : (SHAPES[kind] ?? "motion"));
 const diamond = ([x, y]) => svg("path", { d: `M${x} ${y - 6}l6 6-6 6-6-6z` });
@@ -22,14 +27,22 @@ function symbol(shape, [x, y], ends) {
   if (shape === "opening") return svg("rect", { x: x - 4, y: y - 8, width: 8, height: 16, rx: 2.5 });
   if (shape === "hazard") return [glow, svg("path", { d: `M${x} ${y - 6}l6 11h-12z` })];
   const radios = ends ?? [-12, 12].map((offset) => [x + offset, y]);
-  return [["glow", "beam"].map((name) => svg("polyline", { points: polyline(radios), class: name })), radios.map(diamond)];
+  return [
+    ["glow", "beam"].map((name) => svg("polyline", { points: polyline(radios), class: name })),
+    radios.map(diamond),
+  ];
 }
 
 /** The symbols that this house's plan uses. */
 export function showLegend(element, { plan, walks }) {
-  const entry = (text, drawing) => html("span", {}, svg("svg", { viewBox: "-11 -11 22 22", "aria-hidden": true }, drawing), text);
+  const entry = (text, drawing) =>
+    html("span", {}, svg("svg", { viewBox: "-11 -11 22 22", "aria-hidden": true }, drawing), text);
   const marker = (shape, condition) =>
-    svg("g", { class: "marker", "data-condition": condition }, shape === "link" ? diamond([0, 0]) : symbol(shape, [0, 0]));
+    svg(
+      "g",
+      { class: "marker", "data-condition": condition },
+      shape === "link" ? diamond([0, 0]) : symbol(shape, [0, 0]),
+    );
   const shapes = new Set(plan.markers.map((it) => shapeOf(it.kind)));
   fill(
     element,
@@ -80,7 +93,11 @@ export class Plan {
     [this.#tracks, this.#pen] = [tracks, pen];
     const inPixels = tracks.map((track) => track.map((it) => ({ ...it, at: this.#pixels(it.at) })));
     const [cx, cy] = this.#pixels(pen ?? [0, 0]);
-    fill(this.#layers.traces, traceShapes(inPixels, this.#size), pen && svg("circle", { class: "pen", cx, cy, r: 11 }));
+    fill(
+      this.#layers.traces,
+      traceShapes(inPixels, this.#size),
+      pen && svg("circle", { class: "pen", cx, cy, r: 11 }),
+    );
   }
 
   marker(source) {
@@ -118,16 +135,35 @@ export class Plan {
 
   #draw() {
     const devices = this.#devices.map(this.#pixels);
-    const rooms = this.layout.rooms.map((it) => ({ ...it, name: title(it.name), corners: it.corners.map(this.#pixels) }));
+    const rooms = this.layout.rooms.map((it) => ({
+      ...it,
+      name: title(it.name),
+      corners: it.corners.map(this.#pixels),
+    }));
     const outline = ({ name, corners, sketched }) =>
-      svg("polygon", { class: sketched ? "room sketched" : "room", points: polyline(corners) }, svg("title", {}, name));
+      svg(
+        "polygon",
+        { class: sketched ? "room sketched" : "room", points: polyline(corners) },
+        svg("title", {}, name),
+      );
     const marker = ({ source, kind, at, ends }) => {
       const drawing = symbol(shapeOf(kind), this.#pixels(at), ends?.map(this.#pixels));
-      return [source, svg("g", { class: `marker ${shapeOf(kind)}`, "data-source": source }, svg("title", {}, title(source)), drawing)];
+      return [
+        source,
+        svg(
+          "g",
+          { class: `marker ${shapeOf(kind)}`, "data-source": source },
+          svg("title", {}, title(source)),
+          drawing,
+        ),
+      ];
     };
     this.#markers = new Map(this.layout.markers.map(marker));
     fill(this.#layers.rooms, rooms.map(outline));
-    fill(this.#layers.names, rooms.map(({ name, corners }) => roomName(name, corners, devices)));
+    fill(
+      this.#layers.names,
+      rooms.map(({ name, corners }) => roomName(name, corners, devices)),
+    );
     fill(this.#layers.markers, [...this.#markers.values()]);
     this.showConditions(this.#conditions);
     this.showTracks(this.#tracks, this.#pen);

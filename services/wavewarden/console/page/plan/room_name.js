@@ -5,7 +5,8 @@ import { svg } from "../dom.js";
 const [LETTER_WIDTH, LINE_HEIGHT, INSET] = [6.3, 13, 6];
 const CORNERS = [-1, 1].flatMap((down) => [-1, 1].map((right) => [right, down]));
 
-const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, Math.max(1, letters - 1))}…` : text);
+const shortened = (text, letters) =>
+  text.length > letters ? `${text.slice(0, Math.max(1, letters - 1))}…` : text;
 
 /** Lines that break only between words. */
 function wrapped(name, letters, mostLines) {
@@ -32,15 +33,22 @@ export function roomName(name, corners, devices) {
     return { x: x - right * INSET, y: y - down * (INSET + (lines.length * LINE_HEIGHT) / 2), right };
   });
   if (longest > letters && height > width) {
-    const [x, y] = [places[0].x + Math.min(width, LINE_HEIGHT) / 2 - 4, Math.min(...corners.map((it) => it[1]))];
+    const [x, y] = [
+      places[0].x + Math.min(width, LINE_HEIGHT) / 2 - 4,
+      Math.min(...corners.map((it) => it[1])),
+    ];
     const upright = { transform: `translate(${x} ${y + INSET}) rotate(90)` };
     return svg("text", upright, shortened(name, Math.floor(height / LETTER_WIDTH)));
   }
   const half = [(Math.min(longest, letters) * LETTER_WIDTH) / 2, (lines.length * LINE_HEIGHT) / 2];
   const isFree = ({ x, y, right }) =>
-    devices.every(([a, b]) => Math.abs(a - x + right * half[0]) > half[0] + 6 || Math.abs(b - y) > half[1] + 7);
+    devices.every(
+      ([a, b]) => Math.abs(a - x + right * half[0]) > half[0] + 6 || Math.abs(b - y) > half[1] + 7,
+    );
   const { x, y, right } = places.find(isFree) ?? places[0];
   const top = y - half[1] + LINE_HEIGHT - 3;
-  const spans = lines.map((line, index) => svg("tspan", { x, y: top + index * LINE_HEIGHT }, shortened(line, letters)));
+  const spans = lines.map((line, index) =>
+    svg("tspan", { x, y: top + index * LINE_HEIGHT }, shortened(line, letters)),
+  );
   return svg("text", { "text-anchor": right > 0 ? "end" : "start" }, spans);
 }

@@ -42,7 +42,10 @@ function placeLabel([x, y], width, taken, [right, bottom]) {
     .find((box) => !taken.some((other) => overlap(box, other)));
 }
 
-const faded = (point, least) => ({ "data-ink": point.ink ?? "unsure", opacity: least + (1 - least) * point.strength });
+const faded = (point, least) => ({
+  "data-ink": point.ink ?? "unsure",
+  opacity: least + (1 - least) * point.strength,
+});
 
 /** Where the trace has been twice, or points crowd, the newer label wins. */
 function labels(track, taken, size) {
@@ -66,7 +69,13 @@ function path(track) {
     return svg("line", { x1, y1, x2, y2, ...faded(point, 0.2) });
   });
   const dot = (point) =>
-    svg("circle", { cx: point.at[0], cy: point.at[1], r: 3 + 2.5 * point.strength, class: "point", ...faded(point, 0.35) });
+    svg("circle", {
+      cx: point.at[0],
+      cy: point.at[1],
+      r: 3 + 2.5 * point.strength,
+      class: "point",
+      ...faded(point, 0.35),
+    });
   return [steps, track.map(dot)];
 }
 
@@ -74,6 +83,7 @@ export function traceShapes(tracks, size) {
   const last = tracks.flat().at(-1);
   const taken = tracks.flat().map(({ at: [x, y] }) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }));
   if (last) taken.push({ x: last.at[0] - 12, y: last.at[1] - 32, width: 24, height: 32 });
-  const shape = (track, index) => svg("g", { class: index ? "trace second" : "trace" }, path(track), labels(track, taken, size));
+  const shape = (track, index) =>
+    svg("g", { class: index ? "trace second" : "trace" }, path(track), labels(track, taken, size));
   return [tracks.map(shape), last && walkerSymbol(last.at)];
 }
