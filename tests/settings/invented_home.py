@@ -25,6 +25,8 @@ class InventedHome:
     def __init__(self):
         self.states, self.registry, self.devices, self.past = {}, [], {}, {}
         self.calls, self.more_commands = [], {}
+        app = {"name": "Anns phone", "name_by_user": "Ann's phone", "identifiers": [["mobile_app", "1"]]}
+        self.devices["phone"] = {"id": "phone", "area_id": None, **app}
 
     def add(self, entity, name, device_class=None, area=None, state="off", platform="zha", **more):
         device = more.get("device", entity)

@@ -17,6 +17,7 @@ _CALLS = {
     "editing:EditingCalls": ("read", "check", "save", "past-incidents", "wifi-sensor"),
     "first_run:FirstRunCalls": ("proposal", "alarmo", "history", "history-progress", "first-run"),
     "upkeep:UpkeepCalls": ("users", "test-siren", "test-notification", "doctor"),
+    "backups:BackupCalls": ("backup", "restore"),
 }
 """Each class with its methods. One is imported when it is first called, which saves memory until then."""
 

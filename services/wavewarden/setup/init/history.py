@@ -15,7 +15,7 @@ from wavewarden.home_assistant.websocket import PastState, connect_api
 from wavewarden.offline.replay.history import History, Period
 from wavewarden.offline.replay.player import Player
 from wavewarden.offline.replay.summary import ReplaySummary
-from wavewarden.offline.walks.files import _labelled_by_presence as labelled_by_presence
+from wavewarden.offline.walks.files import labelled_by_presence
 from wavewarden.sensors.payloads import STATE_WORDS
 from wavewarden.setup.init.proposal import Proposal, chosen
 from wavewarden.trajectory_identifier.activity import walk_events

@@ -26,7 +26,7 @@ from wavewarden.setup.zigbee import ZigbeeSensors, contact_kind
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor, SensorKind
 
-_DIRECT = "Read straight from Zigbee2MQTT, so it works while Home Assistant is down"
+_DIRECT = "Zigbee2MQTT, so it works while Home Assistant is down"
 _CONTACTS = {"door", "window"}
 _MOST_OUTPUTS = 20  # sirens or phones, as the configuration allows
 
@@ -119,7 +119,7 @@ def _propose_sensors(
             _add_entity(proposal, found, topic)
     for topic, kind in unmatched.items():
         if topic not in configured:
-            called = topic.partition("/")[2]
+            called = zigbee.names.get(topic) or topic.partition("/")[2]
             doubt = doubt_by_name(called, kind)
             proposal.add_sensor(
                 called, {"topic": topic, "kind": kind}, chosen=not doubt, remark=doubt or _DIRECT
@@ -185,12 +185,12 @@ def _entity(entity: EntityInfo) -> Candidate:
 
 def _device(zigbee: ZigbeeSensors, topic: str, key: str) -> Candidate:
     settings: dict[str, Any] = {key: topic}
-    label = topic.partition("/")[2]
+    label = zigbee.names.get(topic) or topic.partition("/")[2]
     return Candidate(
         name="",
         label=label,
         settings=settings,
-        remark="Zigbee2MQTT, so it works while Home Assistant is down",
+        remark=_DIRECT,
     )
 
 

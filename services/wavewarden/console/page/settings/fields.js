@@ -3,7 +3,7 @@
 import { fill, html } from "../dom.js";
 import { title } from "../words.js";
 import { collection } from "./collections.js";
-import { checkbox, field, pill, select, suggest, withProperties } from "./controls.js";
+import { asName, checkbox, field, pill, select, suggest, withProperties } from "./controls.js";
 import { isOn } from "./draft.js";
 import { choiceLabel, helpOf, isCommon, labelOf, unitOf } from "./labels.js";
 import { suggestions } from "./suggestions.js";
@@ -84,7 +84,9 @@ function control(context, path, part, required) {
     if (options.length) return [several(context, path, part, options)];
     return [text(context, path, part, (typed) => typed.split(/\s*,\s*/).filter(Boolean))];
   }
-  const input = text(context, path, part);
+  // A room is typed as people write it, and stored as a name.
+  const asRoom = (typed) => (known().some(([it]) => it === typed) ? typed : asName(typed));
+  const input = text(context, path, part, path.at(-1) === "zone" ? asRoom : undefined);
   return [input, suggest(input, known)];
 }
 

@@ -22,7 +22,7 @@ function days({ start, end, periods, alarms }) {
     const x = (time) => (100 * (Math.min(Math.max(time, from), to) - from)) / (to - from);
     const bar = ([a, b], style) => x(b) > x(a) && svg("rect", { class: style, x: `${x(a)}%`, width: `${x(b) - x(a)}%`, height: 14, rx: 3 });
     const dots = alarms.filter((it) => it.time >= from && it.time < to).map((it) => svg("circle", { cx: `${x(it.time)}%`, cy: 7, r: 6, "data-tone": toneOf(it) }));
-    rows.push(note("span", day(from)), svg("svg", {}, bar([start, end], ""), periods.map((it) => bar(it, "out")), dots));
+    rows.push(note("span", new Date(1000 * from).toLocaleDateString([], { weekday: "short", day: "numeric" })), svg("svg", {}, bar([start, end], ""), periods.map((it) => bar(it, "out")), dots));
   }
   const hours = [6, 12, 18].map((hour) => svg("text", { x: `${(100 * hour) / 24}%`, y: 11, "text-anchor": "middle" }, `${hour}:00`));
   return html("div", { class: "days", role: "img", "aria-label": "When everyone was out, and each alarm, by day" }, rows, html("span"), svg("svg", {}, hours));
@@ -43,8 +43,8 @@ function findings(result, proposal) {
       "div",
       { class: "figures" },
       figure(hours, "hours with everyone out", "active"),
-      figure(quiet, quiet === 1 ? "silent alarm, to your phone only" : "silent alarms, to your phone only", quiet ? "warn" : "good"),
-      figure(sirens, sirens === 1 ? "time the siren would have sounded" : "times the siren would have sounded", sirens ? "bad" : "good"),
+      figure(quiet, `silent ${quiet === 1 ? "alarm" : "alarms"}, to the phone only`, quiet ? "warn" : "good"),
+      figure(sirens, `${sirens === 1 ? "alarm" : "alarms"} with the siren`, sirens ? "bad" : "good"),
     ),
     card("Day by day", "", days(result), html("div", { class: "key" }, chip("Everyone out", "active"), chip("Silent alarm", "warn"), chip("Siren", "bad"))),
     card(

@@ -1,6 +1,6 @@
 // Line drawings on a grid of 24.
 
-import { svg } from "../dom.js";
+import { icon as drawing } from "../dom.js";
 
 const PATHS = {
   door: "M6 21V4h12v17M3 21h18M14.5 12.5v.5",
@@ -32,5 +32,4 @@ const PATHS = {
   plus: "M12 5v14M5 12h14",
 };
 
-export const icon = (name) =>
-  svg("svg", { class: "symbol", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] ?? PATHS.sliders }));
+export const icon = (name) => drawing(PATHS[name] ?? PATHS.sliders);

@@ -90,16 +90,31 @@ const ALTERNATIVES = {
   buttons: ["nfc_tag", "entity", "topic", "press"],
 };
 
-const NOUNS = { notify: "recipient", movers: "known mover", buttons: "tag or button", links: "link", zones: "room", sources: "rule" };
+const NOUNS = { notify: "recipient", movers: "known mover", buttons: "tag or button", links: "radio", zones: "room", sources: "rule" };
 const SYMBOLS = { links: "wifi", tags: "tag", sirens: "siren", chimes: "speaker", notify: "phone", areas: "home", zones: "home", movers: "vacuum", keypads: "keypad", buttons: "tag", residents: "person" };
 
 export const labelOf = (path) => (Object.hasOwn(LABELS, path.at(-1)) ? LABELS[path.at(-1)] : title(`${path.at(-1)}`));
 
 export const choiceLabel = (value) => (Object.hasOwn(CHOICES, value) ? CHOICES[value] : title(`${value}`));
 
+/** In place of the schema's text, where that would repeat the label or speak of the file. */
+const HELP = {
+  enabled: "",
+  kind: "",
+  closed_to_pets: "Motion here may sound the siren although you have a pet.",
+  pet_roams: "Motion here is then ignored in the home and night modes.",
+  pets: "Motion alone then never sounds the siren, except in rooms that are closed to pets.",
+  role: "Doors and motion leave you time to disarm, and windows do not.",
+  zone: "The room that it watches.",
+};
+
 /** The schema's text is written for the file, where a room is a zone. */
-export const helpOf = (_, part) =>
-  (part.description ?? "").replaceAll("`", "").replace(/\bzone(s?)\b/g, "room$1").replace(/, by name\b/, "").replace(/\s+/g, " ");
+export function helpOf(path, part) {
+  if (Object.hasOwn(HELP, path.at(-1))) return HELP[path.at(-1)];
+  if (path.at(-3) === "modes" && path.at(-1).endsWith("_delay")) return "";
+  const text = (part.description ?? "").replace(/`(\w+)`/g, (_, word) => (word.includes("_") ? `“${labelOf([word])}”` : word));
+  return text.replaceAll("`", "").replace(/(?<!time )\bzone(s?)\b/g, "room$1").replace(/, by name\b/, "").replace(/\s+/g, " ");
+}
 
 export const unitOf = (path, part) => /\b(seconds|minutes|days|metres)\b/i.exec(`${path.at(-1).toString().replaceAll("_", " ")} ${part.description}`)?.[1].toLowerCase() ?? "";
 

@@ -77,7 +77,7 @@ export const PAGES = {
     paths: [["links"]],
     build: (context) => [
       card("", "", line("plus", "One ESP32 board for each room", "Flashed with ESPHome. Experimental.", button("Add a Wi-Fi sensor", go("add-wifi-sensor"), { class: "primary" }))),
-      section(context, ["links"], "Links", "Each is one path through a room. Other radios can be added here by hand."),
+      section(context, ["links"], "In use", "Other radios that report CSI can be added here by hand."),
     ],
   },
   "add-wifi-sensor": { title: "Add a Wi-Fi sensor", under: "wifi", lead: "You need an ESP32 board, a USB power supply and ESPHome.", build: wifiSensorPage },
