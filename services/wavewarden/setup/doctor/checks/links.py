@@ -9,7 +9,7 @@ from wavewarden.csi_collector.packet import Drop
 from wavewarden.csi_collector.packet_router import PacketRouter, by_source
 from wavewarden.csi_collector.sensor_health import WEAK_SIGNAL
 from wavewarden.csi_collector.transports.table import SOURCE_IN_USE, read_source
-from wavewarden.feature_service.features import MIN_RATE, TOO_SLOW
+from wavewarden.feature_service.features import MIN_RATE
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
 from wavewarden.setup.doctor.results import CheckResult, fail, note, ok
@@ -75,7 +75,8 @@ def _judge(subject: str, health: LinkHealth | None, *, collected: bool) -> Check
     figures = f"{health.rate:.0f} packets/s; {health.packets} good, rejected: {causes or 'none'}"
     lost = sum(count for cause, count in health.rejected.items() if cause not in _STRAYS)
     if health.rate < MIN_RATE:
-        return fail(subject, f"{figures}; {TOO_SLOW}", "raise the transmitter's rate, or bring it closer")
+        cause = f"{figures}; too slow: a verdict needs at least {MIN_RATE} packets a second"
+        return fail(subject, cause, "raise the transmitter's rate, or bring it closer")
     if health.sensor:
         return _judge_sensor(subject, health, health.sensor, figures)
     if lost > _TOLERATED_LOSS * health.packets:
