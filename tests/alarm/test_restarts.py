@@ -22,13 +22,15 @@ def remaining(detail):
 async def test_every_state_and_its_delay_return_after_kill_9(mosquitto, remote, probe, wiped):
     """Field reports 27 and 29."""
     remote.house.configure(**alarm(exit_delay=100, entry_delay=200, siren_time=300))
+    for name in ("front_door", "window"):
+        await remote.close(name, retain=True)
     await remote.start()
     steps = [
         ("disarmed", remote.catch_up),
         ("arming", lambda: remote.do("ARM_AWAY")),
         ("armed_away", lambda: remote.do("ARM_AWAY", skip_delay=True, bypass=["pir"])),
         ("pending", lambda: remote.open(retain=True)),
-        ("triggered", lambda: remote.open("window")),
+        ("triggered", lambda: remote.open("window", retain=True)),
         ("disarmed", lambda: remote.do("DISARM")),
     ]
     for state, step in steps:
@@ -196,6 +198,7 @@ async def test_a_full_disk_is_loud_refuses_arming_and_stops_no_alarm(remote, pro
 
     disk(full=False)
     await remote.event("trouble_cleared", sources=["storage"])
+    await remote.close()
     await remote.do("ARM_AWAY")
     disk(full=True)
     mark = probe.mark()

@@ -30,6 +30,7 @@ async def test_sustained_motion_triggers_and_a_door_sounds_the_siren(remote, pro
     config = remote.house.configure(**alarm(motion_seconds=1, sirens=[horn]), links=links)
     async with running(AlarmRouter(config)), running(Detector(config)) as detector:
         await probe.online("alarm-router")
+        await remote.close()
         await remote.do("ARM_AWAY")
         detector.evidence.report("lounge", True, origins=["link:lounge"])
         first = await remote.event("triggered", source="link:lounge", confirmed=False)
@@ -57,7 +58,7 @@ async def test_alarmos_spellings_and_commands_in_order(remote, probe):
             "arm_night",
             {"command": "disarm", "pin": CODE},
             {"action": "ARM_HOME", "code": None},  # needs no hashing, and must not overtake
-            {"cmd": "Arm_Vacation", "pincode": CODE, "skip_delay": True, "area": "garage"},
+            {"cmd": "Arm_Vacation", "pincode": CODE, "skip_delay": True},
             {"state": "DISARM", "password": CODE},
         ]:
             probe.client.publish(COMMAND, command if isinstance(command, str) else json.dumps(command), 1)
@@ -154,7 +155,7 @@ async def test_each_sensor_format_reaches_the_panel(remote, probe, monkeypatch):
         await probe.wait_for(DETAIL, {"open_sensors": ["sensor:a", "sensor:b", "sensor:c"], "ready": False})
         for trouble in (
             "b is unavailable: Home Assistant does not forward",
-            "d: it cannot be read: it holds no 'contact'",
+            "d cannot be read: it holds no 'contact'",
         ):
             await remote.hurry(probe.wait_for(EVENT, lambda event, words=trouble: words in event["detail"]))
 
@@ -163,6 +164,7 @@ async def test_a_siren_whose_time_ran_out_in_an_outage_is_switched_off(mosquitto
     caplog.set_level("INFO")
     config = remote.house.configure(**alarm(siren_time=3, sirens=[{"topic": "horn"}]))
     async with remote.router(config) as router:
+        await remote.close()
         await remote.do("ARM_AWAY")
         await remote.open()
         await probe.wait_for("horn", "ON")
@@ -172,4 +174,4 @@ async def test_a_siren_whose_time_ran_out_in_an_outage_is_switched_off(mosquitto
         remote.clock.jump(3)
         await until(lambda: "alarm_ended" in caplog.text)
         mosquitto.start()
-        await probe.wait_for("horn", "OFF", since=mark)
+        await remote.hurry(probe.wait_for("horn", "OFF", since=mark))

@@ -5,12 +5,16 @@ from contextlib import suppress
 
 import pytest
 from hypothesis import given
+from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from wavewarden.sensors.reader import SensorReader, SensorState, availability_topics, state_topic
+from wavewarden.sensors.reader import SensorReader
+from wavewarden.sensors.state import CountsAs, SensorState, Unverified
+from wavewarden.sensors.topics import availability_topics, state_topic
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.config.sensors import Sensor
+from wavewarden_schemas.messages.bridge import SensorCheck
 
 DOOR = {"topic": "zigbee2mqtt/door", "kind": "door"}
 PIR = {"topic": "zigbee2mqtt/pir", "kind": "motion"}
@@ -32,6 +36,15 @@ def reader(settings, state=None):
         (PIR, b'{"presence": true}', b'{"presence": false}'),
         (DOOR | {"kind": "Tamper"}, b'{"tamper": true, "contact": true}', b'{"tamper": false}'),
         (DOOR | {"value_path": "contact"}, OPEN, CLOSED),
+        (PIR, b'{"presence_state": "presence"}', b'{"presence_state": "none"}'),
+        (
+            PIR | {"value_path": "presence_state"},
+            b'{"presence_state": "peaceful"}',
+            b'{"presence_state": "NONE"}',
+        ),
+        (DOOR | {"topic": "zigbee2mqtt/door/contact"}, b"false", b"true"),
+        (DOOR | {"kind": "water"}, b'{"water_leak": true}', b'{"water_leak": false}'),
+        (DOOR | {"kind": "vibration"}, b'{"vibration": true}', b'{"vibration": false}'),
         (STREAMED, b"on", b"off"),
         (FORWARDED, b'{"state": "on"}', b'{"state": "off"}'),
         (BARE, b"OPEN\n", b"0"),
@@ -84,7 +97,7 @@ def test_a_sensor_is_unavailable_until_both_it_and_its_bridge_are_back():
 
 def test_an_open_cover_and_a_low_battery_are_warnings():
     state = reader(DOOR).read(b'{"contact": true, "tamper": true, "battery_low": true}').state
-    assert state.warning == "its cover is open and its battery is low"
+    assert state.warnings == ("cover_open", "battery_low")
 
 
 def test_topics():
@@ -123,5 +136,106 @@ def test_junk_is_at_worst_rejected(settings, payload):
 
 def test_a_sensor_that_is_forwarded_at_last_but_has_no_state_yet_is_no_trouble():
     door = reader(FORWARDED)
-    assert door.no_longer_forwarded().state.warning
+    assert door.no_longer_forwarded().state.unreadable
     assert door.read(b'{"state": "unknown", "repeat": true}').state == SensorState()
+
+
+def test_a_battery_level_warns_at_10_percent_and_does_not_flap():
+    door, lows = reader(DOOR), []
+    for level in (50, 10, 14, None, 9, 100):
+        door.read(json.dumps({"contact": True, "battery": level}).encode())
+        lows.append(bool(door.state.warnings))
+    assert lows == [False, True, True, True, True, False]
+
+
+def test_a_report_with_no_state_is_no_fault_if_the_device_is_known_to_have_one():
+    door = reader(DOOR, SensorState(active=False))
+    assert door.read(b'{"battery": 90, "linkquality": 3}') is None
+    with pytest.raises(ValueError, match="no 'contact'"):
+        door.read(b'{"temperature": 20}')
+    door.exposed = {"contact", "temperature"}
+    assert door.read(b'{"temperature": 20}') is None
+
+
+@pytest.mark.parametrize(
+    ("settings", "payload", "armed_before_gap", "armed_after_gap"),
+    [
+        (DOOR, OPEN, "fact", "hint"),
+        (BARE, b"on", "fact", "hint"),
+        (STREAMED, b"on", "fact", "fact"),  # which sends nothing but changes
+        (FORWARDED, b'{"state": "on"}', "fact", "fact"),
+        (FORWARDED, b'{"state": "on", "repeat": true}', "fact", "hint"),
+        (FORWARDED | {"kind": "motion"}, b'{"state": "on", "repeat": true}', "nothing", "nothing"),
+    ],
+)
+def test_what_an_activation_after_a_gap_counts_as(settings, payload, armed_before_gap, armed_after_gap):
+    change = reader(settings, SensorState(active=False).doubted(Unverified.GAP, 100)).read(payload, 200)
+    assert (change.counts_as(50), change.counts_as(150)) == (armed_before_gap, armed_after_gap)
+    assert change.state.verified
+
+
+@pytest.mark.parametrize(("changed", "counts_as"), [(160, "fact"), (120, "hint")])
+def test_home_assistant_dates_an_opening_only_if_it_saw_the_device_report(changed, counts_as):
+    door = reader(DOOR, SensorState(active=False).doubted(Unverified.GAP, 100))
+    assert door.read_check(SensorCheck(active=True, changed=changed, reported=False), 200) is None
+    assert (
+        door.read_check(SensorCheck(active=True, changed=changed, reported=True), 200).counts_as(150)
+        == counts_as
+    )
+
+
+class DoorBehindBridge:
+    """A door, its bridge's cache, and a router that comes and goes but sees the bridge restart."""
+
+    STEPS = ("swing", "routine", "battery", "save", "restart_bridge", "toggle_router", "arm", "wait")
+
+    def __init__(self):
+        self.reader, self.now, self.listening = reader(DOOR), 1, True
+        self.is_open = self.cached = self.saved = False
+        self.armed_at, self.opened_at, self.saved_at = None, -1, 0
+        self.battery()
+
+    def swing(self):
+        self.is_open = not self.is_open
+        self.opened_at = self.now if self.is_open else self.opened_at
+        self.routine()
+
+    def routine(self):
+        self.cached = self.is_open
+        self.battery()
+
+    def battery(self):
+        change = self.reader.read(OPEN if self.cached else CLOSED, self.now) if self.listening else None
+        if change and self.armed_at and change.counts_as(self.armed_at) is CountsAs.FACT:
+            assert self.opened_at >= self.armed_at
+
+    def save(self):
+        self.saved, self.saved_at = self.cached, self.now
+
+    def restart_bridge(self):
+        if self.listening and self.reader.state.verified:
+            self.cached = self.saved
+            for word in (b"offline", b"online"):
+                self.reader.read_availability("zigbee2mqtt/bridge/state", word, self.now)
+            self.battery()
+
+    def toggle_router(self):
+        self.listening = not self.listening
+        self.reader.doubt(Unverified.GAP, self.now)
+
+    def arm(self):
+        self.armed_at = self.now if self.listening else self.armed_at
+
+    def wait(self):
+        self.now += 100
+        if self.now - self.saved_at >= 200:
+            self.save()
+
+
+@given(st.lists(st.sampled_from(DoorBehindBridge.STEPS), min_size=10, max_size=40))
+@hypothesis_settings(max_examples=500)
+def test_only_a_door_that_opened_while_armed_counts_as_a_fact(steps):
+    door = DoorBehindBridge()
+    for step in steps:
+        door.now += 1
+        getattr(door, step)()

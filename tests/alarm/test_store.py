@@ -31,10 +31,26 @@ def opened(config):
 def test_only_the_latest_incidents_are_kept(config):
     with opened(config) as store:
         for number in range(25):
-            store.stage_incidents([Incident(started=number, cause="door opened")])
+            store.stage_incidents([Incident(started=number, ended=number, cause="door opened")])
             assert store.save(EngineState(), 0, durable=False)
     kept = read_incidents(database_file(config.data_dir), 100)
     assert [incident.started for incident in kept] == list(range(24, 14, -1))
+
+
+def test_homecomings_never_push_an_alarm_out_and_pages_follow_each_other(config):
+    config = config.model_copy(update={"alarm": config.alarm.model_copy(update={"keep_incidents": 15})})
+    with opened(config) as store:
+        for number in range(40):
+            outcome = "confirmed" if number < 3 else "entry"
+            store.stage_incidents([Incident(started=number, ended=number, cause="door", outcome=outcome)])
+            assert store.save(EngineState(), 0, durable=False)
+        first = store.list_incidents(None, alarms_only=False, limit=10)
+        second = store.list_incidents(first[-1].id, alarms_only=False, limit=10)
+        assert [it.started for it in first + second] == [*range(39, 27, -1), 2, 1, 0]
+        alarm = store.find_incident(None)
+        assert (alarm.started, store.find_incident(alarm.id[:8])) == (2, alarm)
+        store.stage_incidents([alarm.model_copy(update={"false_alarm": "ann"})])
+        assert alarm.id not in store.incidents
 
 
 def test_a_sensors_state_is_forgotten_when_it_is_wired_anew(config):
@@ -77,4 +93,4 @@ def test_a_version_1_database_opens_with_its_alarm_delay_and_lockout(config):
         assert (main.state, main.mode, main.deadline, main.user) == ("pending", "away", 12.5, "ann")
         assert (main.alert.sounds_siren, main.prolonged, main.bypassed[0].name) == (True, True, "window")
         assert (state.lockout.wrong, state.lockout.remaining(0), state.data_loss) == (5, 29, "some was lost")
-        assert still_open == incident
+        assert still_open == [incident]

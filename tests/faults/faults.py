@@ -244,11 +244,5 @@ EVERY_FAULT = [
     *((fault,) for fault in (power_cut, scramble, replay, junk, udp_flood, restart_home_assistant)),
 ]
 
-SHORT_FORM = [
-    (lose_service, "kill", "svm-detector"),
-    (lose_service, "cut", "csi-collector"),
-    (lose_replica, "freeze", REPLICAS[0]),
-    (late_command, "freeze"),
-    (lose_broker, "wipe"),
-    *((fault,) for fault in (power_cut, scramble, junk, udp_flood, restart_home_assistant)),
-]
+# Those that need real processes. The other files of this folder do more, quickly, on a driven clock.
+SHORT_FORM = [(power_cut,), (junk,)]

@@ -1,4 +1,4 @@
-"""Seeded faults, one after another in one armed house.
+"""Seeded faults, one after another in one armed house with two areas, on real processes.
 
 The short form runs by default. WAVEWARDEN_TEST_FAULTS=200 deals that many from the whole list, in the
 order that WAVEWARDEN_TEST_SEED gives; every 49 hold each fault once.
@@ -13,7 +13,7 @@ import pytest
 import pytest_asyncio
 
 from tests.faults.faults import EVERY_FAULT, SHORT_FORM, restart_home_assistant
-from tests.support.fault_rig import LINKS, ROUTER, Rig
+from tests.support.fault_rig import AREAS, LINKS, ROUTER, Rig
 from tests.support.hass import HomeAssistant
 from tests.support.mosquitto import PROGRAM
 
@@ -54,6 +54,7 @@ def remembered(rig):
     now = rig.watch.now
     return {
         "panel": {key: now("alarm/detail")[key] for key in ("state", "mode", "user", "incident")},
+        "areas": {area: now(f"alarm/{area}/state") for area in AREAS},
         "incidents": [incident["id"] for incident in now("alarm/incidents")["incidents"]],
         "sensitivity": now(f"link/{LINKS[0]}/tuning")["sensitivity"],
         "guest mode": now("walker/learning")["guest_mode"],
@@ -68,7 +69,6 @@ async def change_settings(rig, chance):
 
 
 @pytest.mark.parametrize(("number", "fault", "details"), [*dealt()])
-@pytest.mark.waits
 async def test_an_armed_house_survives(rig, number, fault, details):
     if fault is restart_home_assistant:
         if not os.environ.get("WAVEWARDEN_TEST_HOME_ASSISTANT"):

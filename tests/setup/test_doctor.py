@@ -9,7 +9,7 @@ import pytest
 from tests.setup.doctor_report import KEYS, SIGHTING, doctor, says, zigbee
 from tests.support.house import wavewarden_process
 from tests.support.probe import Probe
-from tests.support.zigbee2mqtt import bridge, paired
+from tests.support.zigbee2mqtt import SIRENS, bridge, exposing, paired
 
 
 async def test_the_command_lines_own_account_may_read_all_that_it_checks(house, mosquitto):
@@ -65,6 +65,36 @@ async def test_each_sensor_is_read_as_the_alarm_would_read_it(house, probe):
         "sensor other_base": ("fail", "no sign of Zigbee2MQTT"),
         "sensor gate": ("fail", "active and inactive"),
         "sensor landing": ("note", "forwarding automation"),
+    }
+    says(await doctor(house), expected)
+
+
+async def test_an_alarm_that_nobody_would_learn_of_is_never_ready(house, probe):
+    await bridge(probe, paired("front", "contact"), exposing("horn", *SIRENS["neo"]), base="home/z2m")
+    await probe.publish("home/z2m/front", {"contact": True}, retain=True)
+    sensors = {"front": {"topic": "home/z2m/front", "kind": "door"}}
+    house.configure(sensors=sensors, alarm={})
+    expected = {
+        "alarm": ("fail", "no siren and nobody"),
+        "bridge home/z2m": ("note", "off for front", "25 hours"),
+    }
+    says(await doctor(house), expected)
+
+    info = {"config": {"availability": {"enabled": True, "passive": {"timeout": 120}}}}
+    await probe.publish("home/z2m/bridge/info", info, retain=True)
+    for name in ("front", "horn"):
+        await probe.publish(f"home/z2m/{name}/availability", {"state": "online"}, retain=True)
+    sirens = [{"device": f"home/z2m/{name}"} for name in ("horn", "hron", "front")] + [
+        {"entity": "siren.hall"}
+    ]
+    house.configure(sensors=sensors, alarm={"sirens": sirens})
+    expected = {
+        "bridge home/z2m": ("ok", "after 2 hours"),
+        "siren home/z2m/horn": ("ok",),
+        "siren home/z2m/hron": ("fail", "did you mean home/z2m/horn?"),
+        "siren home/z2m/front": ("fail", "no controls"),
+        "siren siren.hall": ("fail", "home_assistant.url"),
+        "recipients": ("note", "nobody is notified"),
     }
     says(await doctor(house), expected)
 
@@ -129,7 +159,7 @@ def test_the_report_for_people_and_a_faulty_file(house):
     lines = wavewarden_process("doctor", "--config", house.file).stdout.splitlines()
     place = next(number for number, line in enumerate(lines) if line.split()[:2] == ["FAIL", "users"])
     assert lines[place + 1].strip() == "-> add one with `wavewarden user add NAME`"
-    assert lines[-1] == "3 to fix, 1 to look into."
+    assert lines[-1] == "4 to fix, 1 to look into."
     house.file.write_text(f"{house.file.read_text()}sensor:\n")
     done = house.command("doctor")
     assert done.returncode == 2

@@ -23,7 +23,7 @@ class DeviceHouse(AsyncExitStack):
         self.zigbee = Zigbee2mqtt(self.probe, self.clock, base)
         self.configure()
 
-    def configure(self, without=(), sensors=(), away=(), **alarm):
+    def configure(self, without=(), sensors=(), away=(), sections=(), **alarm):
         base, delays = self.zigbee.base, {"exit_delay": 0, "entry_delay": 0, "siren_time": 60, **dict(away)}
         own = {name: {"topic": f"{base}/{name}", "kind": KINDS[name], "zone": ZONES[name]} for name in KINDS}
         sirens = [{"device": f"{base}/heiman", "area": "house"}, {"device": f"{base}/neo", "area": "garage"}]
@@ -31,6 +31,7 @@ class DeviceHouse(AsyncExitStack):
         self.config = self.remote.house.configure(
             sensors={name: it for name, it in own.items() if name not in without} | dict(sensors),
             alarm={"modes": {"away": delays}, **usual, **alarm},
+            **dict(sections),
         )
 
     async def set_up(self, *, heard=True):
@@ -59,11 +60,11 @@ class DeviceHouse(AsyncExitStack):
         await self.start()
 
     async def wait(self, seconds):
-        await self.clock.advance(seconds, step=1)
+        await self.clock.advance(seconds, step=2)
         await self.remote.catch_up()
 
     async def soon(self, condition, what="it"):
-        async with self.clock.hurrying():
+        async with self.clock.hurrying(step=1):
             return await until(condition, what)
 
     async def trouble(self, subject, code):

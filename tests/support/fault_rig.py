@@ -24,6 +24,7 @@ REPLICAS = [f"feature-service.{number}" for number in (1, 2, 3)]
 SINGLES = [str(service) for service in Service if service is not Service.FEATURE_SERVICE]
 PROCESSES = [*SINGLES, *REPLICAS]
 ROUTER = "alarm-router"
+AREAS = {"house": {"zones": LINKS}, "annexe": {"zones": ["kitchen"]}}
 
 _STREAMS = ("/window", "/features", "/score", "/tuple")
 _RECOVERY_SECONDS = 90
@@ -69,6 +70,7 @@ class Rig(Stack):
         self._phone = RawTestServer(self._notified, host=LOOPBACK, port=free_port())
         house = sections(self.radio.port)
         house["alarm"]["notify"] = {"phone": {"url": f"json://{LOOPBACK}:{self._phone.port}"}}
+        house["alarm"]["areas"] = AREAS
         # As many users' brokers do, this one keeps what it has over a clean restart.
         kept = f"persistence true\npersistence_location {folder}/broker/\nautosave_interval 0"
         logged = "".join(f"\nlog_type {kind}" for kind in ("error", "warning", "notice", "subscribe"))

@@ -54,7 +54,9 @@ class SensorVerifier:
             # Only going off shows that a stuck sensor works.
             return self._repeated(before, state if before.doubt is Unverified.STUCK else self.state)
         if not active and before.active is False:
-            return self._repeated(before, self.state)
+            # A cache has flipped it to inactive, and the bridge fills routine reports in from that cache.
+            flipped = before.doubt is Unverified.CACHED and before.last_active and not self._momentary
+            return self._repeated(before, state if flipped and before.inactive_until is None else self.state)
         replayed, first = origin is Origin.PRESENT, before.active is None
         not_before = max(self._not_before(before, origin, now), changed)
         innocent = replayed and (first or self._momentary)
@@ -83,7 +85,14 @@ class SensorVerifier:
         known = before.doubted(Unverified.CACHED, now).inactive_until
         innocent = self._momentary or known is None or _was_active_lately(before, known)
         inactive_until = known if active and innocent else None
-        self.state = replace(state, active=active, doubt=Unverified.CACHED, inactive_until=inactive_until)
+        last_active = now if before.active else before.last_active
+        self.state = replace(
+            state,
+            active=active,
+            doubt=Unverified.CACHED,
+            inactive_until=inactive_until,
+            last_active=last_active,
+        )
         return SensorChange(self.name, self.state, True, True, before.active is None, -math.inf, innocent)
 
 

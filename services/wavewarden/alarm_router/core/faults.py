@@ -120,7 +120,8 @@ class FaultMonitor:
         """Of several on one subject, the last counts."""
         yield from (Fault(problem, grace=0) for problem in self.reported.values() if problem)
         if not self.connected:  # nothing can be learnt, so other troubles stand as they are
-            yield from (it for subject, it in self._standing.items() if subject not in self.reported)
+            own = {":".join(key.split(":")[:2]) for key in self.reported}
+            yield from (it for subject, it in self._standing.items() if subject not in own)
             yield fault("broker", "no_connection", self._describe_outage(), SILENCE_SECONDS)
             return
         for area in self._areas:

@@ -9,7 +9,7 @@ from typing import Any
 import apprise
 
 
-def _raise_priority(plugin: Any) -> None:
+def raise_priority(plugin: Any) -> None:
     """Apprise takes the priority from the URL alone, so an alarm would arrive like any other message."""
     match type(plugin).__name__:
         case "NotifyNtfy":
@@ -26,7 +26,7 @@ def _answer(number: int, result: str) -> None:
 
 def _send(service: apprise.Apprise, number: int, title: str, body: str, urgent: bool) -> None:
     for plugin in service if urgent else ():
-        _raise_priority(plugin)
+        raise_priority(plugin)
     kind = apprise.NotifyType.FAILURE if urgent else apprise.NotifyType.WARNING
     sent = not body or service.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT)
     _answer(number, "done" if sent else "failed")

@@ -127,6 +127,6 @@ class Notifier:
         )
 
     def _report_setup(self, name: str, code: str, cause: str | None) -> None:
-        subject = f"notify:{name}:setup"
+        subject = f"notify:{name}"
         problem = Problem(subject=subject, code=code, cause=f"nothing reaches {name}: {cause}")
-        self._report(subject, problem if cause else None)
+        self._report(f"{subject}:setup", problem if cause else None)

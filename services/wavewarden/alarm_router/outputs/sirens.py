@@ -151,7 +151,7 @@ class Sirens:
             driver = ZigbeeSiren(actor, device, self._bridges, seconds, output if output.topic else None)
         else:
             driver = TopicSiren(actor, output)
-        told_at_start = output.topic is not None and not is_alarm_flag(output)
+        told_at_start = output.topic is not None and not (zigbee_device_of(output) and is_alarm_flag(output))
         orders = SirenOrders(off_orders=2 if left_on else int(told_at_start))
         driver.on_report = orders.report
         return _Siren(output, driver, orders)

@@ -29,8 +29,7 @@ class Sounders:
         orders = BridgeRequests(actor, ENTITY_ORDER)
         self.sirens = Sirens(actor, engine, bridges, orders, left_on, can_send)
         self._chimes = [
-            ChimePlayer(actor, engine, it, bridges, orders, can_send)
-            for it in getattr(engine.settings, "chimes", ())
+            ChimePlayer(actor, engine, it, bridges, orders, can_send) for it in engine.settings.chimes
         ]
         serve(actor, TEST_SIREN, self.sirens.test)
 

@@ -36,4 +36,4 @@ def topics_written(alarm: Alarm) -> Iterator[str]:
 
 def _devices(alarm: Alarm) -> Iterator[str]:
     yield from filter(None, map(zigbee_device_of, all_sirens(alarm)))
-    yield from filter(None, (chime.device for chime in getattr(alarm, "chimes", ())))
+    yield from filter(None, (chime.device for chime in alarm.chimes))

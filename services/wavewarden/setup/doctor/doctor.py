@@ -4,14 +4,18 @@ import asyncio
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from wavewarden.alarm_router.outputs.topics import all_sirens
 from wavewarden.errors import WavewardenError
+from wavewarden.sensors.topics import device_topic
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks import broker
 from wavewarden.setup.doctor.checks.links import LinksCheck
+from wavewarden.setup.doctor.checks.outputs import OutputsCheck
 from wavewarden.setup.doctor.checks.panel import PanelCheck
 from wavewarden.setup.doctor.checks.sensors import SensorsCheck
 from wavewarden.setup.doctor.checks.services import ServicesCheck
 from wavewarden.setup.doctor.checks.tags import TagsCheck
+from wavewarden.setup.doctor.checks.zigbee import ZigbeeCheck
 from wavewarden.setup.doctor.results import CheckResult, note
 from wavewarden.timing import SYSTEM_CLOCK, Clock
 from wavewarden_schemas.config.root import Config
@@ -30,8 +34,11 @@ class Doctor:
         self._services = ServicesCheck(config, snapshot, clock)
         self._panel = PanelCheck(config, snapshot, self._services)
         self._links = LinksCheck(config, snapshot, self._services)
-        self._sensors = SensorsCheck(config, snapshot, self._panel)
+        self._zigbee = ZigbeeCheck(_zigbee_devices(config), snapshot)
+        self._sensors = SensorsCheck(config, snapshot, self._panel, self._zigbee)
+        self._outputs = OutputsCheck(config, self._panel, self._zigbee)
         self._tags = TagsCheck(config, snapshot, self._services)
+        self._exposure: list[CheckResult] = []
         self._failure: WavewardenError | None = None
 
     async def run(self, seconds: float) -> list[CheckResult]:
@@ -44,7 +51,9 @@ class Doctor:
         return list(self._results())
 
     async def _listen_with_broker(self, seconds: float) -> None:
-        await self._clock.sleep(_RETAINED_SECONDS)
+        _, self._exposure = await asyncio.gather(
+            self._clock.sleep(_RETAINED_SECONDS), broker.exposure(self._config)
+        )
         await self._wait_until(lambda: not self._services.unconfirmed, SILENCE_SECONDS)
         await self._measure_links(seconds)
 
@@ -70,10 +79,23 @@ class Doctor:
             yield broker.unreachable(self._failure)
         else:
             yield from broker.reached(self._config.mqtt, self._snapshot.refused)
+            yield from self._exposure
         yield from self._panel.stored_results()
         yield from self._links.results()
         if self._failure:
             yield note("the rest", "services, sensors and tags are not checked", "see to the broker first")
         else:
-            for check in (self._sensors, self._tags, self._services, self._panel):
+            for check in (
+                self._zigbee,
+                self._sensors,
+                self._outputs,
+                self._tags,
+                self._services,
+                self._panel,
+            ):
                 yield from check.results()
+
+
+def _zigbee_devices(config: Config) -> Iterator[str]:
+    yield from (device_topic(it) for it in config.sensors.values() if it.format == "zigbee2mqtt")
+    yield from (it.device for it in (all_sirens(config.alarm) if config.alarm else ()) if it.device)

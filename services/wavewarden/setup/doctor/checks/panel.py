@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator
 
 from wavewarden.alarm_router.access.users import read_users
+from wavewarden.alarm_router.outputs.topics import all_sirens
 from wavewarden.errors import WavewardenError
 from wavewarden.mqtt.client import Incoming
 from wavewarden.setup.broker_snapshot import BrokerSnapshot
 from wavewarden.setup.doctor.checks.services import RESTART, ServicesCheck
 from wavewarden.setup.doctor.results import CheckResult, fail, note, ok, reported
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import PanelDetail, SourceStatus
+from wavewarden_schemas.messages.alarm import EventType, PanelDetail, SourceStatus
 from wavewarden_schemas.names import AlarmState, Service, SourceId
 from wavewarden_schemas.topics.alarm import ALARM_DETAIL, ALARM_SOURCES
 
@@ -19,6 +20,8 @@ _OWN_TROUBLES = {
     "users": _ADD_USER,
     "storage": "free some space in data_dir, and check the disk",
     "notify": "check that recipient's URL, and this machine's way to it",
+    "router": "only one alarm-router may run",
+    "settings": "correct the file, or disarm so that it can be applied",
     "jamming": "check the power of those links' radios, and look for what disturbs them",
 }
 
@@ -49,6 +52,14 @@ class PanelCheck:
         if self._config.alarm:
             if not (self._config.links or self._config.sensors):
                 yield fail("alarm", "nothing can set it off", "add a door or motion sensor, or a link")
+            if self._config.alarm.trial:
+                fix = "remove alarm.trial when you are satisfied"
+                yield note("alarm", "it is only on trial: nothing sounds and nothing is sent", fix)
+            elif not self._is_heard:
+                fix = "add a siren under alarm.sirens, or a phone or URL under alarm.notify"
+                yield fail(
+                    "alarm", "nobody would learn of an alarm: there is no siren and nobody to notify", fix
+                )
             yield from self._running(detail) if (detail := self.detail) else ()
 
     def stored_results(self) -> Iterator[CheckResult]:
@@ -60,6 +71,13 @@ class PanelCheck:
                 yield fail("data", f"cannot write to {nearest}", "let this user do so, or change data_dir")
         if self._config.alarm and not self.detail:
             yield self._users()
+
+    @property
+    def _is_heard(self) -> bool:
+        if (alarm := self._config.alarm) is None:
+            return False
+        wishes = (recipient.events for recipient in alarm.notify.values())
+        return any(all_sirens(alarm)) or any(it is None or EventType.TRIGGERED in it for it in wishes)
 
     def _users(self) -> CheckResult:
         try:
@@ -79,7 +97,7 @@ class PanelCheck:
         if detail.state is AlarmState.DISARMED and detail.not_ready:
             for reason in dict.fromkeys(detail.not_ready.values()):
                 yield note("alarm", f"not ready to arm: {reason}", "see to that, or bypass it when arming")
-        else:
+        elif self._is_heard:
             yield ok("alarm", f"{detail.state}, ready to arm" if detail.state == "disarmed" else detail.state)
 
     def _on_other_panel(self, message: Incoming) -> None:
