@@ -95,6 +95,13 @@ def test_brief_motion_on_several_links_adds_up_to_an_alarm():
     assert rig.said("triggered")[0].origins[-3:] == ["link:hall", "link:landing", "link:study"]
 
 
+def test_faint_motion_does_not_add_up_across_links():
+    rig = armed()
+    for link in ("hall", "landing", "study"):
+        rig.move(link, 3, faint=True)
+    assert outcome(rig) == "nothing"
+
+
 def test_a_disturbance_of_all_links_at_once_does_not_add_up():
     rig = armed()
     for active in (True, False):

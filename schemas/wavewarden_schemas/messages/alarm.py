@@ -137,6 +137,7 @@ class SourceChange(NamedTuple):
     after: float  # seconds since the incident started; negative for what led up to it
     source: str
     active: bool
+    faint: bool = False  # as in a link's evidence
 
 
 class Incident(MessagePart):

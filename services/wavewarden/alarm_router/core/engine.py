@@ -10,7 +10,7 @@ from wavewarden.alarm_router.core.events import EventLog
 from wavewarden.alarm_router.core.faults import FaultMonitor
 from wavewarden.alarm_router.core.hazards import on_hazard_change
 from wavewarden.alarm_router.core.hit import Hit
-from wavewarden.alarm_router.core.incidents import IncidentRecorder
+from wavewarden.alarm_router.core.incidents import IncidentRecorder, Report
 from wavewarden.alarm_router.core.master import master_of, panels_for
 from wavewarden.alarm_router.core.movers import Movers
 from wavewarden.alarm_router.core.source_trackers import SensorTracker, SourceTracker, tracker_for
@@ -130,10 +130,10 @@ class AlarmEngine:
             raise ValueError(f"the router's configuration has no {evidence.kind} named {evidence.source}")
         if not tracker.is_news(evidence):
             return
-        was_active = bool(tracker.active)
+        before = _report_of(tracker)
         tracker.update(self._from_known_transmitter(tracker.source.id, evidence), now)
         self.walk_test.add_verdict(tracker.source, evidence)
-        if bool(tracker.active) is not was_active and not tracker.source.confirms_only:
+        if _report_of(tracker) != before and not tracker.source.confirms_only:
             self._note_change(tracker, now)
         self._evaluate(tracker, now)
 
@@ -226,7 +226,7 @@ class AlarmEngine:
     def _note_change(self, tracker: SourceTracker, now: float) -> None:
         [area] = self._areas_of[tracker.source.id]
         if (data := area.panel.data).mode and data.state is not AlarmState.ARMING:
-            area.recorder.note_change(tracker.source, bool(tracker.active), now, alerting=bool(data.alert))
+            area.recorder.note_change(_report_of(tracker), now, alerting=bool(data.alert))
 
     def _distribute(self, hit: Hit, now: float) -> None:
         if hit.source.confirms_only and not self._admit_verdict(hit, now):
@@ -253,11 +253,15 @@ class AlarmEngine:
         elif tracker.needs_tick:
             self.walk_test.note(source, "glimpsed", now)
         if tracker.wifi and (ended := tracker.wifi.take_ended()):
-            burst, counted = ended
+            burst, adds_up = ended
             self.walk_test.add_seconds(source, burst.end - burst.start)
-            if not counted:
+            if adds_up:
                 self._areas_of[source.id][0].on_burst(burst, now)
         if tracker.needs_tick:
             self._ticking[source.id] = tracker
         else:
             self._ticking.pop(source.id, None)
+
+
+def _report_of(tracker: SourceTracker) -> Report:
+    return Report(tracker.source.id, bool(tracker.active), bool(tracker.wifi and tracker.wifi.faint))

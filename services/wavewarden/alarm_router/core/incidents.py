@@ -1,7 +1,7 @@
 """The recording of an area's incident."""
 
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 from wavewarden.alarm_router.core.events import MAX_LISTED, EventLog
 from wavewarden.alarm_router.core.sources import Source
@@ -22,12 +22,20 @@ _EVIDENCE = (EventType.PENDING, EventType.TRIGGERED, EventType.EVIDENCE, EventTy
 _OFF_THE_RECORD = (EventType.REFUSED, EventType.WALK_TEST, EventType.NOTICE, EventType.FALSE_ALARM)
 
 
+class Report(NamedTuple):
+    """What a sensor or link says, in as much detail as a replay needs."""
+
+    source: str
+    active: bool
+    faint: bool
+
+
 class IncidentRecorder:
     """Logs one area's events, and adds them to its incident while one is open."""
 
     def __init__(self, log: EventLog, area: str | None, incident: Incident | None, *, trial: bool) -> None:
         self.log, self.area, self.incident, self._trial = log, area, incident, trial
-        self._changes: deque[tuple[float, str, bool]] = deque(maxlen=_LEAD_UP_CHANGES)
+        self._changes: deque[tuple[float, Report]] = deque(maxlen=_LEAD_UP_CHANGES)
         self._kept = deque(incident.changes if incident else (), MAX_CHANGES)
         self._changes_left = 0
 
@@ -98,9 +106,9 @@ class IncidentRecorder:
             changes.update(zones=incident.zones[: since.zones], sources=incident.sources[: since.sources])
         self._amend(incident, **changes)
 
-    def note_change(self, source: Source, active: bool, now: float, *, alerting: bool) -> None:
+    def note_change(self, report: Report, now: float, *, alerting: bool) -> None:
         """Remember a report of a sensor or link, so that the incident can be replayed."""
-        self._changes.append((now, source.id, active))
+        self._changes.append((now, report))
         if alerting and self._changes_left > 0:
             self._keep_changes()
 
@@ -108,7 +116,7 @@ class IncidentRecorder:
         """They reach the disk with the incident's next event, since they are many and can wait."""
         if incident := self.incident:
             start = incident.started - self.log.epoch
-            self._kept.extend(SourceChange(round(at - start, 2), name, on) for at, name, on in self._changes)
+            self._kept.extend(SourceChange(round(at - start, 2), *report) for at, report in self._changes)
             self._changes_left -= len(self._changes)
             self._changes.clear()
 

@@ -18,6 +18,9 @@ class WifiMotion:
     def __init__(self, source: Source) -> None:
         self._source, self._motion = source, LinkMotion(source.motion_seconds)
         self._reported = self._began = self._valid_until = -math.inf
+        self.faint = False
+        """Whether the present motion stands out only against the link's own quiet floor."""
+        self._was_clear = False
         self._moving_since: float | None = None
         self._ended: tuple[Burst, bool] | None = None
 
@@ -30,8 +33,9 @@ class WifiMotion:
         if not evidence.active or now > self._valid_until:
             self._end(min(now, self._valid_until))
         if evidence.active and self._moving_since is None:
-            self._moving_since = now
-        self._valid_until = valid_until
+            self._moving_since, self._was_clear = now, False
+        self.faint, self._valid_until = bool(evidence.active and evidence.faint), valid_until
+        self._was_clear = self._was_clear or not self.faint
 
     def hit(self, now: float, origins: frozenset[str]) -> Hit | None:
         if now > self._valid_until:
@@ -43,18 +47,16 @@ class WifiMotion:
             self._began = max(since, now - 2 * source.motion_seconds)
         self._reported, lasted = now, now - self._began
         # A sensor may stick, whereas a link's verdict is renewed by a detector that still runs.
-        lasting = lasted >= source.confirm_after and source.kind == "link"
+        lasting = lasted >= source.confirm_after and source.kind == "link" and not self.faint
         detail = f"{source.name} saw sustained Wi-Fi motion" + (f" for {lasted:.0f} s" if lasting else "")
         return Hit(source, now, detail, origins, lasting, is_new)
 
     def take_ended(self) -> tuple[Burst, bool] | None:
-        """The stretch of motion that has ended since the last call, and whether it made a hit."""
+        """The stretch of motion that has ended since the last call, and whether it may add to others."""
         ended, self._ended = self._ended, None
         return ended
 
     def _end(self, time: float) -> None:
         if (since := self._moving_since) is not None:
-            self._ended, self._moving_since = (
-                (Burst(self._source, since, time), self._reported >= since),
-                None,
-            )
+            adds_up = self._was_clear and self._reported < since  # faint motion must recur on its own link
+            self._ended, self._moving_since = (Burst(self._source, since, time), adds_up), None

@@ -1,14 +1,15 @@
 """What other settings would have made of a stored incident."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Literal
 
 from wavewarden.alarm_router.core.state import EngineState, Suspect
-from wavewarden.offline.replay.history import History, Period
-from wavewarden.offline.replay.player import Player
+from wavewarden.offline.replay.history import History, PastState, Period
+from wavewarden.offline.replay.player import Player, TimedEvidence
 from wavewarden.offline.replay.summary import ReplaySummary
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.alarm import Incident
+from wavewarden_schemas.messages.alarm import Incident, SourceChange
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Evidence
 from wavewarden_schemas.names import SourceId
 
@@ -24,9 +25,7 @@ def replay_incident(
     """The outcome under these settings and with these sources suspect, or None if it kept no reports."""
     if not incident.changes or incident.mode is None:
         return None
-    changes = [
-        (incident.started + after, SourceId(source), active) for after, source, active in incident.changes
-    ]
+    changes = [(incident.started + change.after, change) for change in incident.changes]
     start, last = changes[0][0] - _LONGEST_DELAY_SECONDS - 1, changes[-1][0]
     end = incident.ended or last + _LONGEST_DELAY_SECONDS
     history = History.of(config, _sensor_states(changes))
@@ -37,23 +36,22 @@ def replay_incident(
     return "siren" if summary.sirens else "silent alarm" if summary.alarms else "no alarm"
 
 
-def _sensor_states(changes: list[tuple[float, SourceId, bool]]) -> Iterator[tuple[float, str, str]]:
+def _sensor_states(changes: list[tuple[float, SourceChange]]) -> Iterator[PastState]:
     """Each `on` was an edge, although the `off` before it may have fallen between two alarms."""
-    for time, source, active in changes:
-        if source.family == "sensor":
+    for time, change in changes:
+        if (source := SourceId(change.source)).family == "sensor":
             yield time, source.name, "off"
-            if active:
+            if change.active:
                 yield time, source.name, "on"
 
 
-def _link_evidence(
-    name: str, changes: list[tuple[float, SourceId, bool]], end: float
-) -> Iterator[tuple[float, Evidence]]:
-    own = [(time, active) for time, source, active in changes if source == SourceId.of("link", name)]
-    sequence = 0
-    for (time, active), (until, _) in zip(own, [*own[1:], (end, False)], strict=False):
-        seconds = min(until - time, _LONGEST_MOTION_SECONDS) if active else 0
+def _link_evidence(name: str, changes: list[tuple[float, SourceChange]], end: float) -> TimedEvidence:
+    own = [(time, change) for time, change in changes if change.source == SourceId.of("link", name)]
+    sequence = itertools.count()
+    for (time, change), until in zip(own, [*(time for time, _ in own[1:]), end], strict=False):
+        verdict = Evidence(
+            kind="link", source=name, run="replay", sequence=0, active=change.active, faint=change.faint
+        )
+        seconds = min(until - time, _LONGEST_MOTION_SECONDS) if change.active else 0
         for beat in range(int(seconds / HEARTBEAT_SECONDS) + 1):
-            sequence += 1
-            evidence = Evidence(kind="link", source=name, run="replay", sequence=sequence, active=active)
-            yield time + beat * HEARTBEAT_SECONDS, evidence
+            yield time + beat * HEARTBEAT_SECONDS, verdict.model_copy(update={"sequence": next(sequence)})
