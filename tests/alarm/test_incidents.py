@@ -2,6 +2,8 @@
 
 from datetime import UTC
 
+import pytest
+
 from tests.alarm.rig import Rig
 from wavewarden.alarm_router.core.incidents import MAX_CHANGES, MAX_STEPS
 from wavewarden.alarm_router.outputs.incident_text import incident_headline, incident_lines
@@ -54,6 +56,20 @@ def test_the_route_keeps_its_returns_and_the_homecoming_apart():
     ]
     assert incident.zones == ["kitchen", "hall", "study", "bedroom"]
     assert (lines[4][:12], lines[-1][:12]) == ("  2027-01-15", "  2027-01-16")
+
+
+@pytest.mark.parametrize(("after", "homecoming"), [(5, ["hall"]), (60, [])])
+def test_a_door_during_the_siren_is_a_homecoming_if_disarming_follows_in_time(after, homecoming):
+    rig = Rig().armed()
+    rig.pulse("window")
+    rig.verdict("tag", "keys", True)
+    rig.wait(70)
+    rig.pulse("door")
+    rig.wait(after)
+    rig.command("DISARM")
+    incident = only_incident(rig)
+    assert [step.zone for step in incident.steps if step.homecoming] == homecoming
+    assert [event.source for event in incident.timeline].count("tag:keys") == 1
 
 
 def test_an_earlier_alarms_line_does_not_come_again():

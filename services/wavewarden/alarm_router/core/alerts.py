@@ -44,6 +44,8 @@ class Alerts:
 
     def _extend_alert(self, alert: Alert, counted: CountedHit, now: float) -> None:
         data, hit, sounding = self._panel.data, counted.hit, self._panel.siren
+        if sounding and hit.source.is_opening and (delay := self._entry_delay(hit.source)):
+            self._panel.note_late_entry(now + delay)
         for each in filter(None, (self._untold(counted.support), hit)):
             self._add_source(alert, each, now)
         new_confirmation = None if alert.confirmation else counted.confirmation

@@ -11,6 +11,7 @@ from wavewarden.alarm_router.core.hit import CountedHit, Hit
 from wavewarden.alarm_router.core.incidents import IncidentRecorder
 from wavewarden.alarm_router.core.movers import Movers
 from wavewarden.alarm_router.core.panel import Panel
+from wavewarden.alarm_router.core.readiness import SensorReasons, doubt, obstacle
 from wavewarden.alarm_router.core.source_trackers import SensorTracker, SourceTracker
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.alarm_router.core.state import PanelState
@@ -47,6 +48,9 @@ class Area:
         self._trust, self._movers, self._brief = trust, movers, BriefMotion()
         self._background = Background(self.panel, sources, trust, settings.confirm_window, recorder.log.unix)
         self._corroborator = Corroborator(settings.confirm_window, self._background)
+        self._obstacles, self._doubts = SensorReasons(self.sensors), SensorReasons(self.sensors)
+        for tracker in self.sensors:
+            self.on_sensor_state(tracker)
         self._running_since = 0.0
         self._noted: dict[SourceId, float] = {}
 
@@ -64,26 +68,16 @@ class Area:
             self.recorder.close(None, now)
 
     def blocking_sensors(self, mode: Mode) -> dict[SourceId, str]:
-        """The sensors that keep a mode from being armed, each with the reason. Motion never does."""
-        found = {}
-        for tracker in self.sensors:
-            source = tracker.source
-            if not (source.may_block_arming and source.counts_in(mode)):
-                continue
-            if tracker.state.unavailable:
-                found[source.id] = f"{source.name} is unavailable"
-            elif tracker.active and source.is_opening:
-                word = "tampered with" if source.kind == "tamper" else "open"
-                found[source.id] = f"{source.name} is {word}"
-        return found
+        """The sensors that keep a mode from being armed, each with the reason."""
+        return self._obstacles.of(mode)
 
     def unverified_sensors(self, mode: Mode) -> dict[SourceId, str]:
         """The sensors that count in a mode and whose state is in doubt, each with the reason."""
-        return {
-            it.source.id: f"{it.source.name} {doubt.text}"
-            for it in self.sensors
-            if (doubt := it.state.unverified) and it.source.counts_in(mode) and not it.source.rules.shadow
-        }
+        return self._doubts.of(mode)
+
+    def on_sensor_state(self, tracker: SensorTracker) -> None:
+        self._obstacles.set(tracker.source.id, obstacle(tracker))
+        self._doubts.set(tracker.source.id, doubt(tracker))
 
     def clear_evidence(self) -> None:
         for memory in (self._corroborator, self._background, self._brief, self._noted):

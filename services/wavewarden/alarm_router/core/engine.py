@@ -112,6 +112,7 @@ class AlarmEngine:
         source = tracker.source
         [area] = self._areas_of[source.id]
         tracker.update(change, now)
+        area.on_sensor_state(tracker)
         if area.panel.data.mode is None and source.role != "always_on" and not self.walk_test.running:
             tracker.reset()  # most reports come while disarmed, and need no weighing
             return

@@ -42,7 +42,7 @@ class IncidentRecorder:
     def open(self, panel: PanelState, cause: str, now: float, **fields: Any) -> IncidentExtent:
         """Start an alert, in a new incident if none is open, and return what the incident held before."""
         started = self.log.unix(now)
-        self.incident = incident = self.incident or Incident(
+        self.incident = self.incident or Incident(
             started=started,
             mode=panel.mode,
             cause=cause,
@@ -54,6 +54,11 @@ class IncidentRecorder:
         lead_up = [change for change in self._changes if now - change[0] <= _LEAD_UP_SECONDS]
         self._changes, self._changes_left = deque(lead_up, _LEAD_UP_CHANGES), _CHANGES_AN_ALERT
         self._keep_changes()
+        return self.extent()
+
+    def extent(self) -> IncidentExtent:
+        if not (incident := self.incident):
+            return IncidentExtent()
         return IncidentExtent(len(incident.steps), len(incident.zones), len(incident.sources))
 
     def close(self, user: str | None, now: float) -> None:
@@ -77,6 +82,9 @@ class IncidentRecorder:
                 outcome = "confirmed" if event.confirmed else "unconfirmed"
         line = event.model_copy(update={"incident": incident.id, "sources": event.sources[:MAX_LISTED]})
         timeline, omitted = [*incident.timeline, line], incident.omitted
+        if event.event_type is EventType.EVIDENCE:  # a tag's or walk's suspicion has said the same
+            repeated = (EventType.SUSPICION, event.detail)
+            timeline = [it for it in timeline if (it.event_type, it.detail) != repeated]
         if len(timeline) > MAX_TIMELINE:
             del timeline[-_TIMELINE_TAIL - 1]
             omitted += 1

@@ -7,7 +7,7 @@ from typing import Any
 from wavewarden.alarm_router.core.events import join_limited
 from wavewarden.alarm_router.core.incidents import IncidentRecorder
 from wavewarden.alarm_router.core.sources import Source
-from wavewarden.alarm_router.core.state import Alert, PanelState, armed_in
+from wavewarden.alarm_router.core.state import Alert, IncidentExtent, PanelState, armed_in
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden_schemas.config.alarm import Alarm, ModeSettings
 from wavewarden_schemas.messages.alarm import EventType, LastAlarm, Mode
@@ -34,6 +34,7 @@ class Panel:
         self._disarm_after_siren = settings.disarm_after_siren
         self._recorder, self._clear_evidence = recorder, clear_evidence
         self._before_disarming = before_disarming
+        self._late_entry: tuple[float, IncidentExtent] | None = None
         self.restore(data)
 
     @property
@@ -131,16 +132,20 @@ class Panel:
             self.emit(EventType.BYPASS_ENDED, detail, now, user=user, sources=ended)
 
     def disarm(self, user: str, now: float) -> None:
-        entry = self.data.alert if self.state is AlarmState.PENDING else None
+        entry, self._late_entry = self._entry_before(now), None
         self._before_disarming(now)
         for field, value in PanelState(user=user):  # in place, because the engine's state holds it
             setattr(self.data, field, value)
         self._clear_evidence()
         self.tell_siren(now)
         self.emit(EventType.DISARMED, f"disarmed by {user}", now, user=user)
-        if entry:
-            self._recorder.set_apart_homecoming(entry.since)
+        if entry is not None:
+            self._recorder.set_apart_homecoming(entry)
         self._recorder.close(user, now)
+
+    def note_late_entry(self, until: float) -> None:
+        """A door has opened during the siren. If a disarming follows in time, a resident opened it."""
+        self._late_entry = until, self._recorder.extent()
 
     def panic(self, user: str | None, now: float) -> None:
         if not self.siren:
@@ -199,6 +204,12 @@ class Panel:
         alert = self.data.alert
         return self._disarm_after_siren and self.siren and not (alert and alert.hazard)
 
+    def _entry_before(self, now: float) -> IncidentExtent | None:
+        """Where in the incident the entry began that a disarming now would end, if there is one."""
+        if self.state is AlarmState.PENDING and self.data.alert:
+            return self.data.alert.since
+        return self._late_entry[1] if self._late_entry and now <= self._late_entry[0] else None
+
     def _raise_at_once(self, alert: Alert, now: float, **fields: Any) -> None:
         alert.since = self._recorder.open(self.data, alert.cause, now, hazard=alert.hazard)
         alert.confirmation, alert.sounds_siren, self.data.alert = alert.cause, True, alert
@@ -231,8 +242,7 @@ class Panel:
             return
         self._siren_told = self.siren
         if self.siren and (alert := self.data.alert):
-            fields = {"source": alert.source, "zone": alert.zone, "hazard": alert.hazard}
-            self.emit(EventType.SIREN_ON, "the siren is on", now, **fields)
+            self.emit(EventType.SIREN_ON, "the siren is on", now, hazard=alert.hazard)
         else:
             self.emit(EventType.SIREN_OFF, "the siren is off", now)
 
