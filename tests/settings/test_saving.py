@@ -116,7 +116,7 @@ async def test_a_house_with_no_alarm_gets_a_first_code_and_limits_guessing(house
         assert (await home.save(change))["refused"]
         assert await home.call("users", action="add", name="Ann", new_code=CODE) == {}
         assert (await home.call("users", action="add", name="Eve", new_code="6666"))["refused"]
-        for _ in range(4):
+        for _ in range(4):  # the fifth
             assert "wrong" in (await home.save(change, "9999"))["refused"]
         assert "too many" in (await home.save(change))["refused"]
 

@@ -16,7 +16,8 @@ from wavewarden_schemas.config.root import Config
 _CALLS = {
     "editing:EditingCalls": ("read", "check", "save", "past-incidents", "wifi-sensor"),
     "first_run:FirstRunCalls": ("proposal", "alarmo", "history", "history-progress", "first-run"),
-    "upkeep:UpkeepCalls": ("users", "test-siren", "test-notification", "doctor"),
+    "router:RouterCalls": ("users", "test-siren", "test-notification"),
+    "check_up:CheckUpCalls": ("doctor",),
     "backups:BackupCalls": ("backup", "restore"),
 }
 """Each class with its methods. One is imported when it is first called, which saves memory until then."""

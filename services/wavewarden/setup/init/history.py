@@ -77,7 +77,8 @@ class PastDays:
 
     def keep(self, config: Config) -> None:
         """Store what was learnt where the services will find it when they first start."""
-        if self.suspects and not database_file(config.data_dir).exists():  # or else it knows better
+        if self.suspects and not (database := database_file(config.data_dir)).exists():  # or it knows better
+            database.parent.mkdir(0o700, parents=True, exist_ok=True)
             with closing(AlarmStore(config)) as store:
                 if not store.save(EngineState(suspects=self.suspects), self.end, durable=True):
                     raise WavewardenError(str(store.failure))

@@ -1,20 +1,17 @@
-"""Users, tests of the outputs, and the doctor."""
+"""What the page asks of the router: users, and tests of the outputs."""
 
 from aiohttp import web
 
 from wavewarden.console.settings.calls import Calls, Json, body_of
 from wavewarden.errors import WavewardenError
 from wavewarden.mqtt.session import connect
-from wavewarden.setup.doctor.doctor import Doctor
 from wavewarden_schemas.messages.access import UserRequest
 from wavewarden_schemas.messages.outputs import NotificationTest, SirenTest
 from wavewarden_schemas.topics.base import R, RequestTopic
 from wavewarden_schemas.topics.outputs import TEST_NOTIFICATION, TEST_SIREN
 
-_DOCTOR_SECONDS = 4.0  # by judgement: a running house has answered by then, and a page should not wait long
 
-
-class UpkeepCalls(Calls):
+class RouterCalls(Calls):
     """None of these changes the file."""
 
     async def users(self, request: web.Request) -> Json:
@@ -33,9 +30,6 @@ class UpkeepCalls(Calls):
 
     async def test_notification(self, request: web.Request) -> Json:
         return await self._ask(TEST_NOTIFICATION, await body_of(request, NotificationTest))
-
-    async def doctor(self, _: web.Request) -> Json:
-        return {"findings": [it._asdict() for it in await Doctor(self.config).run(_DOCTOR_SECONDS)]}
 
     async def _ask(self, topic: RequestTopic[R], request: R) -> Json:
         async with connect(self.config.mqtt) as session:
