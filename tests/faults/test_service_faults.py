@@ -1,4 +1,4 @@
-"""Lost services, a wiped broker and a faulty network, in an armed house whose actors run on a driven clock."""
+"""Lost services, a wiped broker and a faulty network, in an armed house on a driven clock."""
 
 import random
 from contextlib import AsyncExitStack

@@ -9,6 +9,7 @@ from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.alarm_router.outputs.bridge_requests import BridgeRequests
 from wavewarden.alarm_router.outputs.signals import beep_period, speech
 from wavewarden.alarm_router.outputs.siren_drivers import ZigbeeSiren
+from wavewarden.mqtt.inbox import Timer
 from wavewarden.runtime.actor import Actor
 from wavewarden.sensors.state import SensorChange
 from wavewarden.sensors.zigbee_bridges import ZigbeeBridges
@@ -19,6 +20,7 @@ from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import AlarmState, SourceId
 
 _BEEP_SECONDS = 1  # the shortest that Home Assistant's sirens can be told
+_STOP_MARGIN_SECONDS = 0.5  # so that a siren that stops by itself is not cut short
 _BEEP_VOLUME = 0.2  # by judgement: heard in the hall, and not next door
 _DOOR_SECONDS = 3.0  # a door that rattles chimes no more often than this
 _ON_A_DELAY = (AlarmState.ARMING, AlarmState.PENDING)
@@ -42,6 +44,7 @@ class ChimePlayer:
         self._speaks = (chime.entity or "").startswith("media_player.")
         self._areas = [area for name, area in engine.areas.items() if chime.area in (None, name)]
         self._beeped = self._chimed = -math.inf
+        self._stop: Timer | None = None
 
     def tick(self, now: float) -> None:
         if self._speaks or not self._chime.delays:
@@ -80,11 +83,19 @@ class ChimePlayer:
             return
         if self._device is None:
             self._order("play", self._chime.sound or "")
+            if self._stop:
+                self._stop.cancel()
+            self._stop = self._actor.after(_BEEP_SECONDS + _STOP_MARGIN_SECONDS, self._stop_beep)
         elif not (control := self._device.control) or not control.beep:
             self._note_failure(next(iter(self._device.outages.values()), "it can give no short beep"))
         elif self._may_play():
             self._note_failure(None)
             self._device.send_order(control.beep)
+
+    def _stop_beep(self) -> None:
+        """A siren that takes no duration would sound on for good."""
+        if self._may_play() and not self._engine.siren:
+            self._requests.send(EntityOrder(entity=str(self._chime.entity), action="off"), self._note_failure)
 
     def _order(self, action: Literal["speak", "play"], text: str) -> None:
         volume, seconds = self._chime.volume, None if self._speaks else _BEEP_SECONDS

@@ -6,7 +6,7 @@ from wavewarden.sensors.zigbee_devices import Feature, PairedDevice
 
 Order = dict[str, object]
 
-_SWITCH_KEYS = ("alarm", "alarm_switch", "alarm_state", "siren")  # Neo's, Tuya's and their clones'
+_SWITCH_KEYS = ("alarm", "alarm_state", "alarm_switch")  # Neo's, Tuya's and their clones'
 _ON_WORDS = ("alarm_sound_light", "ring", "alarm", "ON")
 _OFF_WORDS = ("normal", "stop", "mute", "OFF")
 
@@ -46,10 +46,12 @@ def _standard(features: dict[str, Feature], seconds: int) -> SirenControl:
         strobe = level != "low"
         return {"warning": {"mode": mode, "level": level, "strobe": strobe, "duration": duration}}
 
-    modes = next((it.values for it in features["warning"].features if it.property == "mode"), [])
-    tone = "emergency" if "emergency" in modes or not modes else str(modes[-1])
+    options = {it.property: it.values for it in features["warning"].features}
+    modes = options.get("mode") or ["emergency"]
+    tone = "emergency" if "emergency" in modes else str(modes[-1])
     squawk: Order = {"squawk": {"state": "system_is_armed", "level": "low", "strobe": False}}
-    beep = squawk if "squawk" in features else warning(tone, "low", 1)
+    soft = warning(tone, "low", 1) if "level" in options else None  # Heiman's has one volume only
+    beep = squawk if "squawk" in features else soft
     return SirenControl(warning(tone, "very_high", seconds), warning("stop", "low", 0), beep)
 
 
