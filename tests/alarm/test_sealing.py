@@ -56,7 +56,10 @@ async def test_a_recorded_request_never_works_again(remote):
             await remote.clock.advance(31, step=2)
         await done(remote, Command(action="STOP_WALK_TEST", code=CODE))
     async with remote.router(config):
+        mark = remote.probe.mark()
+        await asyncio.gather(*(remote.probe.publish(REQUEST, recorded) for _ in range(300)))
         await replay()
+        assert len(remote.probe.values("wavewarden/sealed/answer", mark)) < 150
         await done(remote, Command(action="DISARM", code=CODE))
 
 

@@ -19,6 +19,7 @@ from wavewarden_schemas.topics.access import SEALED_ANSWER, SEALED_REQUEST, SEAL
 
 CHALLENGE_SECONDS = 30  # the one before stays valid as long again, for a request on its way
 _MAX_TAKEN = 10_000  # requests remembered for a challenge, which is then replaced early; about 1 MB
+_MAX_STALE_ANSWERS = 10  # a second; answers to a flood of old requests would queue up in front of an alarm
 _FALSE_KEY_SECONDS = 60  # how long a false key stays a problem, so that it outlasts a fault's grace period
 
 Respond = Callable[[Answer], object]
@@ -34,7 +35,7 @@ class SealedReceiver:
         self._taken: dict[str, set[bytes]] = {}
         """For each valid challenge, oldest first, the digests of the requests that have used it."""
         self._false_key_at = -math.inf
-        self._displaced = False
+        self._displaced, self._stale = False, 0
         self._renew_challenge()
         actor.subscribe(SEALED_REQUEST, self._receive)
         actor.subscribe_raw(SEALING_KEY.path(actor.prefix), self._on_published_key)
@@ -80,7 +81,7 @@ class SealedReceiver:
             self._renew_challenge()
         elif self._displaced:
             self._actor.publish(SEALING_KEY, self._published)
-        self._displaced = False
+        self._displaced, self._stale = False, 0
 
     def _receive(self, sealed: SealedRequest) -> None:
         content = boxes.open_request(sealed, self._private)
@@ -91,8 +92,9 @@ class SealedReceiver:
 
         if (taken := self._taken.get(content.challenge)) is None:
             detail = "the request is too old; send it again"
-            respond(Answer(id=request.id, status="refused", reason="stale", detail=detail))
-            self._displaced = True
+            self._displaced, self._stale = True, self._stale + 1
+            if self._stale <= _MAX_STALE_ANSWERS:
+                respond(Answer(id=request.id, status="refused", reason="stale", detail=detail))
             return
         if (digest := hashlib.sha256(content.answer_key).digest()) in taken:
             raise ValueError("it repeats a request that was already taken")

@@ -40,6 +40,8 @@ class RouterHooks(NamedTuple):
     alert_silently: Callable[[str, float], object]
     """Tells of a user's duress code."""
     find_incident: FindIncident
+    stands_back: Callable[[], bool] = lambda: False
+    """Whether another router is in charge."""
 
 
 class AccessControl:
@@ -82,7 +84,7 @@ class AccessControl:
         return {
             "users": self._users.problem or (None if armed <= set(self.commands.disarmable) else NO_USERS),
             "buttons": self._buttons.problem(users),
-            "sealing": self._sealed.problem,
+            "sealing": None if self._hooks.stands_back() else self._sealed.problem,
             **{f"keypad:{name}": keypad.problem for name, keypad in self._keypads.items()},
         }
 
@@ -158,6 +160,8 @@ class AccessControl:
         return partial(self._users.current().owner_of, code, self._local_time())
 
     def _carry_out(self, command: Command, respond: Respond | None, owner: CodeOwner | None) -> None:
+        if self._hooks.stands_back():  # it would hear a plain arming, but not the sealed disarming
+            raise CommandRefusedError("busy", "another alarm-router is in charge")
         self._engine.tick(now := self._hooks.now())
         self._hooks.publish(now)
         if not (command.code or owner) and self._offer and (own := self._offer.taken_by(command, now)):
