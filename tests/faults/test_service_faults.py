@@ -27,7 +27,10 @@ def stand_in(name, home):
             self.assigned(self.config.links)
             if name is Service.SVM_DETECTOR:
                 evidence = EvidencePublisher(self, "link")
-                self.every(HEARTBEAT_SECONDS / 2, lambda: [evidence.report(it, False) for it in self.claims])
+                self.every(
+                    HEARTBEAT_SECONDS / 2,
+                    lambda: [evidence.report(it, False, origins=[]) for it in self.claims],
+                )
 
     return running(StandIn(home.config, clock=home.clock))
 

@@ -159,7 +159,7 @@ def test_the_report_for_people_and_a_faulty_file(house):
     lines = wavewarden_process("doctor", "--config", house.file).stdout.splitlines()
     place = next(number for number, line in enumerate(lines) if line.split()[:2] == ["FAIL", "users"])
     assert lines[place + 1].strip() == "-> add one with `wavewarden user add NAME`"
-    assert lines[-1] == "4 to fix, 1 to look into."
+    assert lines[-1] == "4 to fix, 2 to look into."
     house.file.write_text(f"{house.file.read_text()}sensor:\n")
     done = house.command("doctor")
     assert done.returncode == 2

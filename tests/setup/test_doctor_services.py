@@ -17,7 +17,7 @@ async def test_a_running_house_passes_until_something_breaks(house, probe):
             "sensors": sensors,
             "tags": {"keys": {"id": KEYS}},
             "walks": {},
-            "alarm": {},
+            "alarm": {"sirens": [{"topic": "horn"}], "notify": {"ann": {"url": "json://127.0.0.1:9"}}},
         }
         config = house.configure(**sections)
         house.add_user()
@@ -28,9 +28,11 @@ async def test_a_running_house_passes_until_something_breaks(house, probe):
         await probe.publish("zigbee2mqtt/front", {"contact": True})  # not retained, so only the router knows
         await probe.wait_for("wavewarden/link/hall/motion", {"motion": False, "problem": None})
         await probe.wait_for("wavewarden/link/hall/health", lambda health: health["rate"] > 5)
+        await probe.publish("zigbee2mqtt/front/availability", "online", retain=True)
         await probe.wait_for("wavewarden/alarm/detail", {"ready": True, "unknown_sensors": []})
         report = await doctor(house)
-        assert [subject for subject, line in report.items() if not line.startswith("ok")] == ["broker"]
+        remarks = [subject for subject, line in report.items() if not line.startswith("ok")]
+        assert remarks == ["broker", "privacy"]  # the test's broker asks for no login
         assert {*needed_services(config), "link hall", "tag keys", "alarm"} < report.keys()
         says(report, {"sensor front": ("ok", "closed")})
 
@@ -49,7 +51,8 @@ async def test_a_running_house_passes_until_something_breaks(house, probe):
 
 
 async def test_what_a_dead_router_left_on_the_broker_is_not_believed(house, probe):
-    house.configure(sensors={"front": {"topic": "door", "format": "value", "kind": "door"}}, alarm={})
+    sensors = {"front": {"topic": "door", "format": "value", "kind": "door"}}
+    house.configure(sensors=sensors, alarm={"sirens": [{"topic": "horn"}]})
     router = house.start()
     await probe.online("alarm-router")
     await probe.publish("door", "closed")

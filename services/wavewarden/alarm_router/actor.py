@@ -19,11 +19,12 @@ from wavewarden.alarm_router.storage.paths import router_lock
 from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.mqtt.client import Outgoing
 from wavewarden.runtime.actor import Actor
-from wavewarden.runtime.requests import serve
+from wavewarden.runtime.requests import Reply, serve
 from wavewarden.sensors.state import SensorChange
 from wavewarden.sensors.subscriptions import SupervisedSensors
 from wavewarden.sensors.zigbee_bridges import KnownDevice, ZigbeeBridges
 from wavewarden_schemas.messages.alarm import EventType
+from wavewarden_schemas.messages.outputs import NotificationTest
 from wavewarden_schemas.messages.service import Evidence, Notice, Problem
 from wavewarden_schemas.names import Service
 from wavewarden_schemas.topics import service as topics
@@ -55,11 +56,11 @@ class AlarmRouter(Actor):
         self._resources.callback(store.close)
         restored = store.load(now)
         self._leadership: Leadership = Leadership(
-            self, self.session_name, self._is_armed, self._on_role, before and before._leadership
+            self, self.session_name, self._is_armed, self._on_role, before._leadership if before else None
         )
         self._bridges = ZigbeeBridges(self, store.record.devices, self._on_device_moved)
         self._sensors: SupervisedSensors = SupervisedSensors(
-            self, self._on_sensor, self._bridges, restored.sensors, before and before._sensors
+            self, self._on_sensor, self._bridges, restored.sensors, before._sensors if before else None
         )
         self._engine: AlarmEngine = AlarmEngine(
             self.config, now, store.epoch, restored._replace(sensors=self._sensors.states)
@@ -101,7 +102,7 @@ class AlarmRouter(Actor):
         if before:
             self._sounders.sirens.take_over(before._sounders.sirens)
             engine.faults.take_over(before._engine.faults)
-        self._notifier: Notifier = Notifier(self, store, self._report, before and before._notifier)
+        self._notifier: Notifier = Notifier(self, store, self._report, before._notifier if before else None)
         hooks = RouterHooks(
             self._now, self._save_and_publish, self._save, self._alert_silently, store.find_incident
         )
@@ -118,7 +119,7 @@ class AlarmRouter(Actor):
         self.subscribe(topics.STATUS, lambda it: services.update(it, self._now()), live_only=True)
         self.subscribe(topics.NOTICE, self._on_notice)
         follow_movers(self, self._engine.settings, self._on_mover)
-        serve(self, TEST_NOTIFICATION, lambda *it: self._stands_back or self._notifier.test(*it))
+        serve(self, TEST_NOTIFICATION, self._test_notification)
         serve_incidents(self, self._store)
         self.every(TICK_SECONDS, self._tick)
         self.every(_HOUSEKEEPING_SECONDS, self._housekeeping)
@@ -228,6 +229,10 @@ class AlarmRouter(Actor):
             self._emit(
                 kind, f"another Zigbee device now has the name {configured}", reason=PROTECTION_CHANGED
             )
+
+    def _test_notification(self, request: NotificationTest, reply: Reply) -> None:
+        if not self._stands_back:
+            self._notifier.test(request, reply)
 
     def _alert_silently(self, user: str, now: float) -> None:
         engine, detail = self._engine, f"{user} has entered the duress code"

@@ -172,7 +172,9 @@ class FaultMonitor:
         since = now - SILENCE_SECONDS
         explained = {link.source.id for link in self._links if link.active is None and link.detail}
         for service in (it for it in self.services.needed if it != Service.ALARM_ROUTER):
-            told = explained if service == Service.CSI_COLLECTOR else set()  # as the link's own trouble
+            told: set[str] = (
+                {*explained} if service == Service.CSI_COLLECTOR else set()
+            )  # as the link's own trouble
             instances = self.services.heard_since(service, since)
             # A broken file is every service's problem, and is told once.
             told = {*told, *(["settings"] if self.reported.get("settings") else [])}

@@ -1,6 +1,7 @@
 """Telling people of events, on their phones through Home Assistant or through Apprise."""
 
 import asyncio
+import re
 from functools import partial
 
 from wavewarden.alarm_router.outputs.apprise_client import AppriseClient, DeliveryResult
@@ -105,7 +106,8 @@ class Notifier:
             self._told = Throttle(REPEAT_TROUBLE_SECONDS)
         if event.event_type is not EventType.TROUBLE:
             return False
-        kind = (*event.sources, event.reason, event.state is AlarmState.DISARMED)
+        gist = re.sub(r"[\d.]+", "", event.detail)  # its figures waver, but other words are another trouble
+        kind = (*event.sources, gist, event.state is AlarmState.DISARMED)
         return not self._told.due(kind, self._actor.clock.now())
 
     def _deliver(self, name: str, key: str, message: Notification, on_answer: OnAnswer) -> None:

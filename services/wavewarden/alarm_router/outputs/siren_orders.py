@@ -6,6 +6,7 @@ REPEAT_SECONDS = 4.0  # under half of the 10 s after which a standard Zigbee sir
 OBEY_SECONDS = 15.0  # a siren that reports its state has had four orders by then
 _OFF_ORDERS = 4  # they span 12 s, and so outlast a bridge's outage that is too short to be reported
 _SOONEST_REPEAT_SECONDS = 1.0  # for a siren that says it has stopped, which must not start a flood
+_SLOW_REPEAT_SECONDS = 60.0  # for stopping a siren that stays out of reach, which must not clog its network
 _RECENT_SECONDS = 600.0  # an outage may be reported this long after it swallowed the orders to stop
 
 
@@ -63,7 +64,8 @@ class SirenOrders:
             self.stayed_silent = self.reported is False and not self.was_heard
         if self._stopping and not self._off_orders_left and not self.reported:
             self._stopping = False
-        if not self.may_sound or now - self._ordered < REPEAT_SECONDS:
+        hopeless = not (self.wanted or self._available) and now - self._last_on > _SLOW_REPEAT_SECONDS
+        if not self.may_sound or now - self._ordered < (_SLOW_REPEAT_SECONDS if hopeless else REPEAT_SECONDS):
             return None
         self._ordered = now
         if self._available and self._off_orders_left:
