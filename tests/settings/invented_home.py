@@ -87,8 +87,12 @@ class InventedHome:
             "config/area_registry/list": [{"area_id": it, "name": it} for it in areas],
             "get_config": {"time_zone": "Europe/London", "components": [], "state": "RUNNING"},
             "get_services": {"notify": {"mobile_app_anns_phone": {}}},
+            **{
+                it: {}
+                for it in ("subscribe_entities", "subscribe_events", "call_service", "auth/current_user")
+            },
             **self.more_commands,
-        }.get(kind, [] if kind.endswith("list") else {})
+        }.get(kind)
 
     @asynccontextmanager
     async def serving(self):
@@ -111,9 +115,13 @@ class InventedHome:
         await socket.send_json({"type": "auth_ok" if right else "auth_invalid", "ha_version": "2026.12.4"})
         async for frame in socket:
             message = frame.json()
-            await socket.send_json(
-                {"id": message["id"], "type": "result", "success": True, "result": self.answer(message)}
+            result, unknown = self.answer(message), {"code": "unknown_command", "message": "Unknown command."}
+            outcome = (
+                {"success": False, "error": unknown}
+                if result is None
+                else {"success": True, "result": result}
             )
+            await socket.send_json({"id": message["id"], "type": "result", **outcome})
             if message["type"] == "subscribe_entities":
                 wanted = (it for it in message.get("entity_ids", ()) if it in self.states)
                 states = {

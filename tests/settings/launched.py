@@ -66,3 +66,16 @@ async def launched(house, probe, *, user=True, **sections):
         task.cancel()
         with suppress(asyncio.CancelledError):
             await task
+
+
+async def raise_alarm(probe):
+    """Arm, open the window and disarm. Returns the incident's id."""
+    await probe.publish("zigbee2mqtt/bay_window", {"contact": True})
+    arm = {"action": "ARM_AWAY", "code": CODE, "skip_delay": True, "force": True}
+    await probe.publish("wavewarden/alarm/command", arm)
+    await probe.wait_for("wavewarden/alarm/state", "armed_away")
+    await probe.publish("zigbee2mqtt/bay_window", {"contact": False})
+    event = await probe.wait_for("wavewarden/alarm/event", {"event_type": "triggered"})
+    await probe.publish("wavewarden/alarm/command", {"action": "DISARM", "code": CODE})
+    await probe.wait_for("wavewarden/alarm/event", {"event_type": "disarmed"})
+    return event["incident"]

@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from tests.console.served import PHONE
 from tests.settings.first_run import enter_code, go_on, reach_the_test
 from tests.settings.invented_home import ZIGBEE_DEVICES, family_home
-from tests.settings.launched import CODE, SENSORS, launched
+from tests.settings.launched import CODE, SENSORS, launched, raise_alarm
 from tests.settings.test_proposal import alarmo_file
 from tests.support.probe import Probe
 from tests.support.radio import SignedRadio
@@ -115,19 +115,18 @@ async def test_an_error_shows_beside_its_field_and_another_editor_s_change_is_ke
 
 async def test_sensors_are_added_changed_and_removed_with_their_rules(house, visit):
     rules = {"sources": {"bay_window": {"allow_open": True}}}
-    async with family_home().serving() as section:
-        async with settings_page(house, visit, "sensors", alarm=rules, home_assistant=section) as (
-            home,
-            page,
-        ):
-            await press(page, "Add Back door")
-            await page.locator("summary", has_text="Bay window").click()
-            await press(page, "Remove")
-            await page.locator("summary", has_text="Front door").click()
-            await page.get_by_label("Room", exact=True).fill("<b>Front porch")
-            await page.get_by_text("More settings").first.click()
-            await page.get_by_label("Reaction").select_option("instant")
-            await save(page)
+    async with (
+        family_home().serving() as section,
+        settings_page(house, visit, "sensors", alarm=rules, home_assistant=section) as (home, page),
+    ):
+        await press(page, "Add Back door")
+        await page.locator("summary", has_text="Bay window").click()
+        await press(page, "Remove")
+        await page.locator("summary", has_text="Front door").click()
+        await page.get_by_label("Room", exact=True).fill("<b>Front porch")
+        await page.get_by_text("More settings").first.click()
+        await page.get_by_label("Reaction").select_option("instant")
+        await save(page)
     config = home.config
     assert {name: it.zone for name, it in config.sensors.items()} == {
         "front_door": "b_front_porch",
@@ -135,6 +134,15 @@ async def test_sensors_are_added_changed_and_removed_with_their_rules(house, vis
         "back_door": "kitchen",
     }
     assert {name: it.role for name, it in config.alarm.sources.items()} == {"front_door": "instant"}
+
+
+async def test_after_a_false_alarm_a_change_is_tried_before_it_is_saved(house, visit):
+    async with settings_page(house, visit, "sensors") as (_, page), Probe(house.port) as probe:
+        incident = await raise_alarm(probe)
+        await page.evaluate("id => location.hash = `#settings/false-alarm/${id}`", incident)
+        await page.get_by_label("Only log it").check()
+        await press(page, "Try it on past incidents")
+        await expect(page.locator(".past li")).to_contain_text("Siren → no alarm")
 
 
 async def test_a_cleaner_gets_a_code_for_tuesday_mornings(house, visit):

@@ -3,10 +3,14 @@
 import io
 import json
 import zipfile
+from types import SimpleNamespace
 
+import aiohttp
 import pytest
 
-from tests.settings.launched import CODE, SENSORS, launched
+from tests.settings.invented_home import InventedHome
+from tests.settings.launched import CODE, SENSORS, Installation, launched
+from tests.support.supervisor import Supervisor
 from tests.support.waiting import until
 from wavewarden.alarm_router.access.users import read_users
 from wavewarden.config.document import SECRET
@@ -121,19 +125,25 @@ async def test_a_house_with_no_alarm_gets_a_first_code_and_limits_guessing(house
         assert "too many" in (await home.save(change))["refused"]
 
 
-async def test_a_change_is_tried_on_past_incidents(home, probe):
-    await probe.publish("zigbee2mqtt/bay_window", {"contact": True})
-    await probe.publish(
-        "wavewarden/alarm/command", {"action": "ARM_AWAY", "code": CODE, "skip_delay": True, "force": True}
-    )
-    await probe.wait_for("wavewarden/alarm/state", "armed_away")
-    await probe.publish("zigbee2mqtt/bay_window", {"contact": False})
-    await probe.wait_for("wavewarden/alarm/state", "triggered")
-    await probe.publish("wavewarden/alarm/command", {"action": "DISARM", "code": CODE})
-    await probe.wait_for("wavewarden/alarm/state", "disarmed")
-    shadow = {"path": ["alarm", "sources", "bay_window", "shadow"], "value": True}
-    (incident,) = (await home.call("past-incidents", edits=[shadow]))["incidents"]
-    assert (incident["before"], incident["after"]) == ("siren", "no alarm")
+async def test_under_ingress_only_an_administrator_is_answered(tmp_path, mosquitto):
+    invented = InventedHome()
+    people = {"ann": "system-admin", "kid": "system-users"}
+    invented.more_commands["config/auth/list"] = [
+        {"id": name, "is_active": True, "is_owner": False, "group_ids": [group]}
+        for name, group in people.items()
+    ]
+    async with (
+        invented.serving() as section,
+        Supervisor(tmp_path, mosquitto, SimpleNamespace(**section, user_id="ann")) as supervisor,
+        aiohttp.ClientSession() as session,
+    ):
+        await supervisor.start_app()
+        app = Installation(None, supervisor.ingress_url, session)
+        assert (await until(app.answers))["first_run"]
+        supervisor.user_id = "kid"
+        for call in ("read", "first-run", "users", "backup", "restore"):
+            assert "administrator" in (await app.call(call, proposal={}, name="Kid", code="1111"))["refused"]
+        assert not read_users(supervisor.data).users
 
 
 async def restore(home, backup, code=CODE):

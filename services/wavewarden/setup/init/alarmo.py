@@ -92,22 +92,20 @@ def take_over(alarmo: AlarmoSetup, proposal: Proposal) -> list[str]:
     offered = [mode for mode in Mode if any(area.mode(mode).enabled for area in alarmo.areas)] or [Mode.AWAY]
     known = {it.entity: it for it in proposal.sensors}
     for candidate in proposal.sensors:
-        candidate.chosen = candidate.configured or (
-            candidate.chosen and candidate.settings["kind"] in HAZARD_KINDS
-        )
+        candidate.chosen = candidate.configured or (candidate.chosen and candidate.kind in HAZARD_KINDS)
     taken: list[tuple[_Sensor, Candidate]] = []
     for sensor in (it for it in alarmo.sensors if it.enabled):
         if found := known.get(sensor.entity_id) or _add(sensor, proposal, remarks):
             found.chosen = True
             taken.append((sensor, found))
+    proposal.rules = {
+        found.name: rules for sensor, found in taken if (rules := _rules(sensor, found, offered))
+    }
+    proposal.areas = _areas(alarmo.areas, taken, remarks) if len(alarmo.areas) > 1 else {}
     proposal.imported = {
         "modes": {
             mode.value: _mode(alarmo.areas, mode) if mode in offered else {"enabled": False} for mode in Mode
         },
-        "sources": {
-            found.name: rules for sensor, found in taken if (rules := _rules(sensor, found, offered))
-        },
-        "areas": _areas(alarmo.areas, taken, remarks) if len(alarmo.areas) > 1 else {},
         "disarm_after_siren": alarmo.config.disarm_after_trigger,
     }
     return [
@@ -142,7 +140,7 @@ def _mode(areas: list[_Area], mode: Mode) -> dict[str, int]:
 
 def _rules(sensor: _Sensor, found: Candidate, offered: list[Mode]) -> dict[str, Any]:
     """Only what differs from how this kind of sensor is treated anyway."""
-    if (kind := found.settings["kind"]) in HAZARD_KINDS:
+    if (kind := found.kind) in HAZARD_KINDS:
         return {}
     role = "always_on" if sensor.always_on else "entry" if sensor.use_entry_delay else "instant"
     rules: dict[str, Any] = {flag: True for flag in _SAME_FLAGS if getattr(sensor, flag)}
@@ -161,9 +159,11 @@ def _rules(sensor: _Sensor, found: Candidate, offered: list[Mode]) -> dict[str, 
     return rules
 
 
-def _areas(areas: list[_Area], taken: list[tuple[_Sensor, Candidate]], remarks: list[str]) -> dict[str, Any]:
+def _areas(
+    areas: list[_Area], taken: list[tuple[_Sensor, Candidate]], remarks: list[str]
+) -> dict[str, list[str]]:
     """Areas are made of zones here, so a sensor whose room lies in another area gets a zone of its own."""
-    result: dict[str, Any] = {}
+    result: dict[str, list[str]] = {}
     owners: dict[str, str] = {}
     sizes = Counter(sensor.area for sensor, _ in taken)
     for area in sorted(areas, key=lambda it: -sizes[it.area_id]):
@@ -174,7 +174,7 @@ def _areas(areas: list[_Area], taken: list[tuple[_Sensor, Candidate]], remarks: 
                 found.settings["zone"] = zone = unused_name(f"{zone} {name}", owners, name)
                 owners[zone] = name
             zones.append(zone)
-        result[name] = {"zones": list(dict.fromkeys(zones))}
+        result[name] = list(dict.fromkeys(zones))
     if len({str([area.mode(mode) for mode in Mode]) for area in areas}) > 1:
         remarks.append("its areas differ in their modes or times; each mode here takes the longest time")
     return result

@@ -22,7 +22,7 @@ class Candidate(BaseModel):
     """Its name in the configuration."""
     label: str
     """What the user calls it."""
-    settings: dict[str, Any]
+    settings: dict[str, str]
     """Its entry in the configuration."""
     entity: str | None = None
     """Its entity in Home Assistant, which has its history even if we read it directly."""
@@ -32,6 +32,11 @@ class Candidate(BaseModel):
     """How it is read, or why it is not chosen."""
     configured: bool = False
     """Whether the configuration has it already."""
+
+    @property
+    def kind(self) -> str:
+        """What it senses, if it is a sensor."""
+        return self.settings.get("kind", "")
 
 
 Candidates = Annotated[list[Candidate], Field(max_length=MAX_CANDIDATES)]
@@ -52,12 +57,16 @@ class Proposal(BaseModel):
     trial: bool = False
     timezone: str | None = None
     has_alarmo: bool = False
+    areas: dict[str, list[str]] = {}
+    """The zones of each area that was taken over from another alarm."""
+    rules: dict[str, dict[str, Any]] = {}
+    """The rules that were taken over for each sensor."""
     imported: dict[str, Any] = {}
-    """Keys of the `alarm` section that were taken over from another alarm."""
+    """The other keys of the `alarm` section that were taken over."""
     notes: list[str] = []
     """What could not be looked at, and why."""
 
-    def add_sensor(self, called: str, settings: dict[str, Any], **more: Any) -> Candidate:
+    def add_sensor(self, called: str, settings: dict[str, str], **more: Any) -> Candidate:
         name = unused_name(called, {it.name for it in self.sensors}, settings["kind"])
         sensor = Candidate(name=name, settings=settings, **{"label": called, **more})
         if len(self.sensors) < MAX_CANDIDATES:
@@ -104,17 +113,13 @@ class Proposal(BaseModel):
     def _imported_for(self, sensors: dict[str, Any]) -> dict[str, Any]:
         """The user may have ticked and unticked sensors since, and every zone needs exactly one area."""
         zones = dict.fromkeys(it.get("zone") or name for name, it in sensors.items())
-        areas = {
-            name: area | {"zones": [it for it in area["zones"] if it in zones]}
-            for name, area in self.imported.get("areas", {}).items()
-        }
-        placed = {zone for area in areas.values() for zone in area["zones"]}
-        for area in itertools.islice(areas.values(), 1):
-            area["zones"] += [it for it in zones if it not in placed]
-        rules = {name: it for name, it in self.imported.get("sources", {}).items() if name in sensors}
+        areas = {name: [it for it in own if it in zones] for name, own in self.areas.items()}
+        placed = {zone for own in areas.values() for zone in own}
+        for first in itertools.islice(areas.values(), 1):
+            first.extend(it for it in zones if it not in placed)
         return self.imported | {
-            "sources": rules,
-            "areas": {name: it for name, it in areas.items() if it["zones"]},
+            "sources": {name: it for name, it in self.rules.items() if name in sensors},
+            "areas": {name: {"zones": own} for name, own in areas.items() if own},
         }
 
 
@@ -133,7 +138,8 @@ def chosen(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 def as_name(text: str) -> str:
     """A name that suits a topic. Home Assistant often doubles a word, as in "Front door Door"."""
-    return "_".join(word for word, _ in itertools.groupby(re.findall(r"\w+", text.lower())))[:_LONGEST_STEM]
+    words = re.findall(r"\w+", re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", text.lower()))
+    return "_".join(word for word, _ in itertools.groupby(words))[:_LONGEST_STEM]
 
 
 def unused_name(called: str, taken: Collection[str], fallback: str) -> str:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import serialx
 
@@ -184,7 +183,7 @@ def _entity(entity: EntityInfo) -> Candidate:
 
 
 def _device(zigbee: ZigbeeSensors, topic: str, key: str) -> Candidate:
-    settings: dict[str, Any] = {key: topic}
+    settings = {key: topic}
     label = zigbee.names.get(topic) or topic.partition("/")[2]
     return Candidate(
         name="",

@@ -47,30 +47,33 @@ export function walkTest(context, heading, help, concerns) {
   return card(heading, help, list, buttons(output, toggle));
 }
 
-/** A sensor has passed once the router has seen it change. That needs no test mode, which could be left on. */
+/** The router's walk test keeps the results, so the phone may go dark on the way through the house. */
 function sensorChecks(run) {
-  const [list, first, passed] = [html("div"), new Map(), (run.passed ??= new Set())];
+  const [list, output] = [html("div"), html("output")];
   const labels = new Map(run.proposal.sensors.map((it) => [`sensor:${it.name}`, it.label]));
-  const row = (it) => {
-    const known = ["clear", "active"].includes(it.state);
-    if (!first.has(it.source) && known) first.set(it.source, it.state);
-    if (known && (first.get(it.source) !== it.state || (it.state === "active" && it.kind.endsWith("motion")))) passed.add(it.source);
-    const waiting = HAZARDS.includes(it.kind) ? (known ? ["Ready", "good"] : ["Not heard yet", "unknown"]) : [PROMPTS[it.kind] ?? "Walk past it", "unknown"];
-    const verdict = it.state === "unavailable" ? ["Unavailable", "bad"] : passed.has(it.source) ? ["Works", "good"] : waiting;
-    return line(symbolOf(it), labels.get(it.source) ?? title(it.source), title(it.zone ?? ""), chip(...verdict));
+  const verdict = (it) => {
+    if (it.state === "unavailable") return ["Unavailable", "bad"];
+    if (HAZARDS.includes(it.kind)) return it.state === "unknown" ? ["Not heard yet", "unknown"] : ["Ready", "good"];
+    return { seen: ["Works", "good"], glimpsed: ["Keep moving", "active"] }[it.walk_test] ?? [PROMPTS[it.kind] ?? "Walk past it", "unknown"];
   };
+  const row = (it) => line(symbolOf(it), labels.get(it.source) ?? title(it.source), title(it.zone ?? ""), chip(...verdict(it)));
+  let started = false;
   run.live(list, () => {
-    const sources = run.feed.state("alarm/sources")?.sources.filter((it) => it.source.startsWith("sensor:"));
-    refill(list, sources ? sources.map(row) : empty("The alarm is starting…"));
+    const [panel, all] = ["alarm/detail", "alarm/sources"].map((it) => run.feed.state(it));
+    if (panel && !started && !panel.walk_test) command(run, "", { action: "START_WALK_TEST" }).then((it) => report(output, it));
+    started ||= Boolean(panel);
+    const sensors = all?.sources.filter((it) => it.source.startsWith("sensor:")) ?? [];
+    const testing = sensors.some((it) => it.walk_test) || sensors.every((it) => HAZARDS.includes(it.kind)) || output.textContent;
+    refill(list, all && testing ? sensors.map(row) : empty("The alarm is starting…"));
   });
-  return card("Sensors", "Go through the house with this page open. Smoke, gas and water sensors are live already, so leave them be.", list);
+  return card("Sensors", "Go through the house. Smoke, gas and water sensors are live already, so leave them be.", list, output);
 }
 
 export function testStep(run) {
   const chosen = (kind) => run.proposal[kind].filter((it) => it.chosen);
   const output = (symbol, it, label, call, body) => {
     const [result, test] = testButton(label, call, body, { "aria-label": `${label}: ${it.label}` });
-    return [line(symbol, it.label, result, test)];
+    return line(symbol, it.label, result, test);
   };
   const outputs = [
     ...chosen("sirens").map((it) => output("siren", it, "Sound it", "test-siren", { siren: it.settings.entity ?? it.settings.device })),
@@ -80,6 +83,8 @@ export function testStep(run) {
   return {
     heading: "Try it out",
     lead: "Your settings are saved. Now see that everything works.",
+    // A walk test that cannot be ended now ends by itself, so it keeps nobody from going on.
+    save: async () => (run.feed.state("alarm/detail")?.walk_test && (await command(run, "", { action: "STOP_WALK_TEST" })), {}),
     content: [outputs.length ? card("Sirens and phones", "A siren sounds for three seconds.", outputs) : html("p", { class: "notice", "data-tone": "warn" }, nobody), chosen("sensors").length > 0 && sensorChecks(run)],
   };
 }

@@ -9,7 +9,7 @@ import { describe, nounOf } from "./labels.js";
 const SOURCE_FAMILIES = { sensors: "sensor", links: "link", tags: "tag" };
 
 /** The path of the alarm's rules for a sensor, link or tag, which are shown with it. */
-function rulesPath({ draft }, [section, name, ...rest]) {
+export function rulesPath({ draft }, [section, name, ...rest]) {
   if (rest.length || !SOURCE_FAMILIES[section] || !Object.hasOwn(draft.values, "alarm")) return null;
   const full = `${SOURCE_FAMILIES[section]}:${name}`;
   const shared = Object.keys(SOURCE_FAMILIES).some((it) => it !== section && draft.names([it]).includes(name));

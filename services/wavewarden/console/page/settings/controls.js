@@ -13,7 +13,7 @@ export const sentence = (text) => capital(text).replace(/(?<![.!?])$/, ".");
 export const plural = (number, word) => `${number.toLocaleString()} ${word}${number === 1 ? "" : "s"}`;
 
 /** A name as the configuration allows it, from whatever the user typed. */
-export const asName = (text) => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("_").slice(0, 60);
+export const asName = (text) => (text.toLowerCase().replace(/['’]/g, "").match(/[\p{L}\p{N}]+/gu) ?? []).join("_").slice(0, 60);
 
 export const withProperties = (element, properties) => Object.assign(element, properties);
 

@@ -7,7 +7,7 @@ import { read } from "./server.js";
 const VERDICTS = { fail: ["To fix", "bad"], note: ["Note", "warn"], ok: ["Fine", "good"] };
 
 const finding = ({ subject, verdict, detail, fix }) =>
-  html("div", { class: "finding" }, chip(...VERDICTS[verdict]), html("div", {}, html("b", {}, `${subject}: `), detail, fix && note("p", sentence(fix))));
+  html("div", { class: "finding" }, chip(...VERDICTS[verdict]), html("div", {}, html("b", {}, `${subject}: `), detail, fix && note("p", sentence(fix.replaceAll("`", "")))));
 
 export function doctorPage() {
   const element = html("div", { class: "page" });

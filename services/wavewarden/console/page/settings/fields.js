@@ -18,7 +18,7 @@ function toggle({ draft }, path, part) {
 
 function choice({ draft }, path, part, required) {
   const options = (part.enum ?? [true, false]).map((it) => [it, choiceLabel(it)]);
-  const unset = required ? "Choose…" : part.default == null ? "Automatic" : `Default: ${choiceLabel(part.default)}`;
+  const unset = required ? "Choose…" : (part.default ?? "default") === "default" ? "Automatic" : `Default: ${choiceLabel(part.default)}`;
   const typed = `${draft.get(path) ?? ""}`.toLowerCase();
   const value = options.find(([it]) => `${it}`.toLowerCase() === typed)?.[0] ?? "";
   return select([["", unset], ...options], `${value}`, (it) => draft.set(path, it || undefined));

@@ -58,7 +58,7 @@ function householdStep({ proposal }) {
       group("sirens", "siren", "Sirens", "They sound for a confirmed alarm.", "None was found. A plug or relay can be added under Settings, Sirens."),
       group("keypads", "keypad", "Keypads", "They arm and disarm with your code."),
       group("vacuums", "vacuum", "Robot vacuums", "Motion is ignored while one is cleaning. Doors still count."),
-      follows && card("", "", toggle("trial", "Start with a trial week", `It follows ${follows}, sounds and sends nothing, and then reports what it would have done.`)),
+      follows && card("", "", toggle("trial", "Start with a trial week", `It follows ${follows} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`)),
     ],
   };
 }

@@ -19,6 +19,7 @@ const LABELS = {
   doors: "Announce these",
   entity: "Home Assistant entity",
   entry_delay: "Time to disarm",
+  espresense: "ESPresense",
   events: "Tell of",
   exit_delay: "Time to leave",
   id: "Address",

@@ -68,12 +68,10 @@ class SettingsView {
 
   redraw() {
     const [, asked, argument] = location.hash.split("/");
-    const name = asked === "false-alarm" ? "sensors" : Object.hasOwn(PAGES, asked) ? asked : this.home.has_users ? "sensors" : "users";
+    const name = Object.hasOwn(PAGES, asked) ? asked : this.home.has_users ? "sensors" : "users";
     const { title, lead, under, build } = PAGES[name];
     for (const link of this.#menu.children) link.ariaCurrent = link.hash === `#settings/${under ?? name}` ? "page" : null;
-    const advice = "Change the sensor that was to blame, such as by giving it a time to stay active. Saving offers to try the change on past incidents first.";
-    const notice = asked === "false-alarm" && html("p", { class: "notice", "data-tone": "active" }, advice);
-    fill(this.page, html("h2", { tabindex: -1 }, title), lead && html("p", { class: "lead" }, lead), notice, build(this, argument && decodeURIComponent(argument)));
+    fill(this.page, html("h2", { tabindex: -1 }, title), lead && html("p", { class: "lead" }, lead), build(this, argument && decodeURIComponent(argument)));
   }
 
   #open() {

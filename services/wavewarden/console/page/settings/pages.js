@@ -7,6 +7,7 @@ import { backupCard, restoreCard } from "./backup.js";
 import { testButton } from "./checks.js";
 import { button, buttons, card, empty, line } from "./controls.js";
 import { doctorPage } from "./doctor.js";
+import { falseAlarmPage } from "./false_alarm.js";
 import { fields, setting } from "./fields.js";
 import { helpOf, labelOf, symbolOf } from "./labels.js";
 import { planPage } from "./plan_editor.js";
@@ -70,6 +71,7 @@ export const PAGES = {
     paths: [["sensors"], ["alarm", "sources"]],
     build: (context) => [section(context, ["sensors"], "", ""), unused(context, "sensors", ["sensors"])],
   },
+  "false-alarm": { title: "After a false alarm", under: "sensors", lead: "If it keeps happening, change how the sensors that raised it count.", build: falseAlarmPage },
   wifi: {
     title: "Wi-Fi sensors",
     symbol: "wifi",
@@ -123,14 +125,14 @@ export const PAGES = {
     title: "Keypads and NFC",
     symbol: "keypad",
     paths: alarm("keypads", "buttons"),
-    build: (context) => [section(context, ["alarm", "keypads"]), unused(context, "keypads", ["alarm", "keypads"], "keypad"), section(context, ["alarm", "buttons"])],
+    build: (context) => [section(context, ["alarm", "keypads"], undefined, "Zigbee keypads that are paired with Zigbee2MQTT."), unused(context, "keypads", ["alarm", "keypads"], "keypad"), section(context, ["alarm", "buttons"], undefined, "They arm, disarm or call for help, with no code.")],
   },
   tags: {
     title: "Bluetooth tags",
     symbol: "tag",
     lead: "Tags that residents carry. The alarm notices when somebody else carries one.",
     paths: [["tags"], ["scanners"]],
-    build: (context) => [section(context, ["tags"], "", ""), section(context, ["scanners"])],
+    build: (context) => [section(context, ["tags"], "", ""), html("details", { class: "more" }, html("summary", {}, "Scanners that are not on their usual topics"), section(context, ["scanners"]))],
   },
   "floor-plan": { title: "Floor plan", symbol: "plan", lead: "Drag on the grid to draw a room. Drag a room, a corner or a sensor to move it.", paths: [["walks", "floor_plan"]], build: planPage },
   trial: { title: "Trial and Alarmo", symbol: "move", lead: "Try Wavewarden beside your present alarm before you switch.", paths: alarm("trial"), build: (context) => [trialCard(context), alarmoCard(context)] },

@@ -123,7 +123,8 @@ class PlanEditor {
     const room = this.#points(["rooms", this.draft.get([family, name, "zone"]) ?? name]);
     let [x, y] = snap(room.length ? middle(room) : [1, 1]);
     const taken = this.#placed("sensors", "links").map((it) => `${middle(this.#points(it))}`);
-    while (taken.includes(`${[x, y]}`)) x += 1;
+    const ring = [[0, 0], [1.25, 0.75], [-1.25, 0.75], [1.25, -0.75], [-1.25, -0.75]];
+    [x, y] = ring.map(([dx, dy]) => snap([x + dx, y + dy])).find((it) => !taken.includes(`${it}`)) ?? [x, y + GRID];
     this.#put((this.#selected = [family, name]), family === "links" ? [snap([x - 1, y]), [x + 1, y]] : [[x, y]]);
   }
 
@@ -201,5 +202,5 @@ export function planPage(context) {
   const editor = new PlanEditor(context);
   const keys = "With a keyboard, Tab picks a room or sensor, the arrow keys move it, and with Shift they resize it. A square is one metre.";
   const walks = !Object.hasOwn(context.draft.saved, "walks") && " Saving a plan also turns on learning who is walking.";
-  return card("", "", editor.canvas, note("p", [keys, walks]), editor.tools);
+  return card("", "", editor.canvas, editor.tools, note("p", [keys, walks]));
 }

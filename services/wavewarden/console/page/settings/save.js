@@ -1,16 +1,21 @@
 // The bar that saves or discards the changes, and the errors that it shows beside their fields.
 
-import { chip, fill, html, note, say } from "../dom.js";
-import { day, timeOfDay, title } from "../words.js";
+import { html, say } from "../dom.js";
 import { reveal } from "./collections.js";
 import { button, newId, plural, primary, report, sentence, withCode } from "./controls.js";
 import { labelOf } from "./labels.js";
+import { pastIncidents } from "./past_incidents.js";
 import { ask } from "./server.js";
 
 const CHANGES_LISTED = 6;
-const OUTCOMES = ["no alarm", "silent alarm", "siren"];
 
 const inWords = (path) => path.map((key, index) => (typeof key === "number" ? key + 1 : labelOf(path.slice(0, index + 1)))).join(" › ");
+
+/** A new section with one key in it is a change of that key. */
+function narrowed(path, value) {
+  const [only, ...others] = value?.constructor === Object ? Object.entries(value) : [];
+  return only && !others.length ? narrowed([...path, only[0]], only[1]) : path;
+}
 
 /** Returns the errors that have no field on this page. */
 function showErrors(within, errors) {
@@ -30,32 +35,6 @@ function showErrors(within, errors) {
   });
   within.querySelector(".error")?.scrollIntoView({ block: "center" });
   return homeless;
-}
-
-function incidentLine({ started, sources, before, after, false_alarm: wasFalse }) {
-  const weaker = OUTCOMES.indexOf(after) < OUTCOMES.indexOf(before);
-  const tone = before === after ? "unknown" : weaker === Boolean(wasFalse) ? "good" : "warn";
-  return html(
-    "li",
-    { class: "row" },
-    html("span", {}, `${day(started)}, ${timeOfDay(started)}`, note("p", `${sources.map(title).join(", ")}${wasFalse ? " · marked as false" : ""}`)),
-    chip(before === after ? `Same: ${after}` : `${title(before)} → ${after}`, tone),
-  );
-}
-
-function pastIncidents(edits) {
-  const element = html("div", { class: "past" });
-  const show = async () => {
-    const answer = await ask("past-incidents", { edits });
-    if (answer.refused) return fill(element, note("p", sentence(answer.refused)));
-    const changed = answer.incidents.filter((it) => it.before !== it.after);
-    const headline = answer.incidents.length
-      ? `${changed.length || "None"} of ${plural(answer.incidents.length, "past incident")} would have gone differently.`
-      : "There has been no incident to try this on.";
-    const same = answer.incidents.filter((it) => !changed.includes(it));
-    fill(element, html("p", { role: "status" }, headline), html("ul", { tabindex: 0 }, [...changed, ...same].map(incidentLine)));
-  };
-  return fill(element, button("Try it on past incidents", show));
 }
 
 export class SaveBar {
@@ -85,11 +64,11 @@ export class SaveBar {
     const { edits, version } = this.view.draft;
     let answer = await ask("check", { edits });
     if (!answer.refused) {
-      const listed = edits.slice(0, CHANGES_LISTED).map(({ path, value }) => html("li", {}, inWords(path), value === null && " (removed)"));
+      const listed = edits.slice(0, CHANGES_LISTED).map(({ path, value }) => html("li", {}, inWords(narrowed(path, value)), value === null && " (removed)"));
       const changes = html("ul", { class: "changes" }, listed, edits.length > CHANGES_LISTED && html("li", {}, `and ${edits.length - CHANGES_LISTED} more`));
       const concernsAlarm = Object.hasOwn(this.view.draft.saved, "alarm") && edits.some(({ path }) => ["alarm", "sensors", "links"].includes(path[0]));
       showErrors(this.view.page, []);
-      answer = await withCode("Save these changes?", "Save", (code) => ask("save", { edits, version, code }), changes, concernsAlarm && pastIncidents(edits));
+      answer = await withCode("Save these changes?", "Save", (code) => ask("save", { edits, version, code }), changes, concernsAlarm && pastIncidents(this.view.draft));
     }
     if (!answer) return false;
     if (answer.errors?.length) this.#explain(answer.errors);

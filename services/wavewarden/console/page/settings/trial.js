@@ -15,7 +15,7 @@ export function trialCard(context) {
   if (!draft.names(["alarm"]).includes("trial")) {
     const [panel] = found.proposal.panels;
     const follows = panel ? { panel_entity: panel.entity } : { person_entity: found.proposal.people.filter((it) => it.chosen).map((it) => it.entity) };
-    const help = `It follows ${panel?.label ?? "who is at home"}, sounds and sends nothing, and then reports what it would have done.`;
+    const help = `It follows ${panel?.label ?? "who is at home"} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`;
     return card("Trial week", help, buttons(button("Start a trial week", change(follows))));
   }
   const summary = html("p", { class: "notice", "data-tone": "active" });

@@ -29,7 +29,7 @@ function weeklyHours(schedule) {
     };
     const days = WEEKDAYS.map((it) => pill(title(it), hours.days.includes(it), (on) => (hours.days = toggled(hours.days, it, on))));
     const remove = button("Remove", () => draw(schedule.splice(schedule.indexOf(hours), 1)), { "aria-label": "Remove these hours" });
-    return html("div", { class: "pills" }, days, time("start", "From"), time("end", "Until"), remove);
+    return [html("div", { class: "pills" }, days), html("div", { class: "pills" }, time("start", "From"), "to", time("end", "Until"), remove)];
   };
   const draw = () => fill(element, schedule.map(row), button("Add hours", () => draw(schedule.push({ days: [], start: "09:00", end: "12:00" }))));
   return draw();

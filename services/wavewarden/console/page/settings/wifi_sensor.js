@@ -55,7 +55,7 @@ export function wifiSensorPage(context, link) {
     const save = (code) => ask("save", { edits: plan.edits, version: plan.version, code });
     const answer = await withCode(`Add the sensor for ${room.value}?`, "Add", save);
     if (!answer || !report(output, answer)) return;
-    await context.reload();
+    await context.reload({ edits: context.draft.edits });
     fill(element, yamlCard(plan.yaml), liveCards(context, plan.name));
   };
   const fields = [
