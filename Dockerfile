@@ -23,6 +23,11 @@ RUN python3 -m compileall -q -j 0 -x 'site-packages|lib2to3|idlelib|/test/' \
       "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
  && useradd --uid 1000 --no-create-home --home-dir /tmp wavewarden \
  && install -d -o wavewarden -g wavewarden -m 700 /data
+# For compose's console and backups, /all-data joins the four services' volumes into one data folder.
+RUN for part in alarm motion tags walks; do \
+      install -d -o wavewarden -g wavewarden -m 700 /all-data /volumes/$part /volumes/$part/$part \
+      && ln -s /volumes/$part/$part /all-data/$part || exit 1; \
+    done
 ENV PATH=/opt/wavewarden/bin:$PATH \
     WAVEWARDEN_CONFIG=/config/wavewarden.yaml \
     WAVEWARDEN_DATA_DIR=/data \

@@ -2,7 +2,7 @@
 services:
   csi-collector:
     command: [run, csi-collector, --only, "hall,study"]
-    # For `source: "udp://0.0.0.0:5005"`. Such a link must name its `sender`.
+    # For `source: "udp://0.0.0.0:5005"`. Such a link must have a `key`, or name its `sender`.
     ports: ["5005:5005/udp"]
     # For `source: "serial:/host/dev/serial/by-id/..."`. With `devices:` instead, the container
     # would not start while the board is unplugged, nor find it again afterwards.

@@ -78,11 +78,15 @@ services:
     command: [console, --host, 0.0.0.0]
     env_file: [{path: accounts/console.env, required: false}]
     # From .env. Without a password the console does not start.
-    environment: [WAVEWARDEN_CONSOLE__PASSWORD, WAVEWARDEN_HOME_ASSISTANT__TOKEN]
-    volumes:  # it saves the settings, and adds the first user
+    environment: [WAVEWARDEN_CONSOLE__PASSWORD, WAVEWARDEN_HOME_ASSISTANT__TOKEN, WAVEWARDEN_DATA_DIR=/all-data]
+    volumes: &everything  # it saves the settings, adds the first user and makes backups
       - {type: bind, source: ./config, target: /config, bind: {create_host_path: false}}
       - *zone
-      - alarm-router:/data
+      - all-data:/all-data
+      - alarm-router:/volumes/alarm
+      - svm-detector:/volumes/motion
+      - mold-detector:/volumes/tags
+      - trajectory-identifier:/volumes/walks
     ports: ["8480:8480"]
 
   mosquitto:
@@ -109,6 +113,15 @@ services:
     environment: [WAVEWARDEN_HOME_ASSISTANT__TOKEN]
     volumes: [*config, *zone, "alarm-router:/data"]
 
+  backups:  # docker compose run --rm backups backup /config/backup.zip
+    <<: *wavewarden
+    profiles: [tools]
+    command: [backup, --help]
+    healthcheck: {disable: true}
+    network_mode: none
+    environment: [WAVEWARDEN_DATA_DIR=/all-data]
+    volumes: *everything
+
   accounts:  # docker compose run --rm --user "$(id -u):$(id -g)" accounts
     <<: *wavewarden
     profiles: [tools]
@@ -121,6 +134,7 @@ services:
       - {type: bind, source: ./accounts, target: /accounts, bind: {create_host_path: false}}
 
 volumes:
+  all-data:
   svm-detector:
   mold-detector:
   trajectory-identifier:

@@ -21,6 +21,7 @@ from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 
 SIREN = "cmnd/siren/POWER"
+DATA_FOLDERS = ("/data", "/volumes/alarm")
 OUR_ACCOUNTS = {*Service, "cli", "console", "bridge"}
 
 
@@ -38,8 +39,9 @@ def containers(folder, *files):
 
 
 def start(stack, name, container, *more):
-    volume = next((it["source"] for it in container["volumes"] if it["target"] == "/data"), None)
+    volume = next((it["source"] for it in container["volumes"] if it["target"] in DATA_FOLDERS), None)
     variables = {name: value for name, value in container["environment"].items() if value is not None}
+    variables.pop("WAVEWARDEN_DATA_DIR", None)  # a path inside the image
     stack.start(name, [*container["command"], *more], variables, volume)
 
 
@@ -66,9 +68,11 @@ def test_every_container_is_confined_and_no_service_opens_a_port(tmp_path):
     assert {name for name, container in found.items() if "profiles" not in container} == {*Service, "bridge"}
     for name, container in found.items():
         assert (container["read_only"], container["cap_drop"]) == (True, ["ALL"]), name
-        assert container.get("restart") == (None if name in ("cli", "accounts") else "unless-stopped")
+        assert container.get("restart") == (
+            None if name in ("cli", "accounts", "backups") else "unless-stopped"
+        )
         writes = {mount["target"] for mount in container["volumes"] if not mount.get("read_only")}
-        assert ("/config" in writes) == (name == "console")
+        assert ("/config" in writes) == (name in ("console", "backups"))
         assert ("a long phrase" in container.get("environment", {}).values()) == (name == "console")
         assert ("ports" in container) == (name in ("mosquitto", "console"))
 

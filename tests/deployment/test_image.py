@@ -20,6 +20,7 @@ from tests.support.waiting import until
 ROOT = Path(__file__).parents[2]
 MEMORY = "/dev/shm"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wavewarden/image"
+VOLUMES = [f"/volumes/{part}" for part in ("alarm", "motion", "tags", "walks")]
 PACKAGES = ("python3", "python3-venv")
 pytestmark = pytest.mark.timeout(1200)
 
@@ -122,7 +123,18 @@ def test_it_runs_as_a_user_who_can_write_only_data(image):
     writable = "find / -xdev ( -type d -o -type f ) -writable -prune -print -o ! -readable -prune"
     places = set(output(*image.command(*writable.split())).split())
     assert "/data" in places
-    assert places <= {"/data", "/tmp", "/var/tmp", "/run/lock"}
+    assert places <= {"/data", "/all-data", *VOLUMES, "/tmp", "/var/tmp", "/run/lock"}
+
+
+def test_a_backup_through_the_joined_volumes_holds_each_services_data(image, tmp_path):
+    (tmp_path / "wavewarden.yaml").write_text("alarm:\n")
+    tmp_path.chmod(0o777)
+    script = (
+        "export WAVEWARDEN_DATA_DIR=/all-data; echo {} > /volumes/motion/motion/hall.json"
+        " && wavewarden backup /config/backup.zip && rm /volumes/motion/motion/hall.json"
+        " && wavewarden restore /config/backup.zip && cat /volumes/motion/motion/hall.json"
+    )
+    assert output(*image.command("sh", "-c", script, volumes=[f"{tmp_path}:/config"])).endswith("{}")
 
 
 def test_it_holds_compiled_code_and_no_installer(image):
@@ -133,7 +145,7 @@ def test_it_holds_compiled_code_and_no_installer(image):
 
 
 def test_what_is_imported_late_survived_the_trimming(image):
-    late = "import aiohttp, apprise, argon2, bleak, dpkt, serialx, sklearn.svm"
+    late = "import apprise, argon2, bleak, dpkt, serialx, sklearn.svm, wavewarden.app.launcher"
     assert output(*image.command("python", "-c", f"{late}; print('imported')")) == "imported"
 
 

@@ -128,7 +128,7 @@ async def test_every_card_works_and_the_keypad_arms(hass, house, probe, chromium
             answer = await probe.wait_for("wavewarden/alarm/event", {"event_type": event})
             await expect(words).to_contain_text(f"Latest: {answer['detail']}")
         await page.locator("hui-tile-card", has_text="Arm away anyway").click()
-        await page.get_by_role("button", name="OK").click()
+        await page.locator("dialog-box").get_by_role("button", name="OK", exact=True).click()
         await probe.wait_for("wavewarden/alarm/detail", {"state": "armed_away", "user": "ann"})
         await page.screenshot(path=house.folder / "overview.png")
         assert await faults.count() == 0

@@ -6,8 +6,9 @@ snapshot, and after a restore the app puts the snapshot in the databases' place.
 
 import shutil
 import sqlite3
-from contextlib import closing
 from pathlib import Path
+
+from wavewarden.storage.sqlite import copy_database
 
 _FOLDER = "snapshot"
 NOT_RESTORED = "not-restored"
@@ -23,8 +24,7 @@ def take_snapshot(data: Path) -> None:
         copy = data / _FOLDER / database.relative_to(data)
         copy.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(copy)) as target:
-                source.backup(target)
+            copy_database(database, copy)
         except sqlite3.DatabaseError:  # a damaged one is backed up as it is, and must not fail the backup
             copy.unlink(missing_ok=True)
 

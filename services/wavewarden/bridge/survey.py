@@ -56,7 +56,7 @@ class Survey:
 
     @contextmanager
     def optional(self, job: str) -> Iterator[None]:
-        """Log a job that fails, also on an answer of a shape that is new to us. A lost connection shows anyway."""
+        """Log a job that fails, also on an answer of a new shape. A lost connection shows elsewhere."""
         try:
             yield
         except (HomeAssistantError, LookupError, TypeError, ValueError) as error:
