@@ -39,6 +39,7 @@ async def test_a_running_house_passes_until_something_breaks(house, probe):
         detector.kill()
         await probe.wait_for("wavewarden/service/mold-detector/+/status", {"state": "offline"})
         links["new"], sensors["back"] = {"source": source, "node": 2}, zigbee("back")
+        house.file = house.file.with_name("other.yaml")  # which the running services do not follow
         house.configure(**sections)
         expected = {
             "mold-detector": ("fail", "not running", "wavewarden run mold-detector"),

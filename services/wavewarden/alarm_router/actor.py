@@ -104,7 +104,12 @@ class AlarmRouter(Actor):
             engine.faults.take_over(before._engine.faults)
         self._notifier: Notifier = Notifier(self, store, self._report, before._notifier if before else None)
         hooks = RouterHooks(
-            self._now, self._save_and_publish, self._save, self._alert_silently, store.find_incident
+            self._now,
+            self._save_and_publish,
+            self._save,
+            self._alert_silently,
+            store.find_incident,
+            lambda: self._stands_back,
         )
         self._access = AccessControl(self, engine, hooks)
         self._resources.callback(self._access.close)

@@ -12,7 +12,7 @@ from wavewarden_schemas.messages.service import Problem, Status
 from wavewarden_schemas.names import Participant, Service, SourceId
 from wavewarden_schemas.topics.service import STATUS
 
-RESTART = "restart `wavewarden run`, which reads the configuration only at its start"
+RESTART = "disarm, since a change waits while armed; or restart `wavewarden run` with this file"
 
 
 class ServicesCheck:
