@@ -41,16 +41,15 @@ class CsiFile:
         windowers: dict[int | str | None, Windower] = {}
         checks: defaultdict[int | str | None, SenderCheck] = defaultdict(SenderCheck)
         for packet in self.packets():
-            node = packet.origin.node
-            if node not in windowers:
+            if (windower := windowers.get(node := packet.origin.node)) is None:
                 if len(windowers) == MAX_LINKS:
                     raise WavewardenError(f"{self.path} holds over {MAX_LINKS} links")
                 name = ONLY_LINK if node is None else f"node-{node}".replace(".", "-")
-                windowers[node] = Windower(name, antenna, self._note_change)
+                windower = windowers[node] = Windower(name, antenna, self._note_change)
             if packet.after_break:
-                for windower in windowers.values():
-                    windower.interrupt()
-            if window := windowers[node].add(packet):
+                for each in windowers.values():
+                    each.interrupt()
+            if window := windower.add(packet):
                 yield checks[node].marked(window)
                 if checks[node].several and SEVERAL_SENDERS not in self._remarks:
                     self._remarks.append(SEVERAL_SENDERS)

@@ -1,6 +1,7 @@
 """One source's packets, shared out among its links."""
 
 import math
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
@@ -11,9 +12,14 @@ from wavewarden.csi_collector.formats.table import parse_datagram
 from wavewarden.csi_collector.packet import BadPacketError, Drop, Origin, Packet
 from wavewarden.csi_collector.sender_check import SenderCheck
 from wavewarden.csi_collector.sensor_session import SensorSession
+from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.csi_collector.windower import StreamChange, Windower
 from wavewarden_schemas.config.links import Format, Link
 from wavewarden_schemas.messages.csi import Window
+
+_TURNS = 8
+"""Links on a network start together, when their ports open. They take turns within a hop, or all their
+windows would wait in memory at once, here and in the next service."""
 
 
 class LinkFault(NamedTuple):
@@ -58,6 +64,7 @@ class PacketRouter:
         for link in self._unsigned.values():
             self._formats.setdefault(link.sender, set()).update([link.format] if link.format else Format)
         self._route = lru_cache(maxsize=4 * len(links) + 64)(self._find_route)
+        self._routed: tuple[Origin | None, str | None, Windower | str] = None, None, ""  # the latest
 
     @property
     def dropped(self) -> int:
@@ -113,8 +120,9 @@ class PacketRouter:
     def take(self, packet: Packet, sender: str | None = None) -> None:
         if packet.after_break:
             self.interrupt(sender)
-        route = self._route(sender, packet.origin)
-        if isinstance(route, str):
+        if packet.origin is not self._routed[0] or sender != self._routed[1]:
+            self._routed = packet.origin, sender, self._route(sender, packet.origin)
+        if isinstance(route := self._routed[2], str):
             self.rejected[route] += 1
         elif window := route.add(packet):
             self._deliver(window)
@@ -124,6 +132,9 @@ class PacketRouter:
             self.windowers[name].interrupt()
 
     def _deliver(self, window: Window) -> None:
+        if window.sequence == 1 and self.source.transport.listens:
+            turn = zlib.crc32(window.link.encode()) % _TURNS
+            self.windowers[window.link].due += HOP_SECONDS * turn / _TURNS
         self._on_window(self.sender_checks[window.link].marked(window))
 
     def _links_of(self, sender: str | None) -> Iterable[str]:

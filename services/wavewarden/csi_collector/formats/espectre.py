@@ -28,14 +28,10 @@ def parse(datagram: bytes, time: float, sender: str) -> Packet:
     """Parse a datagram. It has no node id, so the sender's address stands for one."""
     header = 7 if len(datagram) % 2 else 6  # the older form lacks the flags
     buffer = datagram[header:]
-    if not buffer or len(buffer) != 2 * int.from_bytes(datagram[header - 2 : header], "little"):
+    if not buffer or len(buffer) != 2 * (bins := datagram[header - 2] + 256 * datagram[header - 1]):
         raise BadPacketError("wrong length")
-    return _packet(time, buffer, datagram[header - 3], sender, centred=datagram[2] in _CENTRED_CHIPS)
-
-
-def _packet(time: float, buffer: bytes, sequence: int, node: str | None, *, centred: bool) -> Packet:
-    origin = esp32.origins(len(buffer) // 2, None, node, centred)[esp32.variant(buffer)]
-    return Packet(time, origin, buffer, sequence)
+    origins = esp32.origins(bins, None, sender, datagram[2] in _CENTRED_CHIPS)
+    return Packet(time, origins[esp32.variant(buffer)], buffer, datagram[header - 3])
 
 
 def read_npz(file: IO[bytes], _rejected: object) -> Iterator[Packet]:
@@ -79,7 +75,8 @@ def _read_truncated(file: IO[bytes]) -> Iterator[Packet]:
     (count, size), number = _shape(rows), 0
     with suppress(EOFError):
         while number < count and len(buffer := rows.read(size)) == size:
-            yield _packet(number / _USUAL_RATE, buffer, number, None, centred=False)
+            origin = esp32.origins(size // 2, None, None)[esp32.variant(buffer)]
+            yield Packet(number / _USUAL_RATE, origin, buffer, number)
             number += 1
     raise CutOffError(
         f"it is cut off after {number} of {count} packets; they are taken as {_USUAL_RATE} a second"

@@ -14,9 +14,10 @@ _SO_TIMESTAMP = 29  # Linux's; Python does not name it
 _TIMEVAL = struct.Struct("@ll")
 _MAX_DATAGRAM_BYTES = 8192  # over any format's largest
 _BUFFER_BYTES = 4 << 20  # the system grants less unless net.core.rmem_max is raised
-_BATCH = 256  # datagrams, a few milliseconds of work
+_BATCH = 128  # datagrams, a few milliseconds of work
 _SAFE_BACKLOG = 64  # datagrams, well within the smallest buffer
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.125  # seconds; the longest delays only a silent link's return
+_PAUSE_PER_LINK = 0.0002  # seconds; of many links one is always due, and each wait for it has a cost
 _STAMPED = sys.platform == "linux"
 
 
@@ -30,16 +31,19 @@ async def read(router: PacketRouter, _clock: object) -> None:
         port.bind((router.source.address, router.source.port))
         router.fault = None
         drained_at = time.monotonic()  # the real clock, as the kernel's stamps are
+        shortest = max(_SHORTEST_PAUSE, _PAUSE_PER_LINK * len(router.links))
         while True:
             if not (count := _drain(port, router)):
                 await _readable(port)
                 continue
             previous, drained_at = drained_at, time.monotonic()
+            if count == _BATCH or not _STAMPED:  # only the kernel's stamps make waiting harmless
+                await asyncio.sleep(0)
+                continue
             until_full = (drained_at - previous) * _SAFE_BACKLOG / count
             # A link that is long overdue is silent, and must not keep the others' port busy.
-            until_due = max(router.next_due(drained_at - _LONGEST_PAUSE) - drained_at, _SHORTEST_PAUSE)
-            hurry = count == _BATCH or not _STAMPED  # only the kernel's stamps make waiting harmless
-            await asyncio.sleep(0 if hurry else min(until_due, until_full, _LONGEST_PAUSE))
+            until_due = max(router.next_due(drained_at - _LONGEST_PAUSE) - drained_at, shortest)
+            await asyncio.sleep(min(until_due, until_full, _LONGEST_PAUSE))
 
 
 def _drain(port: socket.socket, router: PacketRouter) -> int:
