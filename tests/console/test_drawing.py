@@ -106,7 +106,7 @@ async def test_the_keyboard_draws_too_and_a_refusal_keeps_the_drawing(served, pr
     asked = await probe.wait_for(ASKED, lambda it: len(it["points"]) == 2)
     assert asked["points"] == [pytest.approx({"x": 5.3, "y": 2}), pytest.approx({"x": 5.3, "y": 1.3})]
     await page.get_by_role("button", name="Add", exact=True).press("Enter")
-    await expect(page.locator("#drawing output")).to_contain_text("only one sensor")
+    await expect(page.locator("#drawing output")).to_contain_text("fewer than two sensors")
     await expect(page.locator(POINTS)).to_have_count(2)
     await expect(page.get_by_role("combobox", name="Person")).to_be_focused()
 

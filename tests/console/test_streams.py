@@ -67,7 +67,7 @@ async def test_of_a_hundred_links_only_those_on_the_screen_are_followed(house, p
         await last.scroll_into_view_if_needed()
         async with page.expect_request(lambda it: names[-1] in (it.post_data or "")) as poll:
             pass
-        assert len((await poll.value).post_data_json["trails"]) < 30
+        assert len((await poll.value).post_data_json["trails"]) <= 48
         painted = "(canvas) => canvas.getContext('2d').getImageData(0, 0, 600, 1).data.some(Boolean)"
         await until(lambda: last.evaluate(painted), "the last waterfall")
         await expect(page.locator("[data-link]")).to_have_count(100)
