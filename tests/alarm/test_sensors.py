@@ -184,6 +184,16 @@ def test_home_assistant_dates_an_opening_only_if_it_saw_the_device_report(change
     )
 
 
+def test_a_change_that_the_bridge_missed_is_dated_by_home_assistant():
+    late = b'{"state": "on", "repeat": true, "changed": 120}'
+    change = reader(FORWARDED, SensorState(active=False)).read(late, 200)
+    assert (change.counts_as(100), change.counts_as(150)) == ("fact", "hint")
+
+
+def test_the_first_state_on_statestream_may_be_an_old_one():
+    assert reader(STREAMED).read(b"on", 200).counts_as(100) == "hint"
+
+
 class DoorBehindBridge:
     """A door, its bridge's cache, and a router that comes and goes but sees the bridge restart."""
 

@@ -123,11 +123,11 @@ class SensorReader:
         """Note that it has been on for longer than it holds, so that it can show no new motion."""
         return self._verifier.update(replace(self.state, doubt=Unverified.STUCK, inactive_until=None))
 
-    def no_longer_forwarded(self, now: float = 0) -> SensorChange | None:
+    def no_longer_forwarded(self, since: float = 0) -> SensorChange | None:
         cause = "Home Assistant does not forward it"
         if self.state.active is None:
             return self._verifier.update(replace(self.state, unreadable=cause))
-        return self.set_outage(_OWN, cause, now)
+        return self.set_outage(_OWN, cause, since)
 
     def _read(self, payload: bytes, now: float, retained: bool, attribute: str | None) -> SensorChange | None:
         origin, state = Origin.PRESENT if retained else Origin.REPORT, self.state
@@ -168,7 +168,11 @@ class SensorReader:
             self._outages.pop(_OWN, None)
             return self._verifier.update(self._with_outages(replace(self.state, unreadable=""), now))
         origin = Origin.PRESENT if retained or (forwarded and forwarded.repeat) else Origin.CHANGE
-        return self._take(self.state, active, origin, now)
+        if origin is Origin.CHANGE and not forwarded and self.state.active is None:
+            origin = Origin.REPORT  # statestream also sends the state that an entity starts with
+        # Home Assistant's time of a change is its own start if it has restarted, which a gap may hide.
+        changed = forwarded.changed if forwarded and self.state.verified else None
+        return self._take(self.state, active, origin, now, changed)
 
     def _zigbee_value(self, report: dict[str, object], field: str) -> object:
         """None for a report with no state in it, as a device sends that has only just been paired."""
@@ -182,7 +186,12 @@ class SensorReader:
         return self.sensor.value_path or next(known, fields[0])
 
     def _take(
-        self, state: SensorState, active: bool | None, origin: Origin, now: float
+        self,
+        state: SensorState,
+        active: bool | None,
+        origin: Origin,
+        now: float,
+        changed: float | None = None,
     ) -> SensorChange | None:
         if active is None:
             return self.set_outage(_OWN, "it reports no state", now)
@@ -197,7 +206,7 @@ class SensorReader:
         if origin is not Origin.PRESENT or returned:
             self._returned = self._bridge_started = -math.inf
         state = replace(state, unavailable=next(iter(self._outages.values()), ""), unreadable="")
-        return self._verifier.report(state, active, origin, now)
+        return self._verifier.report(state, active, origin, now, changed)
 
     def _with_outages(self, state: SensorState, now: float) -> SensorState:
         cause = next(iter(self._outages.values()), "")

@@ -205,6 +205,8 @@ class _SensorSubscription:
 
     def _new_watchdog(self) -> Timer:
         def silent() -> None:
-            self.pass_on(self.reader.no_longer_forwarded(self._actor.clock.wall()))
+            self.pass_on(
+                self.reader.no_longer_forwarded(self._actor.clock.wall() - FORWARDED_SILENCE_SECONDS)
+            )
 
         return self._actor.after(FORWARDED_SILENCE_SECONDS, silent)

@@ -40,9 +40,12 @@ class SensorVerifier:
         return SensorChange(self.name, state) if state != before else None
 
     def report(
-        self, state: SensorState, active: bool, origin: Origin, now: float, changed: float = -math.inf
+        self, state: SensorState, active: bool, origin: Origin, now: float, changed: float | None = None
     ) -> SensorChange | None:
-        """Take a reported value. `state` is the present one with whatever else the message has changed."""
+        """Take a reported value. `state` is the present one with whatever else the message has changed.
+
+        `changed` is when a present state came about, if the sender is known to have seen that.
+        """
         if origin is Origin.CACHE:
             return self._cached(state, active, now)
         before = self.state
@@ -58,7 +61,7 @@ class SensorVerifier:
             flipped = before.doubt is Unverified.CACHED and before.last_active and not self._momentary
             return self._repeated(before, state if flipped and before.inactive_until is None else self.state)
         replayed, first = origin is Origin.PRESENT, before.active is None
-        not_before = max(self._not_before(before, origin, now), changed)
+        not_before = changed if changed and replayed else self._not_before(before, origin, now)
         innocent = replayed and (first or self._momentary)
         return SensorChange(self.name, self.state, True, replayed, first, not_before, innocent)
 
