@@ -43,6 +43,16 @@ def large_home(entities, sensors, movements):
     return home
 
 
+def shared_megabytes(pid):
+    """The memory of a process and its children, counting once what they share."""
+    try:
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().partition("Pss:")[2].split()[0])
+        children = [it.read_text().split() for it in Path(f"/proc/{pid}/task").glob("*/children")]
+    except (OSError, IndexError):  # it has just ended
+        return 0
+    return own * 1024 / 1e6 + sum(shared_megabytes(child) for its in children for child in its)
+
+
 async def measure(folder, broker, entities=2000, sensors=50, movements=5000):
     home = large_home(entities, sensors, movements)
     print(f"{len(home.states)} entities, {sum(map(len, home.past.values()))} rows of history")
@@ -70,7 +80,11 @@ async def measure(folder, broker, entities=2000, sensors=50, movements=5000):
         proposal = (await timed("proposal"))["proposal"]
         await timed("history", proposal=proposal)
         await timed("first-run", proposal=proposal, name="Ann", code=CODE)
-        await probe.online("trajectory-identifier")
+        most = 0.0
+        while not any(it["days"] for it in probe.values("wavewarden/walker/learning")):
+            most = max(most, shared_megabytes(process.pid))
+            await asyncio.sleep(0.05)
+        print(f"while it learns the walks, with its child processes: {most:.0f} MB")
         await timed("doctor")
         supervisor.log.write_text("")
 

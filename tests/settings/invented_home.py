@@ -87,10 +87,8 @@ class InventedHome:
             "config/area_registry/list": [{"area_id": it, "name": it} for it in areas],
             "get_config": {"time_zone": "Europe/London", "components": [], "state": "RUNNING"},
             "get_services": {"notify": {"mobile_app_anns_phone": {}}},
-            **{
-                it: {}
-                for it in ("subscribe_entities", "subscribe_events", "call_service", "auth/current_user")
-            },
+            **{it: {} for it in ("subscribe_entities", "subscribe_events", "call_service")},
+            "auth/current_user": {"is_admin": True},
             **self.more_commands,
         }.get(kind)
 

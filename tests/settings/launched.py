@@ -50,11 +50,11 @@ class Installation:
 
 
 @asynccontextmanager
-async def launched(house, probe, *, user=True, **sections):
+async def launched(house, probe, *, user=True, services=None, **sections):
     config = house.configure(console={"port": free_port()}, **sections)
     if user:
         house.add_user("Ann", CODE)
-    task = asyncio.create_task(Launcher(house.file, console=Console).run())
+    task = asyncio.create_task(Launcher(house.file, services, console=Console).run())
     try:
         async with aiohttp.ClientSession() as session:
             installation = Installation(house, config.console.url, session)

@@ -204,19 +204,30 @@ async def test_alarmo_s_file_becomes_changes_to_save_and_a_trial_starts(house, v
         assert config.alarm.trial
 
 
-async def test_a_wifi_sensor_gets_its_yaml_and_is_seen_to_send(house, visit):
+async def test_a_wifi_sensor_is_seen_to_start_sending(house, visit):
     port = free_port()
     links = {"study": {"source": f"udp://127.0.0.1:{port}", "key": "ab" * SENSOR_KEY_BYTES}}
-    async with settings_page(house, visit, "wifi", links=links) as (home, page):
+    async with settings_page(house, visit, "wifi", links=links) as (_, page):
         await page.locator("summary", has_text="Study").click()
         await press(page, "Help me place it")
         await expect(page.get_by_text("Waiting")).to_be_visible()
         with SignedRadio(port, [links["study"]["key"]]):
             await expect(page.get_by_text("packets a second")).to_be_visible()
-        plan = await home.call("wifi-sensor", room="Living Room", chip="esp32c3", host="alarm.local")
-        (edit,) = plan["edits"]
-        assert (edit["path"], edit["value"]["zone"]) == (["links", "living_room"], "living_room")
-        assert edit["value"]["key"] in plan["yaml"]
+
+
+async def test_a_new_wifi_sensor_is_saved_with_the_key_of_its_yaml(house, visit):
+    """No collector runs, since it would listen on the usual port of every interface."""
+    async with settings_page(house, visit, "add-wifi-sensor", services=["alarm-router"]) as (home, page):
+        await page.get_by_label("Room").fill("Living Room")
+        await press(page, "Make its YAML…")
+        await expect(page.get_by_text("A board cannot reach Wavewarden at that address")).to_be_visible()
+        await page.get_by_label("This machine's address").fill("alarm.example")
+        await press(page, "Make its YAML…")
+        await enter_code(page, CODE, "Add")
+        await expect(page.get_by_text("Waiting")).to_be_visible()
+        link = home.config.links["living_room"]
+        assert link.zone == "living_room"
+        await expect(page.locator("pre")).to_contain_text(link.key.get_secret_value())
 
 
 async def test_every_page_fits_a_phone_and_every_control_has_a_name(house, visit):

@@ -99,7 +99,7 @@ export function setting(context, path, { required = false, bare = false, label =
   if (!part) return null;
   let element;
   if (part.properties || isCollection(context.schema, part)) {
-    const heading = !bare && [html("h4", {}, label), html("p", { class: "note" }, helpOf(path, part))];
+    const heading = !bare && [html("h3", {}, label), html("p", { class: "note" }, helpOf(path, part))];
     element = html("div", { class: "group" }, heading, (part.properties ? fields : collection)(context, path, part));
   } else {
     const [input, ...more] = control(context, path, part, required);
