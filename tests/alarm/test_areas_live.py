@@ -1,6 +1,11 @@
 """Areas, hazards and movers as users see them, through the broker."""
 
+from tests.support.house import running
 from tests.support.remote import DETAIL, SENSORS, SIREN, STATE, alarm
+from tests.support.waiting import until
+from wavewarden.detection.arming import ArmedState
+from wavewarden.runtime.actor import Actor
+from wavewarden_schemas.names import Service
 
 AREAS = {"house": {"zones": ["hall"]}, "garage": {"zones": ["study"]}}
 
@@ -34,3 +39,24 @@ async def test_a_vacuum_explains_motion_and_a_leak_sounds_nothing(remote):
         await remote.event("hazard", hazard="water")
         assert (remote.state, remote.probe.last(SIREN)) == ("armed_away", "OFF")
         assert remote.probe.last(DETAIL)["movers"][0]["entity"] == "vacuum.robot"
+
+
+class Detector(Actor):
+    service = Service.SVM_DETECTOR
+    panel = None
+
+    def start(self):
+        self.panel = ArmedState(self)
+
+
+async def test_detectors_count_any_armed_area_but_learn_on_while_only_the_garage_is(remote):
+    config = remote.house.configure(**alarm(areas=AREAS))
+    async with remote.router(config), running(Detector(config)) as detector:
+        await remote.do("ARM_AWAY", area="garage")
+        await until(lambda: detector.panel and detector.panel.armed and detector.panel.may_learn)
+        assert "part of the home is armed" in detector.panel.refusal
+        await remote.do("ARM_AWAY", area="house")
+        await remote.do("DISARM", area="garage")
+        await until(
+            lambda: detector.panel.state == "armed_custom_bypass" and not detector.panel.may_learn
+        )

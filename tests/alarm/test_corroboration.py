@@ -176,6 +176,13 @@ def test_with_pets_motion_sounds_the_siren_only_where_they_cannot_go(zones, seco
     assert outcome(rig) == expected
 
 
+def test_a_pet_does_not_confirm_an_unverified_window():
+    rig = armed(pets=True, heard=False)
+    rig.sensor("window", True)
+    rig.move("hall", 6)
+    assert outcome(rig) == "silent alarm"
+
+
 def test_a_zone_where_the_cat_roams_is_left_out_at_night_but_for_its_doors():
     rig = Rig(zones={"hall": {"pet_roams": True}}, modes={"night": {"motion_zones": None}}).armed("night")
     rig.pulse("pir")

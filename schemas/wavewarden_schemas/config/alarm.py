@@ -219,10 +219,11 @@ class Alarm(Section):
                 raise SettingError(("alarm", "zones", name, "pet_roams"), fix)
 
     def _check_outputs(self, sources: Collection[SourceId]) -> None:
-        for key, outputs in (("sirens", self.sirens), ("chimes", self.chimes)):
-            for place, output in enumerate(outputs):
-                if output.area and output.area not in self.areas:
-                    fix = f"there is no area '{output.area}'{_suggestion(output.area, self.areas)}"
+        named = {"sirens": [it.area for it in self.sirens], "chimes": [it.area for it in self.chimes]}
+        for key, areas in named.items():
+            for place, area in enumerate(areas):
+                if area and area not in self.areas:
+                    fix = f"there is no area '{area}'{_suggestion(area, self.areas)}"
                     raise SettingError(("alarm", key, str(place), "area"), fix)
         sensors = [source.name for source in sources if source.family == "sensor"]
         for place, chime in enumerate(self.chimes):

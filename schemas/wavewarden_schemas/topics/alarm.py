@@ -11,6 +11,7 @@ from wavewarden_schemas.messages.alarm import (
 )
 from wavewarden_schemas.names import AlarmState, ExternalClient, Service
 from wavewarden_schemas.topics.base import Delivery, P, Topic, request_topic
+from wavewarden_schemas.topics.service import DETECTORS
 
 _ROUTER = (Service.ALARM_ROUTER,)
 _PEOPLE = (ExternalClient.USER, ExternalClient.CONSOLE, ExternalClient.BRIDGE)
@@ -28,7 +29,14 @@ ALARM_SOURCES = _told("alarm/sources", Sources, Delivery.STATE, "Each source's s
 ALARM_INCIDENTS = _told("alarm/incidents", Incidents, Delivery.STATE, "The latest incidents, with timelines.")
 ALARM_SIREN = _told("alarm/siren", Siren, Delivery.STATE, "Whether the siren should sound, as one bare word.")
 
-AREA_STATE = _told("alarm/{area}/state", AlarmState, Delivery.STATE, "One area's state, as one bare word.")
+AREA_STATE = Topic(
+    "alarm/{area}/state",
+    AlarmState,
+    Delivery.STATE,
+    publishers=_ROUTER,
+    subscribers=(*DETECTORS, *_PEOPLE),
+    summary="One area's state, as one bare word.",
+)
 AREA_DETAIL = _told("alarm/{area}/detail", PanelDetail, Delivery.STATE, "One area's delays and readiness.")
 AREA_SIREN = _told("alarm/{area}/siren", Siren, Delivery.STATE, "Whether one area's siren should sound.")
 

@@ -67,13 +67,13 @@ class Corroborator:
     def _agree(self, hits: list[Hit]) -> bool:
         """Whether several sources say more than this home is known to produce while it is empty."""
         background = self._background
-        if all(hit.source.sees_pets for hit in hits):
+        if all(hit.source.sees_pets or not hit.verified for hit in hits):
             return False
         if len(hits) >= _MANY_SOURCES or any(hit.self_confirming and hit.source.is_opening for hit in hits):
             return True
-        trusted = [hit.source for hit in hits if not background.distrusts(hit.source)]
+        trusted = [hit.source for hit in hits if hit.verified and not background.distrusts(hit.source)]
         suspects = [hit.source for hit in hits if hit.source not in trusted]
-        # Suspects have one point between them, since one cause may set them all off.
+        # Suspects and unverified states have one point between them, since one cause may explain them all.
         points = bool(suspects) + sum(min(background.strength(it), _MOST_POINTS_EACH) for it in trusted)
         noisy = background.is_restless or any(background.has_gone_on(it) for it in suspects)
         return points >= (_NOISY_POINTS if noisy else _USUAL_POINTS)

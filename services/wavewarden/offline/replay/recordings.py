@@ -9,6 +9,7 @@ from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.offline.replay.files import read_log, read_periods
 from wavewarden.offline.replay.history import History, Period
 from wavewarden.offline.replay.player import Player, TimedEvidence
+from wavewarden_schemas.config.alarm import Alarm
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Event
 
@@ -37,8 +38,8 @@ def replay_files(
         return Player(config).play(history, periods, links)
     note("with no --armed and no person entities, the panel is armed throughout")
     played = [list(link) for link in links]
-    times = [rows[at][0] for rows in (history.sensors, *played) if rows for at in (0, -1)] or [0]
-    delay = config.alarm.modes.away.entry_delay if config.alarm else 0
+    times = [row[0] for row in history.sensors] + [time for link in played for time, _ in link] or [0]
+    delay = (config.alarm or Alarm()).modes.away.entry_delay
     return Player(config).play(history, [Period(min(times), max(times) + delay)], played)
 
 
