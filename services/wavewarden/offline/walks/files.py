@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from wavewarden.errors import WavewardenError
-from wavewarden.sensors.reader import NO_STATE, STATE_WORDS
+from wavewarden.sensors.payloads import NO_STATE, STATE_WORDS
 from wavewarden.tables.reader import TIME_ALIASES, Block, read_table
 from wavewarden.trajectory_identifier.activity import walk_events
 from wavewarden.trajectory_identifier.household import person_is_home
