@@ -11,7 +11,7 @@ servers:
 channels:
   alarm_command:
     address: wavewarden/alarm/command
-    summary: Arms, disarms or tests the panel. It holds codes, so only the router may read it.
+    summary: Arms, disarms or tests the panel. A code in it is plain, so only the router may read it.
     parameters: {}
     messages:
       Command:
@@ -19,9 +19,10 @@ channels:
         payload:
           $ref: '#/components/schemas/Command'
   alarm_detail:
-    address: wavewarden/alarm/detail
-    summary: The panel's delays, readiness and trouble.
-    parameters: {}
+    address: wavewarden/alarm/{area}/detail
+    summary: One area's delays and readiness.
+    parameters:
+      area: {}
     messages:
       PanelDetail:
         contentType: application/json
@@ -36,6 +37,15 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/Event'
+  alarm_incident_page:
+    address: wavewarden/alarm/incident_page
+    summary: The page that was asked for.
+    parameters: {}
+    messages:
+      IncidentPage:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/IncidentPage'
   alarm_incidents:
     address: wavewarden/alarm/incidents
     summary: The latest incidents, with timelines.
@@ -55,9 +65,10 @@ channels:
         payload:
           $ref: '#/components/schemas/Response'
   alarm_siren:
-    address: wavewarden/alarm/siren
-    summary: Whether the siren should sound, as one bare word.
-    parameters: {}
+    address: wavewarden/alarm/{area}/siren
+    summary: Whether one area's siren should sound.
+    parameters:
+      area: {}
     messages:
       Siren:
         contentType: text/plain
@@ -73,14 +84,24 @@ channels:
         payload:
           $ref: '#/components/schemas/Sources'
   alarm_state:
-    address: wavewarden/alarm/state
-    summary: The state of the panel, as one bare word.
-    parameters: {}
+    address: wavewarden/alarm/{area}/state
+    summary: One area's state, as one bare word.
+    parameters:
+      area: {}
     messages:
       AlarmState:
         contentType: text/plain
         payload:
           $ref: '#/components/schemas/AlarmState'
+  alarm_trial:
+    address: wavewarden/alarm/trial
+    summary: During a trial, what the alarm would have done.
+    parameters: {}
+    messages:
+      TrialReport:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/TrialReport'
   bridge_request_entity:
     address: wavewarden/bridge/request/entity
     summary: Switches a siren, or plays a chime or speech.
@@ -301,6 +322,15 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/ImportWalks'
+  request_incidents:
+    address: wavewarden/request/incidents
+    summary: Asks for a page of the stored incidents.
+    parameters: {}
+    messages:
+      IncidentQuery:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/IncidentQuery'
   request_learn_as:
     address: wavewarden/request/learn_as
     summary: Learn the coming walks as one person's.
@@ -346,6 +376,24 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/TeachWalk'
+  request_test_notification:
+    address: wavewarden/request/test_notification
+    summary: Sends a test notification.
+    parameters: {}
+    messages:
+      NotificationTest:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/NotificationTest'
+  request_test_siren:
+    address: wavewarden/request/test_siren
+    summary: Sounds the sirens briefly.
+    parameters: {}
+    messages:
+      SirenTest:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SirenTest'
   response_calibrate:
     address: wavewarden/response/calibrate
     summary: Answers `request/calibrate`, with the caller's id.
@@ -385,6 +433,15 @@ channels:
   response_import_walks:
     address: wavewarden/response/import_walks
     summary: Answers `request/import_walks`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_incidents:
+    address: wavewarden/response/incidents
+    summary: Answers `request/incidents`, with the caller's id.
     parameters: {}
     messages:
       Response:
@@ -436,6 +493,61 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/Response'
+  response_test_notification:
+    address: wavewarden/response/test_notification
+    summary: Answers `request/test_notification`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  response_test_siren:
+    address: wavewarden/response/test_siren
+    summary: Answers `request/test_siren`, with the caller's id.
+    parameters: {}
+    messages:
+      Response:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/Response'
+  router:
+    address: wavewarden/router/{installation}
+    summary: Which router runs the panel. A second one reads this and stands back.
+    parameters:
+      installation: {}
+    messages:
+      RouterClaim:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/RouterClaim'
+  sealed_answer:
+    address: wavewarden/sealed/answer
+    summary: Answers a sealed request.
+    parameters: {}
+    messages:
+      SealedAnswer:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SealedAnswer'
+  sealed_key:
+    address: wavewarden/sealed/key
+    summary: The router's public key and its present challenge.
+    parameters: {}
+    messages:
+      SealingKey:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SealingKey'
+  sealed_request:
+    address: wavewarden/sealed/request
+    summary: A command or a change of users, sealed so that no other client can read or repeat it.
+    parameters: {}
+    messages:
+      SealedRequest:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/SealedRequest'
   service_notice:
     address: wavewarden/service/{service}/notice
     summary: A change that users should know of, such as a calibration or a new transmitter.
@@ -596,6 +708,21 @@ operations:
     - user
     - console
     - bridge
+  alarm_incident_page:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_incident_page'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+    - bridge
   alarm_incidents:
     action: send
     channel:
@@ -664,16 +791,26 @@ operations:
     x-publishers:
     - alarm-router
     x-subscribers:
-    - csi-collector
-    - rssi-collector
-    - feature-service
     - svm-detector
     - mold-detector
     - trajectory-identifier
-    - alarm-router
-    - bridge
     - user
     - console
+    - bridge
+  alarm_trial:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_trial'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+    - bridge
   bridge_request_entity:
     action: send
     channel:
@@ -839,6 +976,7 @@ operations:
     - csi-collector
     x-subscribers:
     - svm-detector
+    - csi-collector
     - user
     - console
   link_motion:
@@ -991,6 +1129,20 @@ operations:
     - console
     x-subscribers:
     - trajectory-identifier
+  request_incidents:
+    action: receive
+    channel:
+      $ref: '#/channels/request_incidents'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - alarm-router
   request_learn_as:
     action: receive
     channel:
@@ -1061,6 +1213,34 @@ operations:
     - console
     x-subscribers:
     - trajectory-identifier
+  request_test_notification:
+    action: receive
+    channel:
+      $ref: '#/channels/request_test_notification'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - alarm-router
+  request_test_siren:
+    action: receive
+    channel:
+      $ref: '#/channels/request_test_siren'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    x-subscribers:
+    - alarm-router
   response_calibrate:
     action: send
     channel:
@@ -1128,6 +1308,20 @@ operations:
         messageExpiryInterval: 60
     x-publishers:
     - trajectory-identifier
+    x-subscribers:
+    - user
+    - console
+  response_incidents:
+    action: send
+    channel:
+      $ref: '#/channels/response_incidents'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
     x-subscribers:
     - user
     - console
@@ -1201,6 +1395,92 @@ operations:
     x-subscribers:
     - user
     - console
+  response_test_notification:
+    action: send
+    channel:
+      $ref: '#/channels/response_test_notification'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  response_test_siren:
+    action: send
+    channel:
+      $ref: '#/channels/response_test_siren'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+  router:
+    action: send
+    channel:
+      $ref: '#/channels/router'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+        messageExpiryInterval: 30
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - alarm-router
+  sealed_answer:
+    action: send
+    channel:
+      $ref: '#/channels/sealed_answer'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 60
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+    - bridge
+  sealed_key:
+    action: send
+    channel:
+      $ref: '#/channels/sealed_key'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+    - bridge
+    - alarm-router
+  sealed_request:
+    action: receive
+    channel:
+      $ref: '#/channels/sealed_request'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: false
+        messageExpiryInterval: 10
+    x-publishers:
+    - user
+    - console
+    - bridge
+    x-subscribers:
+    - alarm-router
   service_notice:
     action: send
     channel:
@@ -1400,10 +1680,44 @@ components:
       - ARM_CUSTOM_BYPASS
       - DISARM
       - TRIGGER
+      - PANIC
+      - UNDO_BYPASS
+      - FALSE_ALARM
+      - UNDO_FALSE_ALARM
       - START_WALK_TEST
       - STOP_WALK_TEST
       title: Action
       type: string
+    ActiveMover:
+      description: A known mover, such as a robot vacuum, whose motion is ignored now.
+      properties:
+        name:
+          description: Its name under `alarm.movers`.
+          title: Name
+          type: string
+        entity:
+          description: Its entity in Home Assistant.
+          title: Entity
+          type: string
+        zones:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          description: Where motion is ignored. Null for everywhere.
+          title: Zones
+        until:
+          description: When motion counts again at the latest, in Unix seconds.
+          title: Until
+          type: number
+      required:
+      - name
+      - entity
+      - zones
+      - until
+      title: ActiveMover
+      type: object
     AlarmState:
       description: Home Assistant's words for the state of an alarm panel.
       enum:
@@ -1413,6 +1727,7 @@ components:
       - armed_home
       - armed_night
       - armed_vacation
+      - armed_custom_bypass
       - pending
       - triggered
       title: AlarmState
@@ -1503,8 +1818,20 @@ components:
       - share
       title: Cell
       type: object
+    Chip:
+      description: The chips that the ESPHome component runs on, by ESPHome's names.
+      enum:
+      - esp32
+      - esp32s2
+      - esp32s3
+      - esp32c3
+      - esp32c5
+      - esp32c6
+      title: Chip
+      type: string
     Command:
-      description: An order to the panel. A bare action, such as `ARM_AWAY`, is taken too.
+      description: An order to the panel. Keys may be in any letter case. A bare action, such as `ARM_AWAY`, is
+        taken.
       properties:
         version:
           const: 1
@@ -1529,9 +1856,18 @@ components:
           default: null
           description: A user's code. Also spelt `pin`, `password` or `pincode`.
           title: Code
+        area:
+          anyOf:
+          - maxLength: 80
+            type: string
+          - type: 'null'
+          default: null
+          description: The one area that it is for. By default it is for all.
+          title: Area
         bypass:
           default: []
-          description: Sources to leave out until the next disarming or change of mode.
+          description: Sources to leave out of this arming. For `UNDO_BYPASS`, those to watch again; by default
+            all.
           items:
             maxLength: 80
             type: string
@@ -1540,7 +1876,7 @@ components:
           type: array
         bypass_open_sensors:
           default: false
-          description: Leave out every sensor that stands in the way of arming. Also spelt `force`.
+          description: 'Arm anyway: leave out every sensor that stands in the way. Also spelt `force`.'
           title: Bypass Open Sensors
           type: boolean
         skip_delay:
@@ -1548,6 +1884,24 @@ components:
           description: Arm without the exit delay, or end a running one.
           title: Skip Delay
           type: boolean
+        incident:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: For `FALSE_ALARM` and `UNDO_FALSE_ALARM`, the incident. By default the latest alarm.
+          title: Incident
+        sources:
+          default: []
+          description: For `UNDO_FALSE_ALARM`, sources to trust again, in place of an incident's.
+          items:
+            maxLength: 80
+            type: string
+          maxItems: 1000
+          title: Sources
+          type: array
       required:
       - action
       title: Command
@@ -1667,12 +2021,36 @@ components:
         state:
           $ref: '#/components/schemas/AlarmState'
           description: The panel's state afterwards.
+        area:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The area whose panel it is. Null for the whole house, and in a house with no areas.
+          title: Area
         mode:
           anyOf:
           - $ref: '#/components/schemas/Mode'
           - type: 'null'
           default: null
           description: The mode that the panel is armed in.
+        asked_mode:
+          anyOf:
+          - $ref: '#/components/schemas/Mode'
+          - type: 'null'
+          default: null
+          description: For a refusal to arm, the mode that was asked for.
+        hazard:
+          anyOf:
+          - enum:
+            - smoke
+            - gas
+            - water
+            type: string
+          - type: 'null'
+          default: null
+          description: Set when it tells of smoke, gas or water, and not of an intruder.
+          title: Hazard
         incident:
           anyOf:
           - maxLength: 128
@@ -1734,7 +2112,7 @@ components:
           - type: string
           - type: 'null'
           default: null
-          description: 'For rules: why a command was refused, such as `not_ready`, or the type of a notice.'
+          description: 'For rules: why a command was refused, such as `not_ready`, or the kind of a notice or trouble.'
           title: Reason
         delay:
           anyOf:
@@ -1757,10 +2135,16 @@ components:
       - armed
       - disarmed
       - bypassed
+      - bypass_ended
       - pending
       - triggered
       - confirmed
       - evidence
+      - siren_on
+      - siren_off
+      - hazard
+      - hazard_cleared
+      - false_alarm
       - alarm_ended
       - delay_resumed
       - noted
@@ -1832,6 +2216,19 @@ components:
           default: null
           description: The motion score or the anomaly.
           title: Score
+        faint:
+          default: false
+          description: Whether a link's motion stands out only against its own quiet floor. Such motion must recur
+            to count.
+          title: Faint
+          type: boolean
+        headroom:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: How far a link's highest score since its last message lay above its threshold.
+          title: Headroom
         zone:
           anyOf:
           - maxLength: 64
@@ -1949,6 +2346,12 @@ components:
           maxLength: 2000
           title: Unfit
           type: string
+        unfit_detail:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+          default: null
+          description: The same cause as data.
       required:
       - link
       - stream
@@ -1984,7 +2387,7 @@ components:
       title: ForgetPerson
       type: object
     ForwardedState:
-      description: The state of a Home Assistant entity, as the forwarding blueprint sends it.
+      description: The state of a Home Assistant entity, as the bridge or the forwarding blueprint sends it.
       properties:
         version:
           const: 1
@@ -2002,6 +2405,13 @@ components:
           description: True when it is sent on a timer or at a start, and not because it has just changed.
           title: Repeat
           type: boolean
+        changed:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: When Home Assistant saw it take this state, in Unix seconds. The blueprint leaves it out.
+          title: Changed
       required:
       - state
       title: ForwardedState
@@ -2028,6 +2438,32 @@ components:
       required:
       - 'on'
       title: GuestMode
+      type: object
+    Hazard:
+      description: Smoke, gas or water that a sensor reports now.
+      properties:
+        source:
+          description: The sensor.
+          title: Source
+          type: string
+        kind:
+          description: What it senses.
+          enum:
+          - smoke
+          - gas
+          - water
+          title: Kind
+          type: string
+        detail:
+          description: The same in plain words.
+          maxLength: 2000
+          title: Detail
+          type: string
+      required:
+      - source
+      - kind
+      - detail
+      title: Hazard
       type: object
     IdentifyDrawing:
       description: Guess along a drawn walk, or along two tracks. Nothing is stored, and no evidence is raised.
@@ -2151,6 +2587,29 @@ components:
           - type: 'null'
           default: null
           description: The mode at its start. Null if an always-on source started it while disarmed.
+        area:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Its area. Null in a house with no areas.
+          title: Area
+        hazard:
+          anyOf:
+          - enum:
+            - smoke
+            - gas
+            - water
+            type: string
+          - type: 'null'
+          default: null
+          description: Set when smoke or gas started it.
+          title: Hazard
+        trial:
+          default: false
+          description: Whether it happened in a trial, so that nothing really sounded.
+          title: Trial
+          type: boolean
         outcome:
           default: entry
           description: The furthest that it went. `entry` means that no alarm was raised.
@@ -2167,17 +2626,47 @@ components:
           type: string
         zones:
           default: []
-          description: In the order that they were first reached.
+          description: In the order that they were first reached. After an alarm, the homecoming is left out.
           items:
             type: string
           title: Zones
           type: array
         sources:
           default: []
-          description: In the order that they first reported.
+          description: In the order that they first reported, likewise.
           items:
             type: string
           title: Sources
+          type: array
+        steps:
+          default: []
+          description: Every change of place in order, returns included, up to a limit.
+          items:
+            $ref: '#/components/schemas/Step'
+          title: Steps
+          type: array
+        sirens:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/SirenSpan'
+            type: array
+          - type: 'null'
+          default: null
+          description: When the siren sounded. Empty if it stayed off, and null in a record too old to say.
+          title: Sirens
+        false_alarm:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The user who marked it as a false alarm.
+          title: False Alarm
+        changes:
+          default: []
+          description: What its sensors and links reported, up to a limit, for replay. Left out of `alarm/incidents`.
+          items:
+            $ref: '#/components/schemas/SourceChange'
+          title: Changes
           type: array
         disarmed_by:
           anyOf:
@@ -2203,6 +2692,75 @@ components:
       - cause
       title: Incident
       type: object
+    IncidentPage:
+      description: A page of the stored incidents.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: The id of the request.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        incidents:
+          description: Newest first.
+          items:
+            $ref: '#/components/schemas/Incident'
+          title: Incidents
+          type: array
+        more:
+          description: Whether older ones follow.
+          title: More
+          type: boolean
+      required:
+      - id
+      - incidents
+      - more
+      title: IncidentPage
+      type: object
+    IncidentQuery:
+      description: Asks for a page of the stored incidents.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        before:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The id of the oldest incident that the caller has. Null for the newest page.
+          title: Before
+        alarms_only:
+          default: false
+          description: Leave out those that raised no alarm.
+          title: Alarms Only
+          type: boolean
+        limit:
+          default: 10
+          description: The most incidents on the page.
+          maximum: 20
+          minimum: 1
+          title: Limit
+          type: integer
+      title: IncidentQuery
+      type: object
     Incidents:
       description: The latest incidents.
       properties:
@@ -2221,6 +2779,48 @@ components:
       required:
       - incidents
       title: Incidents
+      type: object
+    LastAlarm:
+      description: An alarm that nobody has answered by disarming.
+      properties:
+        time:
+          description: When it was raised, in Unix seconds.
+          title: Time
+          type: number
+        cause:
+          description: What raised it.
+          maxLength: 2000
+          title: Cause
+          type: string
+        confirmed:
+          description: Whether it was confirmed.
+          title: Confirmed
+          type: boolean
+        incident:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Its incident.
+          title: Incident
+        hazard:
+          anyOf:
+          - enum:
+            - smoke
+            - gas
+            - water
+            type: string
+          - type: 'null'
+          default: null
+          description: Set for smoke or gas.
+          title: Hazard
+      required:
+      - time
+      - cause
+      - confirmed
+      title: LastAlarm
       type: object
     Learn:
       description: Steers the learning of one tag.
@@ -2338,6 +2938,20 @@ components:
           default: null
           description: The Wi-Fi channel, where the format names it.
           title: Channel
+        layout:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The kind of frame and the order of tones that the link follows, in words.
+          title: Layout
+        sensor:
+          anyOf:
+          - $ref: '#/components/schemas/WifiSensorStatus'
+          - type: 'null'
+          default: null
+          description: What is last known of the board, for a link with a key. It outlasts a silence.
         problem:
           anyOf:
           - maxLength: 2000
@@ -2409,6 +3023,12 @@ components:
           default: null
           description: Why there is no verdict, or what else is wrong with the link. Null when all is well.
           title: Problem
+        problem_detail:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+          default: null
+          description: The same problem as data.
       required:
       - link
       - time
@@ -2457,6 +3077,31 @@ components:
       - detail
       - time
       title: Notice
+      type: object
+    NotificationTest:
+      description: Send a test notification, as urgently as an alarm's.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        recipient:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: A name under `alarm.notify`. By default, all.
+          title: Recipient
+      title: NotificationTest
       type: object
     PanelDetail:
       description: The panel's state with all that explains it.
@@ -2577,6 +3222,72 @@ components:
           maxLength: 2000
           title: Walk Test Result
           type: string
+        area:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Its area. Null for the master, and in a house with no areas.
+          title: Area
+        areas:
+          additionalProperties:
+            $ref: '#/components/schemas/AlarmState'
+          default: {}
+          description: On the master, the state of each area.
+          title: Areas
+          type: object
+        after_delay:
+          anyOf:
+          - $ref: '#/components/schemas/AlarmState'
+          - type: 'null'
+          default: null
+          description: The state that follows when `delay_ends`.
+        last_alarm:
+          anyOf:
+          - $ref: '#/components/schemas/LastAlarm'
+          - type: 'null'
+          default: null
+          description: The gravest alarm since the last disarming. It stays after the siren time.
+        readiness:
+          additionalProperties:
+            $ref: '#/components/schemas/Readiness'
+          default: {}
+          description: For each mode on offer, the sensors that are in the way or unverified.
+          propertyNames:
+            $ref: '#/components/schemas/Mode'
+          title: Readiness
+          type: object
+        hazards:
+          default: []
+          description: Smoke, gas and water that are reported now.
+          items:
+            $ref: '#/components/schemas/Hazard'
+          title: Hazards
+          type: array
+        movers:
+          default: []
+          description: Known movers whose motion is ignored now.
+          items:
+            $ref: '#/components/schemas/ActiveMover'
+          title: Movers
+          type: array
+        suspects:
+          default: []
+          description: Sources that have lost trust. `alarm/sources` says why.
+          items:
+            type: string
+          title: Suspects
+          type: array
+        codes_are_digits:
+          default: true
+          description: Whether every code can be typed on a number pad.
+          title: Codes Are Digits
+          type: boolean
+        trial:
+          default: false
+          description: Whether this is a trial, in which nothing sounds and nothing is sent.
+          title: Trial
+          type: boolean
       required:
       - state
       - mode
@@ -2753,6 +3464,25 @@ components:
       - command
       title: PushButton
       type: object
+    Readiness:
+      description: How well the sensors that count in one mode are known.
+      properties:
+        blocking:
+          default: []
+          description: Open or unavailable, so they must be bypassed.
+          items:
+            type: string
+          title: Blocking
+          type: array
+        unverified:
+          default: []
+          description: Their state is not known for certain. They do not block arming.
+          items:
+            type: string
+          title: Unverified
+          type: array
+      title: Readiness
+      type: object
     Reading:
       description: What any scanner can send. Without `id` and `rssi` it only says that the scanner works.
       properties:
@@ -2829,6 +3559,58 @@ components:
       - status
       title: Response
       type: object
+    RouterClaim:
+      description: One router's claim to the panel. It is repeated every 3 s.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        installation:
+          description: The same for one data folder on one machine.
+          maxLength: 64
+          title: Installation
+          type: string
+        run:
+          description: New at every start.
+          maxLength: 128
+          minLength: 1
+          title: Run
+          type: string
+        host:
+          description: The name of its machine or container.
+          maxLength: 2000
+          title: Host
+          type: string
+        role:
+          description: Only a leading router takes commands, switches sirens and publishes states.
+          enum:
+          - starting
+          - leading
+          - standing_back
+          - stopped
+          title: Role
+          type: string
+        led:
+          default: 0
+          description: For how many seconds it has been leading.
+          minimum: 0
+          title: Led
+          type: number
+        armed:
+          default: false
+          description: Whether any of its areas is armed.
+          title: Armed
+          type: boolean
+      required:
+      - installation
+      - run
+      - host
+      - role
+      title: RouterClaim
+      type: object
     Score:
       description: The verdict on one window.
       properties:
@@ -2870,6 +3652,77 @@ components:
       - score
       - threshold
       title: Score
+      type: object
+    SealedAnswer:
+      description: An answer that only the caller can read, and that only the router can have written.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: The id of the request.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        box:
+          description: A libsodium secret box around the answer.
+          format: base64url
+          title: Box
+          type: string
+      required:
+      - id
+      - box
+      title: SealedAnswer
+      type: object
+    SealedRequest:
+      description: A request that only the router can read, and that it takes once.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        box:
+          description: A libsodium sealed box around the request, its challenge and the key for its answer.
+          format: base64url
+          maxLength: 120000
+          title: Box
+          type: string
+      required:
+      - box
+      title: SealedRequest
+      type: object
+    SealingKey:
+      description: What a client needs to seal a request.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        key:
+          description: The router's public X25519 key.
+          format: base64url
+          maxLength: 32
+          minLength: 32
+          title: Key
+          type: string
+        challenge:
+          description: It changes at each connection and every half minute, so that an old request is worthless.
+          maxLength: 128
+          minLength: 1
+          title: Challenge
+          type: string
+      required:
+      - key
+      - challenge
+      title: SealingKey
       type: object
     SensorCheck:
       description: What Home Assistant knows of a sensor that reports to us directly over MQTT.
@@ -2948,6 +3801,56 @@ components:
       - 'OFF'
       title: Siren
       type: string
+    SirenSpan:
+      description: One sounding of the siren.
+      properties:
+        started:
+          description: Unix seconds.
+          title: Started
+          type: number
+        ended:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Null while it sounds.
+          title: Ended
+      required:
+      - started
+      title: SirenSpan
+      type: object
+    SirenTest:
+      description: Sound sirens briefly. It is refused while their area is armed.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        id:
+          description: Chosen by the caller, and repeated in every response.
+          maxLength: 128
+          minLength: 1
+          title: Id
+          type: string
+        siren:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: The `entity`, `device` or `topic` of one siren. By default, all.
+          title: Siren
+        seconds:
+          default: 3
+          description: How long they sound.
+          maximum: 30
+          minimum: 1
+          title: Seconds
+          type: number
+      title: SirenTest
+      type: object
     SituationState:
       description: What the two people under supervision are doing. What is not known is null.
       properties:
@@ -2999,6 +3902,20 @@ components:
           title: Child
       title: SituationState
       type: object
+    SourceChange:
+      maxItems: 4
+      minItems: 3
+      prefixItems:
+      - title: After
+        type: number
+      - title: Source
+        type: string
+      - title: Active
+        type: boolean
+      - default: false
+        title: Faint
+        type: boolean
+      type: array
     SourceStatus:
       description: One link, sensor or verdict, as the router sees it.
       properties:
@@ -3013,6 +3930,11 @@ components:
           - window
           - motion
           - tamper
+          - vibration
+          - wifi_motion
+          - smoke
+          - gas
+          - water
           - link
           - tag
           - walk
@@ -3051,6 +3973,51 @@ components:
           - type: 'null'
           description: Its result in the running or last walk test. `glimpsed` is too brief for an alarm.
           title: Walk Test
+        walk_test_seconds:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: For how long a link saw motion in that walk test.
+          title: Walk Test Seconds
+        area:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Its area. Null for tags and the walker, and in a house with no areas.
+          title: Area
+        verified:
+          default: true
+          description: Whether a sensor's state is known for certain.
+          title: Verified
+          type: boolean
+        unverified_reason:
+          default: ''
+          description: Why not.
+          maxLength: 2000
+          title: Unverified Reason
+          type: string
+        bypassed:
+          default: false
+          description: Whether it is left out of this arming.
+          title: Bypassed
+          type: boolean
+        trust:
+          default: trusted
+          description: '`suspect` after it kept alarming alone, and `distrusted` after a user reported a false alarm.'
+          enum:
+          - trusted
+          - suspect
+          - distrusted
+          title: Trust
+          type: string
+        trust_reason:
+          default: ''
+          description: Why it has lost trust, and what follows from that.
+          maxLength: 2000
+          title: Trust Reason
+          type: string
       required:
       - source
       - kind
@@ -3189,6 +4156,32 @@ components:
       - state
       - run
       title: Status
+      type: object
+    Step:
+      description: One change of place during an incident.
+      properties:
+        time:
+          description: Unix seconds.
+          title: Time
+          type: number
+        source:
+          description: The source that reported.
+          title: Source
+          type: string
+        zone:
+          description: Its zone.
+          title: Zone
+          type: string
+        homecoming:
+          default: false
+          description: Whether it belongs to the entry that ended in disarming.
+          title: Homecoming
+          type: boolean
+      required:
+      - time
+      - source
+      - zone
+      title: Step
       type: object
     SupervisionEvent:
       description: A change between the two people under supervision.
@@ -3347,6 +4340,11 @@ components:
           maxLength: 2000
           title: Reason
           type: string
+        still:
+          default: false
+          description: Whether it lies still in an unusual place, so that there is no carrier to judge.
+          title: Still
+          type: boolean
         present:
           anyOf:
           - type: boolean
@@ -3546,7 +4544,7 @@ components:
             type: string
           - type: 'null'
           default: null
-          description: The sensor, or `link:<name>`. For a drawn point, the nearest one.
+          description: The sensor, or `link:<name>`. For a drawn point, the nearest one in its room.
           title: Sensor
         x:
           anyOf:
@@ -3592,9 +4590,100 @@ components:
           default: null
           description: Whether the visit was unlike the household by then.
           title: Stranger
+        reason:
+          default: ''
+          description: For a drawn point, why there is no guess.
+          maxLength: 2000
+          title: Reason
+          type: string
       required:
       - strength
       title: TracePoint
+      type: object
+    TrialAlarm:
+      description: An alarm that the trial would have raised.
+      properties:
+        time:
+          description: Unix seconds.
+          title: Time
+          type: number
+        cause:
+          description: The first evidence, in plain words.
+          maxLength: 2000
+          title: Cause
+          type: string
+        sources:
+          description: The sources concerned.
+          items:
+            type: string
+          title: Sources
+          type: array
+        siren:
+          description: Whether the siren would have sounded.
+          title: Siren
+          type: boolean
+      required:
+      - time
+      - cause
+      - sources
+      - siren
+      title: TrialAlarm
+      type: object
+    TrialReport:
+      description: What Wavewarden would have done since its trial began.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        started:
+          description: Unix seconds.
+          title: Started
+          type: number
+        ends:
+          description: When the planned days are over. Nothing sounds until `alarm.trial` is removed, even after
+            that.
+          title: Ends
+          type: number
+        armings:
+          default: 0
+          description: How often it was armed.
+          title: Armings
+          type: integer
+        armed_seconds:
+          default: 0
+          description: For how long in all.
+          title: Armed Seconds
+          type: number
+        alarm_count:
+          default: 0
+          description: How many alarms it would have raised.
+          title: Alarm Count
+          type: integer
+        siren_count:
+          default: 0
+          description: How many of them would have sounded the siren.
+          title: Siren Count
+          type: integer
+        alarms:
+          default: []
+          description: The latest of them, oldest first.
+          items:
+            $ref: '#/components/schemas/TrialAlarm'
+          title: Alarms
+          type: array
+        summary:
+          default: ''
+          description: The same in a sentence.
+          maxLength: 2000
+          title: Summary
+          type: string
+      required:
+      - started
+      - ends
+      title: TrialReport
       type: object
     Trouble:
       description: Something that keeps the alarm from doing its job.
@@ -3740,6 +4829,14 @@ components:
             type: string
           title: People
           type: array
+        taught:
+          default: []
+          description: Everyone with a stored walk, also before the model can name them.
+          items:
+            maxLength: 2000
+            type: string
+          title: Taught
+          type: array
         situations:
           default: []
           description: The situations that have been taught.
@@ -3781,6 +4878,14 @@ components:
           default: null
           description: The sensor of the newest event. A link is `link:<name>`.
           title: Sensor
+        zone:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+          description: That sensor's zone.
+          title: Zone
         walking:
           anyOf:
           - type: boolean
@@ -3826,6 +4931,88 @@ components:
           title: Reason
           type: string
       title: WalkerState
+      type: object
+    WifiSensorStatus:
+      description: What a Wi-Fi sensor last said of itself, in a signed and fresh datagram.
+      properties:
+        version:
+          const: 1
+          default: 1
+          description: Raised only for a change that an older reader would misread.
+          title: Version
+          type: integer
+        key_id:
+          description: Names the sensor's key without giving it away.
+          maxLength: 128
+          minLength: 1
+          title: Key Id
+          type: string
+        heard:
+          description: When, in Unix seconds.
+          title: Heard
+          type: number
+        address:
+          description: The IP address that it came from. A port mapping may put its own in that place.
+          maxLength: 128
+          minLength: 1
+          title: Address
+          type: string
+        chip:
+          anyOf:
+          - $ref: '#/components/schemas/Chip'
+          - type: 'null'
+          description: Null for a chip that this release does not know.
+        firmware:
+          description: The revision of the ESPHome component.
+          minimum: 0
+          title: Firmware
+          type: integer
+        signal:
+          description: How well it hears the access point, in dBm.
+          title: Signal
+          type: integer
+        uptime:
+          description: Seconds since it started.
+          minimum: 0
+          title: Uptime
+          type: integer
+        started_by:
+          description: The cause of that start. `brownout` means that its supply voltage dropped.
+          enum:
+          - power_on
+          - software
+          - crash
+          - brownout
+          - other
+          title: Started By
+          type: string
+        restarts:
+          description: How often it has restarted while this collector listened.
+          minimum: 0
+          title: Restarts
+          type: integer
+        overflows:
+          description: Packets since its start that it had no time to send.
+          minimum: 0
+          title: Overflows
+          type: integer
+        radio_error:
+          description: ESP-IDF's error code if it could not start measuring, and otherwise 0.
+          title: Radio Error
+          type: integer
+      required:
+      - key_id
+      - heard
+      - address
+      - chip
+      - firmware
+      - signal
+      - uptime
+      - started_by
+      - restarts
+      - overflows
+      - radio_error
+      title: WifiSensorStatus
       type: object
     Window:
       description: The latest stretch of one link's CSI. It needs no other window to be understood.
@@ -3901,6 +5088,12 @@ components:
           description: Little-endian float32, packets x antennas x tones, not normalised.
           format: base64url
           title: Amplitudes
+          type: string
+        unfit:
+          default: ''
+          description: Why these packets must get no verdict, such as two senders under one address. Usually empty.
+          maxLength: 2000
+          title: Unfit
           type: string
       required:
       - link

@@ -1,15 +1,17 @@
-"""Every topic. The AsyncAPI file, the topic reference and the access lists derive from this."""
+"""Every topic that a module of this package declares. The reference and the access lists derive from it."""
 
+import pkgutil
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
-from wavewarden_schemas.topics import access, alarm, bridge, csi, motion, service, tags, walks
+from wavewarden_schemas import topics
 from wavewarden_schemas.topics.base import RequestTopic, Topic
 
 
 def _declared() -> Iterator[Topic[Any]]:
-    for subject in (service, csi, motion, tags, walks, alarm, access, bridge):
-        for value in vars(subject).values():
+    for module in pkgutil.iter_modules(topics.__path__, f"{topics.__name__}."):
+        for value in () if module.name == __name__ else vars(import_module(module.name)).values():
             if isinstance(value, Topic):
                 yield value
             elif isinstance(value, RequestTopic):
