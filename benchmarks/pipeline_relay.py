@@ -11,7 +11,7 @@ from collections import Counter
 
 import aiomqtt
 
-DATAGRAMS_PER_WINDOW = 6.25  # of four packets each, for four windows a second
+DATAGRAMS_PER_WINDOW = 25 / 3  # of four packets each, for three windows a second
 
 
 class Datagrams(asyncio.DatagramProtocol):

@@ -243,11 +243,11 @@ def test_tones_are_ordered_by_chip_and_channel_and_time_runs_across_the_wrap(
 ):
     network = Network()
     ticket = network.deliver(wire.report())[28:44]
-    records = [wire.record(wire.ramp(bins), 2**32 + 110_000 * n, secondary=secondary) for n in (-1, 0, 1)]
+    records = [wire.record(wire.ramp(bins), 2**32 + 300_000 * n, secondary=secondary) for n in (-1, 0, 1)]
     network.deliver(wire.report(records, 1, ticket, chip=chip))
     window = network.windows[-1]
     assert wire.amplitudes(window)[0, 0, [0, -1]].tolist() == [first, last]
-    assert window.elapsed == pytest.approx(0.22)
+    assert window.elapsed == pytest.approx(0.6)
 
 
 def test_beacons_and_other_kinds_of_frame_stay_out_of_the_windows():

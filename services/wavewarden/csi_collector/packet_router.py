@@ -1,7 +1,6 @@
 """One source's packets, shared out among its links."""
 
 import math
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
@@ -17,9 +16,9 @@ from wavewarden.csi_collector.windower import StreamChange, Windower
 from wavewarden_schemas.config.links import Format, Link
 from wavewarden_schemas.messages.csi import Window
 
-_TURNS = 8
-"""Links on a network start together, when their ports open. They take turns within a hop, or all their
-windows would wait in memory at once, here and in the next service."""
+_TURNS = 7
+"""All ports open together. They take turns within a hop, or all their windows would wait in memory at once.
+The links of one port stay in step, which is cheaper, and are read in batches instead."""
 
 
 class LinkFault(NamedTuple):
@@ -132,8 +131,8 @@ class PacketRouter:
             self.windowers[name].interrupt()
 
     def _deliver(self, window: Window) -> None:
-        if window.sequence == 1 and self.source.transport.listens:
-            turn = zlib.crc32(window.link.encode()) % _TURNS
+        if window.sequence == 1:
+            turn = self.source.port % _TURNS
             self.windowers[window.link].due += HOP_SECONDS * turn / _TURNS
         self._on_window(self.sender_checks[window.link].marked(window))
 

@@ -35,7 +35,7 @@ class SensorSession:
         self.reports = 0  # fresh ones
         self.packets = 0
         self.restarts = 0
-        self.latest: signed.Report | None = None
+        self.latest: signed.ReportHead | None = None
         self.address = ""
         self.clock_offset = 0.0  # arrival less the time of the packets
         self._key, self._name = key, secrets.token_bytes(8)
@@ -63,19 +63,19 @@ class SensorSession:
             self.rejected[str(error)] += 1
             return [], answer
 
-    def _verified(self, datagram: bytes) -> signed.Report:
+    def _verified(self, datagram: bytes) -> signed.ReportHead:
         if not signed.is_signed(self._key, datagram):
             raise BadPacketError(Drop.FORGED)
         if not datagram.startswith(signed.REPORT_START):  # our own answer may be sent back to us
             raise BadPacketError(Drop.REPLAYED if datagram[2] == signed.VERSION else Drop.OTHER_VERSION)
         return signed.read_report(datagram)
 
-    def _answer(self, report: signed.Report, now: float) -> bytes:
+    def _answer(self, report: signed.ReportHead, now: float) -> bytes:
         """It costs no memory and is smaller than any report, so a flood of recordings gains nothing by it."""
         fields = signed.ANSWER_START, self.key_id, report.boot, report.counter, _TICKET.pack(self._name, now)
         return signed.sign(self._key, signed.ANSWER.pack(*fields))
 
-    def _require_fresh(self, report: signed.Report, made: float, arrival: float) -> None:
+    def _require_fresh(self, report: signed.ReportHead, made: float, arrival: float) -> None:
         if made == -math.inf:
             raise BadPacketError(Drop.OTHER_SESSION)
         same_boot = bool(self._boots) and report.boot == self._boots[-1]

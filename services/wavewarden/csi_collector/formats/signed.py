@@ -32,13 +32,14 @@ FRAME = struct.Struct("<6sBBBBH")
 CHIPS = {0: Chip.ESP32, 2: Chip.S2, 9: Chip.S3, 5: Chip.C3, 23: Chip.C5, 13: Chip.C6}
 """By ESP-IDF's `CONFIG_IDF_FIRMWARE_CHIP_ID`."""
 
+_RECORD_BYTES = RECORD.size
 _WIFI_6_CHIPS = (Chip.C5, Chip.C6)
 _KINDS = {0: "802.11g", 1: "802.11n", 3: "802.11ac"}  # by `sig_mode`
 _WIFI_6_KINDS = {0: "802.11b", 1: "802.11g", 2: "802.11n", 3: "802.11ac"}  # by `cur_bb_format`
 _TO_A_GROUP = 0x08  # a flag
 
 
-class Report(NamedTuple):
+class ReportHead(NamedTuple):
     """The head of a datagram from a sensor, field by field as `REPORT` packs it."""
 
     start: bytes
@@ -74,18 +75,20 @@ def is_signed(key: bytes, datagram: bytes) -> bool:
     return hmac.compare_digest(signature, datagram[-SIGNATURE_BYTES:])
 
 
-def read_report(datagram: bytes) -> Report:
+def read_report(datagram: bytes) -> ReportHead:
     if len(datagram) < REPORT.size + SIGNATURE_BYTES:
         raise BadPacketError("wrong length")
-    return Report._make(REPORT.unpack_from(datagram))
+    return ReportHead._make(REPORT.unpack_from(datagram))
 
 
 def read_packets(datagram: bytes, chip: int) -> list[Packet]:
     """The packets of a report, each stamped by the radio and not yet timed."""
     packets, place, end = [], REPORT.size, len(datagram) - SIGNATURE_BYTES
-    while (start := place + RECORD.size) <= end:
+    described = None
+    while (start := place + _RECORD_BYTES) <= end:
         stamp, _, _, frame = RECORD.unpack_from(datagram, place)
-        origin, length, used = _describe(chip, frame)
+        if frame != described:
+            described, (origin, length, used) = frame, _describe(chip, frame)
         packets.append(Packet(0.0, origin, datagram[start : start + used], stamp))
         place = start + length
     if place != end:
