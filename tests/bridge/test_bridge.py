@@ -11,7 +11,7 @@ from tests.support.house import running
 from tests.support.phone import Phone
 from tests.support.waiting import until
 from wavewarden.bridge import sensor_checks
-from wavewarden.bridge.actor import GRACE_SECONDS, REPEAT_SECONDS, Bridge
+from wavewarden.bridge.actor import RECONNECT_GRACE_SECONDS, STATE_REPEAT_SECONDS, Bridge
 from wavewarden.home_assistant.websocket import CommandFailedError
 from wavewarden_schemas.messages.base import new_id
 
@@ -65,7 +65,7 @@ async def test_states_are_repeated_on_request_and_each_minute(hass, house, probe
         await probe.publish("wavewarden/bridge/request/states", {})
         await probe.wait_for(FORWARDED, {"state": "on", "repeat": True}, since=start)
         start = probe.mark()
-        await clock.advance(REPEAT_SECONDS, step=2)
+        await clock.advance(STATE_REPEAT_SECONDS, step=2)
         await probe.wait_for(FORWARDED, {"state": "on", "repeat": True}, since=start, seconds=5)
 
 
@@ -77,7 +77,7 @@ async def test_a_lost_home_assistant_is_a_problem_and_its_return_verifies(hass, 
         await probe.wait_for(topic := f"wavewarden/forwarded/{window}", {"state": "off"})
         await asyncio.to_thread(hass.stop)
         await probe.wait_for(topic, {"state": "unavailable"})
-        await clock.advance(GRACE_SECONDS, step=1)
+        await clock.advance(RECONNECT_GRACE_SECONDS, step=1)
         await probe.wait_for(STATUS, lambda it: problem_codes(it) == ["unreachable"])
         await probe.publish("house/skylight", "ON", retain=True)
         start = probe.mark()

@@ -7,11 +7,11 @@ from typing import NoReturn
 
 from wavewarden.bridge.commands import UserCommands
 from wavewarden.bridge.forwarder import StateForwarder
+from wavewarden.bridge.inventory import Inventory
 from wavewarden.bridge.orders import calls_for
 from wavewarden.bridge.push import notification
 from wavewarden.bridge.saved_dashboard import dashboard_path
 from wavewarden.bridge.sensor_checks import check_sensors
-from wavewarden.bridge.survey import Survey
 from wavewarden.errors import WavewardenError, describe_invalid
 from wavewarden.home_assistant.websocket import (
     HomeAssistantApi,
@@ -27,8 +27,8 @@ from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import ExternalClient
 from wavewarden_schemas.topics.bridge import ASK_STATES, ENTITY_ORDER, PUSH
 
-GRACE_SECONDS = 10.0  # a connection that is made again sooner is no problem
-REPEAT_SECONDS = 60.0  # the pace of the forwarding blueprint, which the router's watchdog expects
+RECONNECT_GRACE_SECONDS = 10.0  # a connection that is made again sooner is no problem
+STATE_REPEAT_SECONDS = 60.0  # the pace of the forwarding blueprint, which the router's watchdog expects
 # Home Assistant bans an address after a number of failed logins, if the user has set one.
 _TOKEN_RETRY_SECONDS = 300.0
 _SUBJECT = "home_assistant"
@@ -46,12 +46,12 @@ class Bridge(Actor):
         self._broker_back = -math.inf
         """When the broker last came back, in Unix seconds. Infinite while it is away."""
         self._checks_wanted = asyncio.Event()
-        self._forwarder, self._survey = StateForwarder(self), Survey(self, self._checks_wanted.set)
+        self._forwarder, self._inventory = StateForwarder(self), Inventory(self, self._checks_wanted.set)
         self._commands = UserCommands(self, self._push)
         self.subscribe(ASK_STATES, lambda _: self._repeat_states())
         serve(self, ENTITY_ORDER, lambda order, reply: self._answer(self._carry_out(order), reply))
         serve(self, PUSH, lambda push, reply: self._answer(self._push(push), reply))
-        self.every(REPEAT_SECONDS, self._keep_alive)
+        self.every(STATE_REPEAT_SECONDS, self._keep_alive)
         self.spawn(self._stay_connected())
 
     def connection_changed(self, up: bool) -> None:
@@ -83,7 +83,7 @@ class Bridge(Actor):
                     self.log.info("%s", error)
                     self._forwarder.lose()
                 refused = isinstance(error, TokenRefusedError)
-                if refused or self.clock.now() - self._lost_since >= GRACE_SECONDS:
+                if refused or self.clock.now() - self._lost_since >= RECONNECT_GRACE_SECONDS:
                     problem = Problem(subject=_SUBJECT, code=error.code, cause=error.cause, fix=error.fix)
                     self.health.set_problem(_SUBJECT, problem)
                 await (self.clock.sleep(_TOKEN_RETRY_SECONDS) if refused else asyncio.sleep(next(waits)))
@@ -98,15 +98,15 @@ class Bridge(Actor):
         self._api = api
         self.health.set_problem(_SUBJECT, None)
         self.log.info("connected to Home Assistant")
-        await until_first([api.until_lost(), self._survey.keep(api), self._check_sensors(api)])
+        await until_first([api.until_lost(), self._inventory.keep(api), self._check_sensors(api)])
 
     async def _check_sensors(self, api: HomeAssistantApi) -> NoReturn:
         while True:
             await self._checks_wanted.wait()
             self._checks_wanted.clear()
             if self._broker_up:  # a check that waited for the broker would be out of date
-                with self._survey.optional("verify the Zigbee2MQTT sensors"):
-                    await check_sensors(self, api, self._survey.sensor_entities, self._broker_back)
+                with self._inventory.optional("verify the Zigbee2MQTT sensors"):
+                    await check_sensors(self, api, self._inventory.sensor_entities, self._broker_back)
 
     def _answer(self, work: Awaitable[str], reply: Reply) -> None:
         def finished(outcome: asyncio.Future[str]) -> None:
@@ -121,7 +121,7 @@ class Bridge(Actor):
 
     async def _carry_out(self, order: EntityOrder) -> str:
         api, state = self._connected(), self._forwarder.state_of(order.entity)
-        for call in calls_for(order, self.config, state, self._survey.voice):
+        for call in calls_for(order, self.config, state, self._inventory.voice):
             await api.call(call.action, call.entity, **call.data)
         return f"{order.entity} has taken the order"
 
@@ -131,7 +131,7 @@ class Bridge(Actor):
         ):
             raise WavewardenError(f"{push.phone} is no phone in the settings", "add it under alarm.notify")
         page = self.config.home_assistant.console_url or f"/{dashboard_path(self.prefix)}"
-        data = notification(push, self.prefix, page, takes_codes=self._survey.exclusions.phone)
+        data = notification(push, self.prefix, page, takes_codes=self._inventory.exclusions.phone)
         await self._connected().call(f"notify.{push.phone}", **data)
         return f"sent to {push.phone}"
 

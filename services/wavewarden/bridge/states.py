@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 UNAVAILABLE = "unavailable"
-NO_STATE = (UNAVAILABLE, "unknown")
+_NO_STATE = (UNAVAILABLE, "unknown")
 
 
 class EntityState(NamedTuple):
@@ -53,4 +53,4 @@ class EntityStates:
         for entity, now in states.items():
             if entity in self.known and (before := self.known[entity].state) != now.state:
                 self.known[entity] = now
-                yield StateUpdate(entity, now, witnessed=before not in NO_STATE)
+                yield StateUpdate(entity, now, witnessed=before not in _NO_STATE)

@@ -17,7 +17,7 @@ _STARTING_LOOK_SECONDS = 1.0
 _SETTLE_SECONDS = 2.0  # an integration adds its entities in a burst
 
 
-class Survey:
+class Inventory:
     """None of this is needed to guard the house, so a refusal by Home Assistant is only logged."""
 
     def __init__(self, actor: Actor, on_sensors: Callable[[], object]) -> None:
