@@ -50,7 +50,9 @@ class Detector(Actor):
 
 
 async def test_detectors_count_any_armed_area_but_learn_on_while_only_the_garage_is(remote):
-    config = remote.house.configure(**alarm(areas=AREAS))
+    sections = alarm(areas=AREAS | {"house": {"zones": ["hall", "attic"]}})
+    sections["sensors"] = SENSORS | {"attic": {"topic": "zigbee2mqtt/attic", "kind": "motion"}}
+    config = remote.house.configure(**sections)
     async with remote.router(config), running(Detector(config)) as detector:
         await remote.do("ARM_AWAY", area="garage")
         await until(lambda: detector.panel and detector.panel.armed and detector.panel.may_learn)
