@@ -58,8 +58,9 @@ def store_incidents(config, count):
             ],
         )
         rows["incidents", incident.id] = incident.model_dump_json()
-    config.data_dir.mkdir()
-    with closing(Database(database_file(config.data_dir))) as database:
+    file = database_file(config.data_dir)
+    file.parent.mkdir(parents=True)
+    with closing(Database(file)) as database:
         database.write(rows, count, durable=False)
 
 

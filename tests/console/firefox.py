@@ -20,7 +20,7 @@ _OFFLINE = {
     "app.normandy.enabled": False,
 }
 _FIND = """(selector, text) => [...document.querySelectorAll(selector)]
-    .find((it) => it.checkVisibility() && it.textContent.includes(text))"""
+    .find((it) => it.checkVisibility({visibilityProperty: true}) && it.textContent.includes(text))"""
 
 
 class FirefoxTab:

@@ -136,7 +136,7 @@ async def test_no_verdict_reassures_during_an_alarm_and_the_last_place_is_told(h
             )
             await expect(page.locator("#plan svg.plan .walker")).to_be_visible()
             await home.break_in("hall_motion")
-            await expect(page.locator("#walker .chip")).to_have_text("Someone is inside")
+            await expect(page.locator("#walker .chip")).to_have_text("Someone may be inside")
             await expect(page.locator("#plan")).not_to_contain_text(re.compile("ann|unlike"))
             await page.get_by_role("link", name="House", exact=True).click()
             await expect(page.locator("#tags .chip")).to_have_text("At home")

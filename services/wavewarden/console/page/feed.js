@@ -37,9 +37,10 @@ export class Feed {
     return () => this.#views.delete(entry);
   }
 
-  /** Call `ticker` after every poll. */
+  /** Call `ticker` after every poll, and now if there has been one. */
   tick(ticker) {
     this.#tickers.push(ticker);
+    if (this.news) ticker();
   }
 
   /** `trailSource` returns the names of the trails to ask for. */

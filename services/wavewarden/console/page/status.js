@@ -8,6 +8,14 @@ export const HAZARDS = { smoke: "Smoke", gas: "Gas", water: "Water leak" };
 export const isAlarmed = (panel) =>
   Boolean(panel && (panel.last_alarm || ["pending", "triggered"].includes(panel.state)));
 
+/** Why a source is unverified, without its name, so that many can share the reason. */
+export function whyUnverified({ source, unverified_reason: reason }) {
+  const [words, name] = [sentence(reason.replaceAll("_", " ")), title(source)];
+  return words.toLowerCase().startsWith(`${name.toLowerCase()} `)
+    ? sentence(words.slice(name.length + 1))
+    : words;
+}
+
 const status = (headline, tone, cause, urgent = false) => ({ headline, tone, cause, urgent });
 
 function unheard(services) {

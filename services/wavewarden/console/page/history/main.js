@@ -121,12 +121,9 @@ function showActivity(feed) {
   );
 }
 
-export function mountHistory({ feed, home }) {
+export function mountHistory(element, { feed, home }) {
   if (!home.alarm) {
-    fill(
-      find("[data-view=history]"),
-      html("section", { class: "card" }, note("p", "Without an alarm there is no history.")),
-    );
+    fill(element, html("section", { class: "card" }, note("p", "Without an alarm there is no history.")));
     return;
   }
   showIncidents(feed, home);

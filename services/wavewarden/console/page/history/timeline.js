@@ -21,7 +21,6 @@ const TONES = {
 const NAMES = {
   pending: "Entry delay",
   triggered: "Alarm",
-  alarm_ended: "Alarm time over",
   hazard_cleared: "Cleared",
 };
 const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag" };
@@ -46,7 +45,8 @@ function entry(event) {
   const stressed =
     name || tone === "active" ? [name && html("strong", {}, `${name}: `), words] : html("strong", {}, words);
   const where = area && !incident && html("span", { class: "origin" }, title(area));
-  const evidence = event.origins.length > 1 && html("p", {}, event.origins.map(origin));
+  const origins = event.origins.map(origin).filter(Boolean);
+  const evidence = origins.length > 1 && html("p", {}, origins);
   return html(
     "li",
     { "data-tone": tone },

@@ -7,7 +7,7 @@ import { showServices } from "./services.js";
 import { showTags } from "./tags.js";
 import { showTeaching } from "./teaching.js";
 
-export function mountHouse({ feed, home }) {
+export function mountHouse(element, { feed, home }) {
   const sensors = home.plan.markers.filter((it) => it.kind !== "link");
   const parts = [
     ["#sensors", sensors.length, () => showSensors(feed, sensors)],
@@ -16,8 +16,9 @@ export function mountHouse({ feed, home }) {
     ["#tags", home.tags.length, () => showTags(feed, home.tags)],
     ["#services", true, () => showServices(feed)],
   ];
+  if (!home.links.length && !home.tags.length) find("#services").before(find("#teaching")); // to level the columns
   for (const [selector, wanted, show] of parts) {
-    find(selector).hidden = !wanted;
+    find(selector, element).hidden = !wanted;
     if (wanted) show();
   }
 }

@@ -1,8 +1,8 @@
 // Every sensor, with its state and whatever limits what it counts for.
 
 import { chip, find, html, item, refill, say } from "../dom.js";
-import { HAZARDS, isAlarmed } from "../status.js";
-import { sentence, counted, title } from "../words.js";
+import { HAZARDS, isAlarmed, whyUnverified } from "../status.js";
+import { counted, title } from "../words.js";
 
 /** The words for active and for clear. */
 const STATES = {
@@ -30,7 +30,7 @@ function sensorRow({ source, kind, zone }, status, alarmed) {
     status?.bypassed && "Bypassed",
     status?.shadow && "Only logs",
     status && status.trust !== "trusted" && title(status.trust),
-    status?.unverified_reason && sentence(status.unverified_reason),
+    status && whyUnverified(status),
   ];
   const verdict = chip(...verdictOf(kind, status, alarmed));
   return html(

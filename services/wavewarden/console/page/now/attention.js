@@ -2,7 +2,7 @@
 
 import { sendWithCode } from "../commands.js";
 import { button, find, html, icon, item, refill } from "../dom.js";
-import { HAZARDS } from "../status.js";
+import { HAZARDS, whyUnverified } from "../status.js";
 import { capital, sentence, listed, moment, title } from "../words.js";
 
 const RING = "M12 3.5a8.5 8.5 0 1 0 .01 0";
@@ -44,13 +44,14 @@ function mover({ name, zones, until }) {
 /** Sensors that are in the same case for the same modes share one entry. */
 function readiness(panel, statuses) {
   const groups = new Map();
-  for (const { source, state, unverified_reason: reason } of statuses) {
+  for (const status of statuses) {
+    const [{ source, state }, reason] = [status, whyUnverified(status)];
     const modesOf = (list) => panel.modes.filter((mode) => panel.readiness[mode]?.[list].includes(source));
     const [blocked, unsure] = [modesOf("blocking"), modesOf("unverified")];
     if (panel.bypassed.includes(source) || !(blocked.length || unsure.length)) continue;
     const words = blocked.length
       ? [state === "active" ? "Open" : "Unavailable", `In the way of arming ${listed(blocked)}.`]
-      : ["Not verified", `${reason && `${sentence(reason)}. `}Counts when armed ${listed(unsure)}.`];
+      : ["Not verified", `${reason && `${reason}. `}Counts when armed ${listed(unsure)}.`];
     const key = JSON.stringify(words);
     groups.set(key, [...(groups.get(key) ?? []), title(source)]);
   }

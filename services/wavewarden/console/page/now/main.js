@@ -26,7 +26,7 @@ function showLatest(feed, home) {
   });
 }
 
-export function mountNow({ feed, home }) {
+export function mountNow(element, { feed, home }) {
   const drawn = home.plan.markers.length + home.plan.rooms.length > 0;
   for (const part of ["#panel", "#latest"]) find(part).hidden = !home.alarm;
   find("#areas").hidden = !home.areas.length;
@@ -41,8 +41,6 @@ export function mountNow({ feed, home }) {
     showWalker(feed, new Plan(find("#plan svg"), home.plan), home);
   } else if (!home.alarm) {
     const link = html("a", { href: "#settings" }, "Open the settings");
-    find("[data-view=now]").append(
-      html("section", { class: "card" }, note("p", ["There is no alarm yet. ", link])),
-    );
+    element.append(html("section", { class: "card" }, note("p", ["There is no alarm yet. ", link])));
   }
 }

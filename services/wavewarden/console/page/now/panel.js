@@ -4,7 +4,7 @@ import { sendWithCode, sendWithoutCode } from "../commands.js";
 import { confirm, toast } from "../controls.js";
 import { button, chip, fill, find, html, icon, refill, say } from "../dom.js";
 import { isAlarmed, statusOf } from "../status.js";
-import { counted, listed, title } from "../words.js";
+import { listed, title } from "../words.js";
 
 const SHIELD = "M12 3 4.5 6v5.5c0 4.5 3.2 8 7.5 9.5 4.3-1.5 7.5-5 7.5-9.5V6z";
 const MARKS = {
@@ -71,9 +71,8 @@ async function arm(feed, area, mode, panel) {
   const command = { action: `ARM_${mode.toUpperCase()}`, area, bypass: blocking };
   const text = [
     blocking.length &&
-      `Open or unavailable, and not watched until that ends: ${listed(blocking.map(title))}.`,
-    unverified.length &&
-      `The state of ${counted(unverified, "sensor")} is not verified: ${listed(unverified.map(title))}.`,
+      `In the way: ${listed(blocking.map(title))}. If you arm anyway, each is left out until it is closed and works.`,
+    unverified.length && `Not verified: ${listed(unverified.map(title))}.`,
   ]
     .filter(Boolean)
     .join(" ");

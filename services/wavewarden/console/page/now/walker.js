@@ -10,7 +10,7 @@ import { ago, sentence, percent, sourceId, title } from "../words.js";
 function verdictOf(walker, alarmed) {
   if (!walker || walker.walking === null) return ["No data", "unknown"];
   if (walker.stranger) return ["Stranger", "bad"];
-  if (alarmed) return [walker.walking ? "Someone is inside" : "Someone may still be inside", "bad"];
+  if (alarmed) return ["Someone may be inside", "bad"];
   if (!walker.walking) return ["No walk", "active"];
   if (!walker.person) return ["Someone", "warn"];
   return [`Looks like ${walker.person}, ${percent(walker.confidence)}`, "active"]; // a guess is no all-clear
