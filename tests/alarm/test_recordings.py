@@ -1,6 +1,6 @@
 """Real recordings through the alarm: one link with no delays, and the sensors of empty homes.
 
-`pytest -s` on this file prints the figures of docs/accuracy/alarm.md.
+`pytest -s` on this file prints the figures for the link.
 """
 
 import csv

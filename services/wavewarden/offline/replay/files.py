@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from wavewarden.offline.replay.history import Names, PastState, Period
+from wavewarden.offline.replay.history import LoggedState, Names, Period
 from wavewarden.offline.replay.player import LOGGED_STATES
 from wavewarden.tables.reader import TIME_ALIASES, read_table
 from wavewarden_schemas.config.root import Config
@@ -16,7 +16,7 @@ _LOG_COLUMNS = {
 _PERIOD_COLUMNS = {"start": ("from", "start_time", "begin"), "end": ("to", "end_time", "until", "stop")}
 
 
-def read_log(path: Path, config: Config) -> Iterator[PastState]:
+def read_log(path: Path, config: Config) -> Iterator[LoggedState]:
     """Every row. A configured sensor's state must be a known word, or a break-in could go unseen."""
     names = Names(config)
     for block in read_table(path, _LOG_COLUMNS, zone=config.zone_info):

@@ -12,7 +12,7 @@ from wavewarden_schemas.config.root import Config
 
 MAX_STATES = 20_000_000  # a limit that bounds memory, at about 2 GB
 
-PastState = tuple[float, str, str]
+LoggedState = tuple[float, str, str]
 """A time, a sensor's name or an entity of Home Assistant, and its state."""
 
 
@@ -27,16 +27,16 @@ class Period(NamedTuple):
 class History:
     """Recorded states in order of time. Sensors and movers go by their names in the configuration."""
 
-    sensors: list[PastState] = field(default_factory=list)
-    movers: list[PastState] = field(default_factory=list)
-    people: list[PastState] = field(default_factory=list)
+    sensors: list[LoggedState] = field(default_factory=list)
+    movers: list[LoggedState] = field(default_factory=list)
+    people: list[LoggedState] = field(default_factory=list)
     unknown: set[str] = field(default_factory=set)
     """Names that the configuration lacks, whose states are left out."""
 
     @classmethod
-    def of(cls, config: Config, states: Iterable[PastState]) -> "History":
+    def of(cls, config: Config, states: Iterable[LoggedState]) -> "History":
         history, names = cls(), Names(config)
-        places: dict[str, list[tuple[list[PastState], str]]] = {}
+        places: dict[str, list[tuple[list[LoggedState], str]]] = {}
         for count, (time, name, state) in enumerate(states):
             if name not in places:
                 places[name] = history._places_for(name, names)
@@ -64,7 +64,7 @@ class History:
             periods.append(Period(left, max(rows[-1][0] for rows in (self.people, self.sensors) if rows)))
         return [period for period in periods if period.end > period.start]
 
-    def _places_for(self, name: str, names: "Names") -> list[tuple[list[PastState], str]]:
+    def _places_for(self, name: str, names: "Names") -> list[tuple[list[LoggedState], str]]:
         places = [(self.sensors, it) for it in names.sensors(name)]
         places += [(self.movers, it) for it in names.movers(name)]
         if name.casefold().startswith("person."):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from wavewarden.alarm_router.core.state import EngineState, Suspect
-from wavewarden.offline.replay.history import History, PastState, Period
+from wavewarden.offline.replay.history import History, LoggedState, Period
 from wavewarden.offline.replay.player import Player, TimedEvidence
 from wavewarden.offline.replay.summary import ReplaySummary
 from wavewarden_schemas.config.root import Config
@@ -36,7 +36,7 @@ def replay_incident(
     return "siren" if summary.sirens else "silent alarm" if summary.alarms else "no alarm"
 
 
-def _sensor_states(changes: list[tuple[float, SourceChange]]) -> Iterator[PastState]:
+def _sensor_states(changes: list[tuple[float, SourceChange]]) -> Iterator[LoggedState]:
     """Each `on` was an edge, although the `off` before it may have fallen between two alarms."""
     for time, change in changes:
         if (source := SourceId(change.source)).family == "sensor":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
-from wavewarden.offline.replay.history import History, PastState, Period
+from wavewarden.offline.replay.history import History, LoggedState, Period
 from wavewarden.offline.replay.player import Player
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Event, EventType
@@ -83,7 +83,7 @@ class ReplaySummary:
 
 def replay_history(
     config: Config,
-    states: Iterable[PastState],
+    states: Iterable[LoggedState],
     periods: Iterable[Period] | None = None,
     on_progress: Callable[[float], object] = lambda _: None,
 ) -> ReplaySummary:
