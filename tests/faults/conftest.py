@@ -12,6 +12,8 @@ def server():
 
 
 @pytest.fixture
-async def home(remote, server):  # noqa: F811
+async def home(remote, request):  # noqa: F811
+    """It notifies a phone only for a test that asks for `server`, since Apprise is slow to load."""
+    server = request.getfixturevalue("server") if "server" in request.fixturenames else None
     async with DeviceHouse(remote, server) as house:
         yield house

@@ -30,7 +30,7 @@ def stands_back(router):
     return any("stands back" in problem for problem in router.health.problems)
 
 
-async def test_a_second_router_stands_back_and_both_say_so(home, tmp_path):
+async def test_a_second_router_stands_back_and_both_say_so(home, server, tmp_path):
     await home.set_up()
     await home.remote.do("ARM_AWAY")
     mark = home.probe.mark()
@@ -42,13 +42,13 @@ async def test_a_second_router_stands_back_and_both_say_so(home, tmp_path):
         await home.restart()
         await home.zigbee.sense("window", contact=False)
         await until(lambda: home.zigbee.sounds("heiman"))
-        await until(lambda: home.server.said("phone", "this second one stands back"))
+        await until(lambda: server.said("phone", "this second one stands back"))
     assert set(home.probe.values(STATE, mark)) == {"armed_away", "triggered"}
     assert len(home.remote.events("triggered")) == 1
     await home.soon(lambda: "router" not in home.troubles)
 
 
-async def test_an_old_machine_that_boots_armed_raises_no_alarm_in_a_disarmed_house(home, tmp_path):
+async def test_an_old_machine_that_boots_armed_raises_no_alarm_in_a_disarmed_house(home, server, tmp_path):
     await home.set_up()
     await home.remote.do("ARM_AWAY")
     await home.stop()
@@ -61,11 +61,11 @@ async def test_an_old_machine_that_boots_armed_raises_no_alarm_in_a_disarmed_hou
         await home.zigbee.sense("window", contact=False)
         await home.wait(5)
         assert (home.probe.values(STATE, mark), home.zigbee.orders) == ([], [])
-        assert "ALARM" not in home.server.titles("phone")
+        assert "ALARM" not in server.titles("phone")
 
 
 @pytest.mark.parametrize("armed", [False, True])
-async def test_the_second_router_takes_over_only_a_disarmed_house(home, tmp_path, armed):
+async def test_the_second_router_takes_over_only_a_disarmed_house(home, server, tmp_path, armed):
     await home.set_up()
     await home.remote.do("ARM_AWAY" if armed else "DISARM")
     async with running(second_router(home, tmp_path)) as newcomer:
@@ -74,13 +74,13 @@ async def test_the_second_router_takes_over_only_a_disarmed_house(home, tmp_path
         mark = home.probe.mark()
         await home.clock.advance(40, step=1)
         if armed:
-            await until(lambda: home.server.said("phone", "nothing guards"))
+            await until(lambda: server.said("phone", "nothing guards"))
         else:
             await home.remote.catch_up()
         assert home.probe.values(STATE, mark) == ([] if armed else ["disarmed"])
 
 
-async def test_a_broker_that_dies_in_the_entry_delay_gives_an_urgent_alarm(mosquitto, home):
+async def test_a_broker_that_dies_in_the_entry_delay_gives_an_urgent_alarm(mosquitto, home, server):
     home.configure(away={"entry_delay": 20})
     await home.set_up()
     await home.remote.do("ARM_AWAY")
@@ -89,19 +89,19 @@ async def test_a_broker_that_dies_in_the_entry_delay_gives_an_urgent_alarm(mosqu
     mosquitto.kill()
     await until(lambda: home.router.health.problems)
     await home.clock.advance(55, step=1)
-    await until(lambda: "ALARM (house)" in home.server.titles("phone"), lambda: home.server.titles("phone"))
-    assert [it["type"] for it in home.server.taken["phone"] if "ALARM" in it["title"]] == ["failure"]
+    await until(lambda: "ALARM (house)" in server.titles("phone"), lambda: server.titles("phone"))
+    assert [it["type"] for it in server.taken["phone"] if "ALARM" in it["title"]] == ["failure"]
 
 
-async def test_a_short_outage_of_the_broker_is_told_and_unverifies(mosquitto, home):
+async def test_a_short_outage_of_the_broker_is_told_and_unverifies(mosquitto, home, server):
     await home.set_up()
     await home.remote.do("ARM_AWAY")
     mosquitto.restart()
-    await until(lambda: home.server.said("phone", "cut off from its sensors"))
+    await until(lambda: server.said("phone", "cut off from its sensors"))
     await until(lambda: "sensor:window" in home.unverified)
 
 
-async def test_a_power_cut_is_told_with_its_length_and_each_area_returns(home, monkeypatch):
+async def test_a_power_cut_is_told_with_its_length_and_each_area_returns(home, server, monkeypatch):
     await home.set_up()
     await home.remote.do("ARM_AWAY", area="garage")
     await home.wait(130)
@@ -110,17 +110,17 @@ async def test_a_power_cut_is_told_with_its_length_and_each_area_returns(home, m
         await home.stop()
     home.clock.jump(600)
     await home.start()
-    [told] = await until(lambda: home.server.said("phone", "power cut"))
+    [told] = await until(lambda: server.said("phone", "power cut"))
     assert "for about 10 minutes" in told["message"]
     assert (home.state("house"), home.state("garage")) == ("disarmed", "armed_away")
 
 
-async def test_a_door_removed_while_armed_is_told_once(home):
+async def test_a_door_removed_while_armed_is_told_once(home, server):
     await home.set_up()
     await home.remote.do("ARM_AWAY")
     home.configure(without=["window"])
     await home.restart()
-    await until(lambda: home.server.said("phone", "removed sensor 'window'"))
+    await until(lambda: server.said("phone", "removed sensor 'window'"))
     await home.restart()
     assert [it["reason"] for it in home.remote.events("trouble")].count("protection_changed") == 1
 
@@ -162,6 +162,24 @@ async def test_a_suspect_source_is_remembered(home):
     assert home.probe.last(DETAIL)["suspects"] == ["sensor:pir"]
 
 
+async def test_a_vacuums_run_gets_no_fresh_time_from_a_restart(home):
+    async def clean():
+        await home.probe.publish("wavewarden/forwarded/vacuum.robot", {"state": "cleaning", "repeat": True})
+        await home.wait(2)
+
+    home.configure(movers={"robot": {"entity": "vacuum.robot", "max_minutes": 1}})
+    await home.set_up()
+    await home.remote.do("ARM_AWAY")
+    await clean()
+    await home.wait(40)
+    await home.restart()
+    await clean()
+    assert len(home.probe.last(DETAIL)["movers"]) == 1
+    await home.wait(20)
+    await home.zigbee.sense("pir", occupancy=True)
+    await home.remote.event("triggered")
+
+
 @asynccontextmanager
 async def supervised(home):
     supervisor = Supervisor(lambda: AlarmRouter(home.config, clock=home.clock))
@@ -193,8 +211,8 @@ async def test_a_reload_unverifies_nothing_and_repeats_no_trouble(home):
         assert (home.unverified, home.troubles) == ([], troubles)
 
 
-async def test_a_restored_panel_is_disarmed_with_nothing_to_send_and_nothing_verified(home):
-    home.server.failing.add("phone")
+async def test_a_restored_panel_is_disarmed_with_nothing_to_send_and_nothing_verified(home, server):
+    server.failing.add("phone")
     await home.set_up()
     await home.remote.do("ARM_AWAY")
     await home.zigbee.sense("window", contact=False)

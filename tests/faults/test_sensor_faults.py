@@ -39,7 +39,7 @@ async def test_a_window_that_was_shut_when_armed_sounds_the_siren_also_after_a_g
     assert not home.zigbee.sounds("neo")
 
 
-async def test_a_door_opened_during_a_restart_is_asked_for_and_the_gap_is_told(home):
+async def test_a_door_opened_during_a_restart_is_asked_for_and_the_gap_is_told(home, server):
     await home.set_up()
     await home.remote.do("ARM_AWAY", area="garage")
     await home.stop()
@@ -50,7 +50,7 @@ async def test_a_door_opened_during_a_restart_is_asked_for_and_the_gap_is_told(h
     assert {seen.topic for seen in home.probe.seen if seen.topic.endswith("/get")} == {
         "zigbee2mqtt/garage_door/get"
     }
-    await until(lambda: home.server.said("phone", "did not guard"))
+    await until(lambda: server.said("phone", "did not guard"))
 
 
 @pytest.mark.parametrize("seen", [True, False], ids=["the bridge alone", "a power cut"])
@@ -136,7 +136,7 @@ async def test_unreadable_payloads_are_trouble_across_a_restart_until_one_is_und
     await home.soon(lambda: not home.troubles)
 
 
-async def test_each_further_trouble_of_one_sensor_is_notified(home):
+async def test_each_further_trouble_of_one_sensor_is_notified(home, server):
     await home.set_up()
     await home.remote.do("ARM_AWAY")
     steps = {
@@ -147,12 +147,12 @@ async def test_each_further_trouble_of_one_sensor_is_notified(home):
     for words, step in steps.items():
         await step()
         await home.wait(7)
-        await until(lambda words=words: home.server.said("phone", words))
+        await until(lambda words=words: server.said("phone", words))
     assert len(home.troubles) == 3
 
 
-async def test_a_dead_bridge_is_seen_below_a_base_topic_of_several_levels(remote, server):
-    async with DeviceHouse(remote, server, base="home/z2m") as home:
+async def test_a_dead_bridge_is_seen_below_a_base_topic_of_several_levels(remote):
+    async with DeviceHouse(remote, base="home/z2m") as home:
         await home.set_up()
         await home.zigbee.die()
         await home.trouble("sensor:window", "unavailable")

@@ -58,7 +58,7 @@ async def test_each_lost_service_is_named_and_is_no_alarm(home):
         await still_guards(home)
 
 
-async def test_a_lost_bridge_is_trouble_and_so_is_each_new_problem_of_it(home):
+async def test_a_lost_bridge_is_trouble_and_so_is_each_new_problem_of_it(home, server):
     home.configure(sections={"home_assistant": {"url": "http://127.0.0.1:9", "token": "unused"}})
     await home.set_up()
     await home.remote.do("ARM_AWAY")
@@ -67,11 +67,11 @@ async def test_a_lost_bridge_is_trouble_and_so_is_each_new_problem_of_it(home):
         for code in ("no_dashboard", "unreachable"):
             bridge.health.set_problem(code, Problem(subject="home_assistant", code=code, cause=code))
             await home.wait(16)
-            await until(lambda code=code: home.server.said("phone", code))
+            await until(lambda code=code: server.said("phone", code))
     await still_guards(home)
 
 
-async def test_a_wiped_broker_is_filled_again(mosquitto, home):
+async def test_a_wiped_broker_is_filled_again(mosquitto, home, server):
     async def retained():
         async with Probe(mosquitto.port, "wavewarden/#") as newcomer:
             await newcomer.publish("nowhere", "")  # answered after the broker has replayed what it keeps
@@ -81,7 +81,7 @@ async def test_a_wiped_broker_is_filled_again(mosquitto, home):
     await home.remote.do("ARM_AWAY")
     before = await retained()
     mosquitto.kill()
-    await home.soon(lambda: "broker lost" in home.server.titles("phone"))
+    await home.soon(lambda: "broker lost" in server.titles("phone"))
     mark = home.probe.mark()
     mosquitto.start()
     await home.probe.online("alarm-router", since=mark)

@@ -17,7 +17,7 @@ ALARMS = {"pending", "triggered", "confirmed"}
 class DeviceHouse(AsyncExitStack):
     """Only the garage's door can be asked for its state. Each siren is named for its model."""
 
-    def __init__(self, remote, server, base="zigbee2mqtt"):
+    def __init__(self, remote, server=None, base="zigbee2mqtt"):
         super().__init__()
         self.remote, self.server, self.probe, self.clock = remote, server, remote.probe, remote.clock
         self.zigbee = Zigbee2mqtt(self.probe, self.clock, base)
@@ -27,7 +27,11 @@ class DeviceHouse(AsyncExitStack):
         base, delays = self.zigbee.base, {"exit_delay": 0, "entry_delay": 0, "siren_time": 60, **dict(away)}
         own = {name: {"topic": f"{base}/{name}", "kind": KINDS[name], "zone": ZONES[name]} for name in KINDS}
         sirens = [{"device": f"{base}/heiman", "area": "house"}, {"device": f"{base}/neo", "area": "garage"}]
-        usual = {"areas": AREAS, "sirens": sirens, "notify": self.server.recipient("phone")}
+        usual = {
+            "areas": AREAS,
+            "sirens": sirens,
+            "notify": self.server.recipient("phone") if self.server else {},
+        }
         self.config = self.remote.house.configure(
             sensors={name: it for name, it in own.items() if name not in without} | dict(sensors),
             alarm={"modes": {"away": delays}, **usual, **alarm},
