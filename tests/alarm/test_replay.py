@@ -92,6 +92,10 @@ def test_home_assistants_history_is_armed_while_everybody_was_away(replay):
     assert "sensor.kitchen_temperature" in done.stderr
 
 
+def test_an_empty_log_does_not_pass_for_a_quiet_home(replay):
+    assert "no state of a sensor" in replay("time,sensor,state\n", armed="start,end\n0,100\n").stderr
+
+
 def test_with_nothing_to_say_when_it_is_armed_throughout(replay):
     done = replay("time;sensor;state\n0;pir;OFF\n100;Door;open\n", "--json")
     assert (times(done, "triggered"), "armed throughout" in done.stderr) == ([130], True)

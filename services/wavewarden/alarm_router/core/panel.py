@@ -247,13 +247,14 @@ class Panel:
             self.emit(EventType.SIREN_OFF, "the siren is off", now)
 
     def _end_alarm(self, now: float) -> None:
-        data = self.data
+        data, hazard = self.data, self.data.alert and self.data.alert.hazard
         if self._will_disarm:
             self._before_disarming(now)
             data.mode, data.user, data.bypassed, data.prolonged = None, None, [], False
         data.state, data.deadline, data.alert = armed_in(data.mode), None, None
         self.tell_siren(now)
-        self.emit(EventType.ALARM_ENDED, f"the alarm has ended, and the panel is {spoken(data.state)}", now)
+        detail = f"the alarm has ended, and the panel is {spoken(data.state)}"
+        self.emit(EventType.ALARM_ENDED, detail, now, hazard=hazard)
         if data.mode is None:
             self._clear_evidence()
             self._recorder.close(None, now)

@@ -1,5 +1,6 @@
 """Recorded states, matched to the configuration, and the periods in which everybody was away."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -94,7 +95,7 @@ class Names:
     def sensors(self, recorded: str) -> list[str]:
         if recorded in self._config.sensors:
             return [recorded]
-        key = recorded.casefold()
+        key = unicodedata.normalize("NFKC", recorded).casefold()
         return self._exact.get(key) or self._likely.get(key, [])[:1]
 
     def movers(self, recorded: str) -> list[str]:

@@ -25,12 +25,14 @@ def replay_files(
     links = [_link(config, name, path, note) for name, path in _recordings(config, csi).items()]
     history = History.of(config, itertools.chain.from_iterable(read_log(path, config) for path in logs))
     if history.unknown:
-        unknown = join_limited(sorted(history.unknown))
-        if not history.sensors:
+        unknown = join_limited(it if it.isprintable() else repr(it) for it in sorted(history.unknown))
+        if not history.sensors and not links:
             raise WavewardenError(
                 f"no row is of a configured sensor; the log has {unknown}", "use those names"
             )
         note(f"left out, as the configuration has no such sensor: {unknown}")
+    if logs and not history.sensors:
+        note("the log has no state of a sensor, so no sensor could raise an alarm")
     if armed or history.people:
         periods = read_periods(armed, config) if armed else history.absences()
         if not periods:
