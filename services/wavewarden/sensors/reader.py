@@ -10,8 +10,6 @@ from dataclasses import replace
 
 from wavewarden.errors import describe_invalid
 from wavewarden.sensors.payloads import (
-    NO_STATE,
-    STATE_WORDS,
     WARNING_FIELDS,
     ZIGBEE_FIELDS,
     MissingValueError,
@@ -23,13 +21,11 @@ from wavewarden.sensors.payloads import (
     zigbee_warnings,
 )
 from wavewarden.sensors.state import SensorChange, SensorState, Unverified
-from wavewarden.sensors.topics import attribute_of, availability_topics, state_topic
-from wavewarden.sensors.verifier import Origin, SensorVerifier
+from wavewarden.sensors.topics import attribute_of
+from wavewarden.sensors.verifier import SensorVerifier, StateOrigin
 from wavewarden_schemas.config.sensors import MOMENTARY_KINDS, Sensor
 from wavewarden_schemas.messages.bridge import SensorCheck
 from wavewarden_schemas.topics.bridge import FORWARDED
-
-__all__ = ["NO_STATE", "STATE_WORDS", "SensorReader", "availability_topics", "state_topic"]
 
 RETURN_SECONDS = 30.0  # an allowance for a bridge that has started to send the states that it remembers
 _OTHER_MESSAGES_IN_A_ROW = 3  # a Tasmota topic also carries replies that hold no state
@@ -105,7 +101,9 @@ class SensorReader:
             return None
         if not check.reported:
             return None
-        return self._verifier.report(self.state, check.active, Origin.PRESENT, now, min(check.changed, now))
+        return self._verifier.report(
+            self.state, check.active, StateOrigin.PRESENT, now, min(check.changed, now)
+        )
 
     def set_outage(self, key: str, cause: str | None, now: float) -> SensorChange | None:
         """Note one reason why it cannot report, or with None that this one is over."""
@@ -130,7 +128,7 @@ class SensorReader:
         return self.set_outage(_OWN, cause, since)
 
     def _read(self, payload: bytes, now: float, retained: bool, attribute: str | None) -> SensorChange | None:
-        origin, state = Origin.PRESENT if retained else Origin.REPORT, self.state
+        origin, state = StateOrigin.PRESENT if retained else StateOrigin.REPORT, self.state
         if self.sensor.format in ("forwarded", "statestream"):
             return self._read_entity(payload, now, retained)
         document, field = parse(payload), ""
@@ -167,9 +165,9 @@ class SensorReader:
         if word == "unknown" and self.state.active is None and self.sensor.kind != "wifi_motion":
             self._outages.pop(_OWN, None)
             return self._verifier.update(self._with_outages(replace(self.state, unreadable=""), now))
-        origin = Origin.PRESENT if retained or (forwarded and forwarded.repeat) else Origin.CHANGE
-        if origin is Origin.CHANGE and not forwarded and self.state.active is None:
-            origin = Origin.REPORT  # statestream also sends the state that an entity starts with
+        origin = StateOrigin.PRESENT if retained or (forwarded and forwarded.repeat) else StateOrigin.CHANGE
+        if origin is StateOrigin.CHANGE and not forwarded and self.state.active is None:
+            origin = StateOrigin.REPORT  # statestream also sends the state that an entity starts with
         # Home Assistant's time of a change is its own start if it has restarted, which a gap may hide.
         changed = forwarded.changed if forwarded and self.state.verified else None
         return self._take(self.state, active, origin, now, changed)
@@ -189,7 +187,7 @@ class SensorReader:
         self,
         state: SensorState,
         active: bool | None,
-        origin: Origin,
+        origin: StateOrigin,
         now: float,
         changed: float | None = None,
     ) -> SensorChange | None:
@@ -197,13 +195,13 @@ class SensorReader:
             return self.set_outage(_OWN, "it reports no state", now)
         returned = bool(self.state.unavailable) or 0 <= now - self._returned < RETURN_SECONDS
         self._outages.pop(_OWN, None)
-        if origin is Origin.REPORT and 0 <= now - self._bridge_started < RETURN_SECONDS:
+        if origin is StateOrigin.REPORT and 0 <= now - self._bridge_started < RETURN_SECONDS:
             # A starting bridge sends each state once. A first `clear` has nothing to be mistaken for.
             if active or self._was_lost or self.state.active is not None:
-                origin = Origin.CACHE
+                origin = StateOrigin.CACHE
         elif returned and self._momentary:  # many are on as they power up
-            origin = Origin.PRESENT
-        if origin is not Origin.PRESENT or returned:
+            origin = StateOrigin.PRESENT
+        if origin is not StateOrigin.PRESENT or returned:
             self._returned = self._bridge_started = -math.inf
         state = replace(state, unavailable=next(iter(self._outages.values()), ""), unreadable="")
         return self._verifier.report(state, active, origin, now, changed)

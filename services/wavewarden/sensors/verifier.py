@@ -9,7 +9,7 @@ from wavewarden.sensors.state import SensorChange, SensorState, Unverified
 CACHE_AGE_SECONDS = 360.0  # Zigbee2MQTT saves its cache every 5 minutes; the rest is a margin
 
 
-class Origin(Enum):
+class StateOrigin(Enum):
     """How a state has reached us."""
 
     CHANGE = auto()
@@ -40,13 +40,13 @@ class SensorVerifier:
         return SensorChange(self.name, state) if state != before else None
 
     def report(
-        self, state: SensorState, active: bool, origin: Origin, now: float, changed: float | None = None
+        self, state: SensorState, active: bool, origin: StateOrigin, now: float, changed: float | None = None
     ) -> SensorChange | None:
         """Take a reported value. `state` is the present one with whatever else the message has changed.
 
         `changed` is when a present state came about, if the sender is known to have seen that.
         """
-        if origin is Origin.CACHE:
+        if origin is StateOrigin.CACHE:
             return self._cached(state, active, now)
         before = self.state
         last_active = now if before.active and not active else before.last_active
@@ -60,7 +60,7 @@ class SensorVerifier:
             # A cache has flipped it to inactive, and the bridge fills routine reports in from that cache.
             flipped = before.doubt is Unverified.CACHED and before.last_active and not self._momentary
             return self._repeated(before, state if flipped and before.inactive_until is None else self.state)
-        replayed, first = origin is Origin.PRESENT, before.active is None
+        replayed, first = origin is StateOrigin.PRESENT, before.active is None
         not_before = changed if changed and replayed else self._not_before(before, origin, now)
         innocent = replayed and (first or self._momentary)
         return SensorChange(self.name, self.state, True, replayed, first, not_before, innocent)
@@ -69,11 +69,11 @@ class SensorVerifier:
         self.state = before
         return self.update(state)
 
-    def _not_before(self, before: SensorState, origin: Origin, now: float) -> float:
+    def _not_before(self, before: SensorState, origin: StateOrigin, now: float) -> float:
         if before.verified:
-            return now if origin is Origin.PRESENT else math.inf
+            return now if origin is StateOrigin.PRESENT else math.inf
         own_outage = Unverified.UNAVAILABLE in (before.doubt, before.unverified)
-        if origin is Origin.CHANGE and not own_outage:
+        if origin is StateOrigin.CHANGE and not own_outage:
             return math.inf
         if before.active or before.inactive_until is None:
             return -math.inf
