@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import aiohttp
 
-from benchmarks.processes import cpu_seconds, peak_megabytes
+from benchmarks.processes import cpu_seconds, peak_megabytes, resident_megabytes
 from tests.settings.invented_home import family_home
 from tests.settings.launched import CODE, Installation
 from tests.support.mosquitto import Mosquitto
@@ -84,6 +84,7 @@ async def measure(folder, broker, entities=2000, sensors=50, movements=5000):
         while not any(it["days"] for it in probe.values("wavewarden/walker/learning")):
             most = max(most, shared_megabytes(process.pid))
             await asyncio.sleep(0.05)
+        print(f"the app afterwards: {resident_megabytes(process):.0f} MB")
         print(f"while it learns the walks, with its child processes: {most:.0f} MB")
         await timed("doctor")
         supervisor.log.write_text("")

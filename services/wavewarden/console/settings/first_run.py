@@ -85,6 +85,7 @@ class FirstRunCalls(Calls):
             past = await self._past_days(config, choices.proposal)
         if past:
             await asyncio.to_thread(past.keep, config)
+            self._replay = None
         await asyncio.to_thread(document.save, edits, document.version)
         self.actor.notice("settings_changed", "settings", f"{user} set up the alarm")
         return {}

@@ -1,10 +1,15 @@
 """Learning from Home Assistant's history: what would have alarmed, and how the residents walk."""
 
 import asyncio
+import heapq
+import sys
+from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from wavewarden.alarm_router.core.state import EngineState, Suspect
@@ -86,6 +91,22 @@ class PastDays:
             WalkHistory(config.data_dir / "walks").add(self.walks)
 
 
+class _Rows:
+    """History in order of time. It is packed, since Python keeps the memory of many small objects."""
+
+    def __init__(self) -> None:
+        self._entities: list[tuple[str, array[float], list[str]]] = []
+
+    def add(self, entity: str, past: list[PastState]) -> None:
+        self._entities.append(
+            (entity, array("d", (it.time for it in past)), [sys.intern(it.state) for it in past])
+        )
+
+    def __iter__(self) -> Iterator[PastState]:
+        each = (map(PastState, times, repeat(entity), states) for entity, times, states in self._entities)
+        return iter(heapq.merge(*each, key=itemgetter(0)))
+
+
 async def replay_past_days(
     config: Config, proposal: Proposal, now: float, progress: Progress = lambda stage, share: None
 ) -> PastDays:
@@ -101,19 +122,17 @@ async def replay_past_days(
     entities = list(
         dict.fromkeys([*people, *sensors, *(it.entity for it in chosen(proposal.vacuums) if it.entity)])
     )
+    rows = _Rows()
     async with connect_api(config.home_assistant) as api:
-        rows = await api.history(
-            entities,
-            now - HISTORY_SECONDS,
-            now,
-            lambda share: progress("Reading the history from Home Assistant…", _READING_SHARE * share),
-        )
+        for done, entity in enumerate(entities):
+            progress("Reading the history from Home Assistant…", _READING_SHARE * done / len(entities))
+            rows.add(entity, await api.history([entity], now - HISTORY_SECONDS, now))
     return await asyncio.to_thread(_replay, config, rows, sensors, people, now, progress)
 
 
 def _replay(
     config: Config,
-    rows: list[PastState],
+    rows: _Rows,
     sensors: dict[str, str],
     people: dict[str, str],
     now: float,
@@ -132,13 +151,13 @@ def _replay(
     ]
     suspects = player.engine.state.suspects
     learnt = {source.name: player.engine.trust.reason(source) for source in suspects}
-    start = rows[0].time if rows else now
+    start = next((it.time for it in rows), now)
     return PastDays(start, now, away, alarms, learnt, suspects, _walks(config, rows, sensors, people, away))
 
 
 def _walks(
     config: Config,
-    rows: list[PastState],
+    rows: _Rows,
     sensors: dict[str, str],
     people: dict[str, str],
     away: Sequence[Period],

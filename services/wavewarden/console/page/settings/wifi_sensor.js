@@ -15,7 +15,7 @@ function yamlCard(yaml) {
     getSelection().selectAllChildren(text);
     report(output, document.execCommand("copy") ? {} : { refused: "copy the marked text by hand" }, "Copied.");
   };
-  const help = "In ESPHome's Device Builder, make a new device, add this to its YAML and install it. It holds the sensor's key, and is shown only now.";
+  const help = "In ESPHome's Device Builder, make a new device, replace its YAML with this, and install it. It holds the sensor's key, and is shown only now.";
   return card("1. Flash the board", help, text, buttons(output, button("Copy", copy)));
 }
 
