@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from tests.support.background import in_background
 from tests.support.house import wavewarden, wavewarden_process
 from wavewarden.backup import restore as restoring
 from wavewarden.backup.archive import stored_files, write_backup
+from wavewarden.backup.placing import OFFERED, is_offered
 from wavewarden.config.loader import load_config
 from wavewarden.errors import WavewardenError
 from wavewarden.launch import Launcher
@@ -125,6 +127,66 @@ def test_a_backup_writes_nothing_but_its_own_kinds_of_file(house, nothing_runs):
     restoring.restore(house.file, io.BytesIO(data))
     written = {file.name for file in (*house.folder.rglob("*"), *house.folder.parent.glob("*"))}
     assert written.isdisjoint(["outside.json", ".profile", "unnamed.json", "options.json"])
+
+
+def test_a_backup_fails_rather_than_leave_out_a_folder_that_it_cannot_read(house, monkeypatch):
+    config, scandir = house.configure(alarm={}), os.scandir
+    house.add_user("ann")
+
+    def refusing(path):  # since permissions do not stop root
+        if str(path).endswith("alarm"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    with pytest.raises(WavewardenError, match="alarm: Permission denied"):
+        packed(config)
+
+
+def test_a_backup_does_not_replace_the_settings_when_they_are_named_in_its_place(house):
+    config = house.configure(alarm={})
+    assert "is not a backup" in house.command("backup", house.file).stderr
+    assert load_config(house.file) == config
+    assert [house.command("backup", house.folder / "b.zip").returncode for _ in range(2)] == [0, 0]
+
+
+def test_an_interrupted_restore_is_not_taken_later_and_blocks_no_other(house, monkeypatch, nothing_runs):
+    config = house.configure(alarm={})
+    with monkeypatch.context() as killed:
+        killed.setattr(restoring, "_hand_over", lambda *_: None)
+        restoring.restore(house.file, packed(config))
+    assert is_offered(config.data_dir)
+    os.utime(config.data_dir / OFFERED, (0, 0))
+    assert not is_offered(config.data_dir)
+    restoring.restore(house.file, packed(config))
+    assert not (config.data_dir / OFFERED).exists()
+
+
+def test_a_restore_that_the_services_take_and_cannot_finish_is_not_called_done(house, monkeypatch):
+    config, hand_over = house.configure(alarm={}), restoring._hand_over
+    monkeypatch.setattr(restoring, "_PLACING_SECONDS", 0)
+    monkeypatch.setattr(restoring, "_hand_over", lambda *it: restoring.take_offer(it[1]) and hand_over(*it))
+    with pytest.raises(WavewardenError, match="could not put the backup in place"):
+        restoring.restore(house.file, packed(config))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_a_restore_with_sudo_leaves_the_files_to_the_account_of_the_services(tmp_path, nothing_runs):
+    backup = packed(load_config(shutil.copytree(STORED, tmp_path / "old") / "wavewarden.yaml"))
+    (new := tmp_path / "new").mkdir()
+    os.chown(new, 1234, 1234)
+    restoring.restore(new / "wavewarden.yaml", backup)
+    assert {file.stat().st_uid for file in new.rglob("*")} == {1234}
+
+
+def test_a_linked_configuration_stays_a_link(house, nothing_runs):
+    backup = packed(house.configure(sensors=DOOR, alarm={}))
+    house.configure(alarm={})
+    (link := house.folder / "etc/wavewarden.yaml").parent.mkdir()
+    link.symlink_to(house.file)
+    restoring.restore(link, backup)
+    assert link.is_symlink()
+    assert list(load_config(link).sensors) == ["front"]
 
 
 def changed(data, name, text):

@@ -5,14 +5,13 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal
 
 from wavewarden import __version__
 from wavewarden.backup.placing import DATA, DATA_FOLDERS, MODELS, SETTINGS
 from wavewarden.errors import WavewardenError
-from wavewarden.storage.files import StoredModel
+from wavewarden.storage.files import StoredModel, files_under
 from wavewarden.storage.sqlite import copy_database
 from wavewarden_schemas.config.root import Config
 
@@ -27,6 +26,12 @@ class _Manifest(StoredModel):
     format: Literal["wavewarden-backup"]
     version: Literal[1]
     release: str
+
+
+def check_replaceable(target: Path) -> None:
+    """Refuse to write a backup over another kind of file, such as the settings named in its place."""
+    if target.is_file() and target.stat().st_size and not zipfile.is_zipfile(target):
+        raise WavewardenError(f"{target} exists and is not a backup", "name a new file, such as backup.zip")
 
 
 def write_backup(config: Config, target: IO[bytes]) -> list[Path]:
@@ -78,7 +83,7 @@ def named_models(config: Config) -> list[Path]:
 
 def stored_files(data_dir: Path) -> Iterator[Path]:
     for name in DATA_FOLDERS:
-        for file in sorted((data_dir / name).rglob("*")):
+        for file in files_under(data_dir / name):
             hidden = any(part.startswith(".") for part in PurePosixPath(file.relative_to(data_dir)).parts)
             if file.is_file() and not hidden and not file.name.endswith(_PASSING):
                 yield file
@@ -88,7 +93,11 @@ def _add(archive: zipfile.ZipFile, file: Path, name: str) -> None:
     """A database that is being written is copied through SQLite. A damaged one is packed as it is."""
     with tempfile.TemporaryDirectory() as scratch:
         if file.suffix == ".sqlite":
-            with suppress(sqlite3.DatabaseError):
+            try:
                 copy_database(file, copy := Path(scratch, file.name))
                 file = copy
+            except sqlite3.DatabaseError as error:
+                log = file.with_name(f"{file.name}-wal")  # which holds what was written last
+                if isinstance(error, sqlite3.OperationalError) and log.exists() and log.stat().st_size:
+                    raise WavewardenError(f"cannot back up {file}: {error}") from None
         archive.write(file, name)

@@ -2,19 +2,25 @@
 
 import os
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from wavewarden.storage.files import write_atomically
+from wavewarden.storage.files import files_under, write_atomically
 
 SETTINGS, DATA, MODELS = "wavewarden.yaml", "data", "models"
 DATA_FOLDERS = ("alarm", "motion", "tags", "walks")
 REPLACED = "before-restore"
 OFFERED, TAKEN, PLACING = ".restore-offered", ".restore-taken", ".restore-placing"
+_OFFER_SECONDS = 5.0  # a little longer than the command waits for running services to notice it
 
 
 def is_offered(data_dir: Path) -> bool:
-    return os.path.isdir(data_dir / OFFERED)  # noqa: PTH112  # unlike Path's, it is False when unreadable
+    """An old offer is that of a command that was killed, and must not be taken at some later disarming."""
+    try:
+        return abs(time.time() - (data_dir / OFFERED).stat().st_mtime) < _OFFER_SECONDS
+    except OSError:
+        return False
 
 
 def take_offer(data_dir: Path) -> bool:
@@ -32,7 +38,7 @@ def finish_restore(file: Path, data_dir: Path) -> None:
         if not (taken / REPLACED).exists():
             shutil.rmtree(replaced, ignore_errors=True)
             (taken / REPLACED).touch()
-        replaced.mkdir(0o700, exist_ok=True)
+        make_folder(replaced)
         if file.exists():
             shutil.copy(file, replaced / SETTINGS)
         for name in DATA_FOLDERS:
@@ -42,13 +48,32 @@ def finish_restore(file: Path, data_dir: Path) -> None:
         for name in DATA_FOLDERS:
             _move_files(placing / DATA / name, data_dir / name)
         _move_files(placing / MODELS, file.resolve().parent)
-        write_atomically(file.resolve(), (placing / SETTINGS).read_bytes(), keep_access=True)
+        is_new, file = not file.exists(), file.resolve()
+        write_atomically(file, (placing / SETTINGS).read_bytes(), keep_access=True)
+        give_to_owner_of(file.parent, [file] if is_new else [])
         shutil.rmtree(placing)
 
 
 def _move_files(source: Path, target: Path) -> None:
     """Move file by file, since in a container each folder may be a volume of its own."""
-    for file in list(source.rglob("*")):
+    for file in files_under(source):
         if file.is_file() and file.suffix != ".lock":
-            (moved := target / file.relative_to(source)).parent.mkdir(0o700, parents=True, exist_ok=True)
+            make_folder((moved := target / file.relative_to(source)).parent)
             shutil.move(file, moved)
+            give_to_owner_of(moved.parent, [moved])
+
+
+def give_to_owner_of(folder: Path, paths: list[Path]) -> None:
+    """After a restore with sudo, the services' own account must still be able to use its files."""
+    owner = folder.stat()
+    for path in paths:
+        with suppress(OSError, AttributeError):  # only root may, and Windows cannot
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a private folder, and those above it, for the owner of the one that it lies in."""
+    if not folder.exists():
+        make_folder(folder.parent)
+        folder.mkdir(0o700, exist_ok=True)
+        give_to_owner_of(folder.parent, [folder])

@@ -23,6 +23,8 @@ from wavewarden.backup.placing import (
     SETTINGS,
     TAKEN,
     finish_restore,
+    give_to_owner_of,
+    make_folder,
     take_offer,
 )
 from wavewarden.config.document import ConfigDocument, Edit
@@ -44,9 +46,13 @@ def restore(file: Path, backup: IO[bytes], environment: Mapping[str, str] = os.e
         with tempfile.TemporaryDirectory() as scratch:
             unpack_backup(backup, unpacked := Path(scratch, "backup"))
             data_dir = _prepare(unpacked, file.resolve(), environment)
-            data_dir.mkdir(0o700, parents=True, exist_ok=True)
+            make_folder(data_dir)
             with tempfile.TemporaryDirectory(dir=data_dir, prefix=".restore-") as near:
-                Path(shutil.move(unpacked, near)).rename(data_dir / OFFERED)
+                offer = Path(shutil.move(unpacked, near))
+                give_to_owner_of(data_dir, [offer, *offer.rglob("*")])
+                shutil.rmtree(data_dir / OFFERED, ignore_errors=True)  # left by a command that was killed
+                offer.touch()
+                offer.rename(data_dir / OFFERED)
         _hand_over(file, data_dir)
     except OSError as error:
         raise WavewardenError(f"cannot restore to {error.filename or file}: {error.strerror}") from None
@@ -76,17 +82,24 @@ def _hand_over(file: Path, data_dir: Path) -> None:
     """Let running services take the backup. If none does, and no router runs, put it in place from here."""
     _wait_while(data_dir, _NOTICE_SECONDS, OFFERED)
     if not take_offer(data_dir):
-        _wait_while(data_dir, _PLACING_SECONDS, TAKEN, PLACING)
+        if not _wait_while(data_dir, _PLACING_SECONDS, TAKEN, PLACING):
+            raise WavewardenError("the services could not put the backup in place", "see their log")
         return
+    is_new = not database_file(data_dir).parent.exists()
     try:
-        with locked(database_file(data_dir).with_name("router.lock"), _IN_USE):
+        with locked(lock := database_file(data_dir).with_name("router.lock"), _IN_USE):
+            give_to_owner_of(data_dir, [lock.parent, lock] if is_new else [])
             finish_restore(file, data_dir)
     except WavewardenError:
         shutil.rmtree(data_dir / TAKEN, ignore_errors=True)
         raise
 
 
-def _wait_while(data_dir: Path, seconds: float, *names: str) -> None:
+def _wait_while(data_dir: Path, seconds: float, *names: str) -> bool:
+    """Wait for these folders to go, and say whether they have."""
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and any((data_dir / name).exists() for name in names):
+    while any((data_dir / name).exists() for name in names):
+        if time.monotonic() >= deadline:
+            return False
         time.sleep(0.05)
+    return True

@@ -18,10 +18,11 @@ def backup(
     """Save the settings, users and all that was learnt."""
     import io
 
-    from wavewarden.backup.archive import write_backup
+    from wavewarden.backup.archive import check_replaceable, write_backup
     from wavewarden.config.loader import load_config
     from wavewarden.storage.files import write_atomically
 
+    check_replaceable(file)
     for model in write_backup(load_config(config), packed := io.BytesIO()):
         typer.echo(f"Note: {model} lies outside the settings' folder, so copy it yourself", err=True)
     write_atomically(file, packed.getvalue())

@@ -65,6 +65,16 @@ def write_atomically(path: Path, data: bytes, *, keep_access: bool = False) -> N
         raise WavewardenError(f"cannot write {path}: {error.strerror}") from None
 
 
+def files_under(folder: Path) -> list[Path]:
+    """Every file, in order. Unlike `rglob`, it raises OSError for a folder that cannot be read."""
+
+    def fail(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise error
+
+    return sorted(Path(parent, name) for parent, _, names in os.walk(folder, onerror=fail) for name in names)
+
+
 def _flush_folder(folder: Path) -> None:
     """Or a power cut could undo the renaming, and bring back a panel's earlier mode."""
     with suppress(OSError):  # Windows and some network file systems cannot
