@@ -115,3 +115,11 @@ def test_a_file_can_start_empty(tmp_path, text):
 def test_any_text_stays_that_text(tmp_path_factory, text):
     (file := tmp_path_factory.getbasetemp() / "any.yaml").write_text(TEXT)
     assert ConfigDocument(file, {}).preview([Edit(("mqtt", "username"), text)]).mqtt.username == text
+
+
+def test_a_bare_name_survives_when_its_section_is_sent_back(tmp_path):
+    (file := tmp_path / "wavewarden.yaml").write_text("walks:\n  residents:\n    bob:  # he has no phone\n")
+    document = ConfigDocument(file)
+    walks = document.values()["walks"] | {"history_days": 30}
+    assert list(document.save([Edit(("walks",), walks)], document.version).walks.residents) == ["bob"]
+    assert "# he has no phone" in file.read_text()

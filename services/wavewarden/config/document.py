@@ -128,12 +128,7 @@ def _merged(node: Any, typed: Any, value: Any) -> Any:
     if value == SECRET or (value == typed and node is not None):
         return node
     if isinstance(value, dict):
-        node = node if isinstance(node, dict) else {}
-        for key in [key for key in node if str(key) not in value]:
-            del node[key]
-        for key, child in value.items():
-            node = _with(node, typed, (key,), child)
-        return node
+        return _merged_section(node if isinstance(node, dict) else {}, typed, value)
     if isinstance(value, list) and isinstance(node, list):
         del node[len(value) :]
         for index, child in enumerate(value):
@@ -145,6 +140,16 @@ def _merged(node: Any, typed: Any, value: Any) -> Any:
             items.fa.set_flow_style()
         return items
     return _quoted(value)
+
+
+def _merged_section(node: Any, typed: Any, section: dict[str, Any]) -> Any:
+    for key in [key for key in node if str(key) not in section]:
+        del node[key]
+    for key, child in section.items():
+        is_bare_heading = isinstance(typed, dict) and key in typed and typed[key] is None
+        if child is not None or not is_bare_heading:  # such as a resident who has only a name
+            node = _with(node, typed, (key,), child)
+    return node
 
 
 def _quoted(value: Any) -> Any:
