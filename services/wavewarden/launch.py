@@ -14,7 +14,7 @@ from wavewarden.config.loader import FileWatcher, load_config
 from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.home_assistant.publisher import remove_stale_devices
 from wavewarden.mqtt.client import BrokerError
-from wavewarden.mqtt.session import connect
+from wavewarden.mqtt.session import BrokerSession, connect
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.registry import SERVICES, needed_services
 from wavewarden.runtime.supervisor import Supervisor
@@ -22,11 +22,12 @@ from wavewarden.runtime.watchdog import Watchdog
 from wavewarden.timing import SYSTEM_CLOCK, Clock, until_first
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.service import Problem
-from wavewarden_schemas.names import AlarmState, ExternalClient, Participant
+from wavewarden_schemas.names import AlarmState, ExternalClient, Participant, Service
 from wavewarden_schemas.topics.service import ALARM_STATE
 
 _LOOK_SECONDS = 0.25  # between two looks at the file; a change must stand for one, so that a save is whole
 _ANSWER_SECONDS = 1.0  # for the broker to show the panel's retained state
+_GONE_SECONDS = 0.5  # with no retained state for this long there is none; a broker answers in milliseconds
 _DISARMED = AlarmState.DISARMED.encode()
 _FIXED_AT_START = ("mqtt", "data_dir")
 
@@ -173,7 +174,7 @@ class Launcher:
     async def _reload(self) -> bool:
         """Apply the file as it is now. True if it changed again while the panel was armed."""
         try:
-            config = self._load()
+            config = self._load_changed()
         except WavewardenError as error:
             cause = f"the settings cannot be used, so the last good ones stay: {str(error).splitlines()[0]}"
             self._report("invalid", cause)
@@ -182,7 +183,7 @@ class Launcher:
         unapplied = [key for key, value in fixed.items() if getattr(config, key) != value]
         config = config.model_copy(update=fixed)
         if config != self.config:
-            if not await self._may_apply():
+            if not await self._may_apply(config):
                 return True
             await self._apply(config)
             _log.info("applied the changed settings")
@@ -190,7 +191,19 @@ class Launcher:
         self._report("restart_required", cause if unapplied else None, "restart Wavewarden")
         return False
 
-    async def _may_apply(self) -> bool:
+    def _load_changed(self) -> Config:
+        """No file may stop the alarm: not a blank one from a failed save, nor one that crashes a check."""
+        try:
+            config = self._load()
+        except WavewardenError:
+            raise
+        except Exception as error:  # noqa: BLE001  # its text may hold a password
+            raise UsageError(f"reading the file failed with {type(error).__name__}") from None
+        if needed_services(self.config) and not needed_services(config):
+            raise UsageError("the file is empty, or needs no service", "add links, tags, walks or alarm")
+        return config
+
+    async def _may_apply(self, config: Config) -> bool:
         """Wait for the panel to be disarmed, and tell why. False if the file changes again meanwhile."""
         cause = "the settings were changed, but the panel is not known to be disarmed"
         waiting = partial(self._report, "waiting", cause, "they apply once it is")
@@ -201,21 +214,22 @@ class Launcher:
             await self._next_change()
             changed.set()
 
+        # The router's own process may be first to remove the alarm, and takes the panel's state with it.
+        is_removed_elsewhere = not config.alarm and Service.ALARM_ROUTER not in self._running
         try:
-            await until_first([self._until_disarmed(), change()])
+            await until_first([self._until_disarmed(or_gone=is_removed_elsewhere), change()])
         finally:
             telling.cancel()
         return not changed.is_set()
 
-    async def _until_disarmed(self) -> None:
-        """A panel whose state is unknown counts as armed."""
+    async def _until_disarmed(self, *, or_gone: bool = False) -> None:
+        """A panel whose state is unknown counts as armed. Ours is gone if the broker holds no state of it."""
         config = self.config
         while config.alarm or config.armed_topic:
             with suppress(BrokerError):
                 async with connect(config.mqtt) as session:
                     await session.subscribe_raw(config.armed_topic or ALARM_STATE.path(config.mqtt.prefix))
-                    while (await session.receive_raw()).payload.strip().lower() != _DISARMED:
-                        pass
+                    await _receive_disarmed(session, or_nothing=or_gone and not config.armed_topic)
                     return
             await asyncio.sleep(_ANSWER_SECONDS)
 
@@ -223,6 +237,16 @@ class Launcher:
         problem = Problem(subject="settings", code=code, cause=cause[:1000], fix=fix) if cause else None
         for supervisor, _ in self._running.values():
             supervisor.set_settings_problem(problem)
+
+
+async def _receive_disarmed(session: BrokerSession, *, or_nothing: bool) -> None:
+    state = b""
+    while state != _DISARMED:
+        try:
+            async with asyncio.timeout(_GONE_SECONDS if or_nothing and not state else None):
+                state = (await session.receive_raw()).payload.strip().lower()
+        except TimeoutError:
+            return
 
 
 async def _result(future: asyncio.Future[NoReturn]) -> None:

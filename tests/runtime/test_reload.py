@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from tests.support.background import in_background
 from tests.support.recorder import EVIDENCE, Recorder, evidence
 from tests.support.waiting import until
@@ -97,6 +99,66 @@ async def test_a_broken_file_keeps_the_old_settings(house, probe, clock):
         await watched(probe, "front", "back")
         await problem(probe, clock, "restart_required", since=mark)
         assert not (house.folder / "elsewhere").exists()
+
+
+@pytest.mark.parametrize("text", ["", "# nothing yet\n", 'data_dir: "~no-such-user/\\0"\nalarm: {}'])
+async def test_a_blank_or_odd_file_does_not_stop_the_alarm(house, probe, clock, text):
+    house.configure(sensors=doors("front"), alarm=ALARM)
+    async with in_background(Launcher(house.file, clock=clock).run()):
+        await watched(probe, "front")
+        house.file.write_text(text)
+        await problem(probe, clock, "invalid")
+        assert {it["state"] for it in probe.values(ROUTER)} == {"online"}
+
+
+async def test_another_process_follows_when_the_router_s_own_has_removed_the_alarm_first(house, probe):
+    house.configure(alarm={}, tags=TAGS)
+    async with in_background(Launcher(house.file, ["mold-detector"]).run()):
+        await probe.online("mold-detector")
+        house.configure(tags={**TAGS, "cat": {"id": "tile:1"}})
+        await probe.wait_for("wavewarden/tag/cat/state")
+
+
+async def test_a_detector_follows_new_areas(house, probe):
+    house.configure(sensors=doors("hall", "garage"), alarm={}, tags=TAGS)
+    await probe.publish(STATE, "disarmed", retain=True)
+    async with in_background(Launcher(house.file, ["mold-detector"]).run()):
+        await probe.online("mold-detector")
+        mark, areas = probe.mark(), {name: {"zones": [name]} for name in ("hall", "garage")}
+        house.configure(sensors=doors("hall", "garage"), alarm={"areas": areas}, tags=TAGS)
+        await probe.wait_for("wavewarden/tag/keys/mold", since=mark)
+
+
+async def test_tags_and_the_walker_do_not_flap(house, probe):
+    walks = {"supervision": {"carer": "sitter", "child": "keys"}}
+    states = ("tag/keys/state", "tag/keys/receivers", "walker/state", "walker/learning", "walker/situation")
+
+    def shown(state, since):
+        return [{**it, "time": 0, "progress": 0} for it in probe.values(f"wavewarden/{state}", since)]
+
+    house.configure(sensors=doors("front"), alarm=ALARM, tags=TAGS, walks=walks)
+    async with in_background(Launcher(house.file).run()):
+        for service in ("rssi-collector", "trajectory-identifier"):
+            await probe.online(service)
+        await probe.wait_for("wavewarden/walker/learning", {"learning": "collecting"})
+        await probe.publish("zigbee2mqtt/front/availability", {"state": "online"}, retain=True)
+        for contact in (True, False):
+            await probe.publish("zigbee2mqtt/front", {"contact": contact})
+        await probe.publish("wavewarden/receiver/hall/reading", {**TAGS["keys"], "rssi": -60})
+        await probe.publish("wavewarden/position/sitter", {"room": "hall"})
+        await probe.publish("wavewarden/request/learn_as", {"id": "1", "person": "ann"})
+        await probe.wait_for("wavewarden/walker/learning", {"learn_as": "ann"})
+        await probe.wait_for("wavewarden/walker/situation", {"apart": False})
+        await probe.wait_for("wavewarden/tag/keys/receivers", {"working": 1})
+        mark, before = probe.mark(), {state: shown(state, 0)[-1] for state in states}
+        tags = {**TAGS, "cat": {"id": "tile:1"}}
+        house.configure(sensors=doors("front", "back"), alarm=ALARM, tags=tags, walks=walks)
+        for state in states:
+            await probe.wait_for(f"wavewarden/{state}", since=mark)
+        await probe.wait_for("wavewarden/tag/keys/tuple", since=probe.mark())
+        assert before["walker/state"]["walking"]
+        for state in states:
+            assert all(it == before[state] for it in shown(state, mark)), (before[state], shown(state, mark))
 
 
 async def test_no_message_is_lost_or_doubled_while_actors_take_over(house, probe):

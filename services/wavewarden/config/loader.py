@@ -93,12 +93,12 @@ class FileWatcher:
 
 
 def file_version(path: Path) -> str:
-    """Text that changes at each save. A hash of the content would let a password be guessed."""
+    """Text that changes at each save or chmod. A hash of the content would let a password be guessed."""
     try:
         status = path.stat()
     except OSError:
         return "none"
-    return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
+    return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_size}"
 
 
 def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Config:

@@ -4,6 +4,7 @@ from wavewarden.detection.arming import ArmedState
 from wavewarden.detection.evidence import EvidencePublisher
 from wavewarden.detection.requests import DetectorRequests
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
+from wavewarden.mold_detector.arming_watcher import ArmingWatcher
 from wavewarden.mold_detector.entities import devices
 from wavewarden.mold_detector.methods import mold_view
 from wavewarden.mold_detector.store import open_store
@@ -41,6 +42,9 @@ class MoldDetector(Actor):
         self._heard: dict[str, float] = {}
         self._stores = {name: open_store(self, name) for name in self.assigned(self.config.tags)}
         self._detectors = {name: self._load(name) for name in self._stores}
+        if self.predecessor:
+            self._take_over(self.predecessor)
+        ArmingWatcher(self, self._on_armed)
         DiscoveryPublisher(self, devices(self.config))
         for name, detector in self._detectors.items():
             self.subscribe(TAG_TUPLE, self._on_tuple, tag=name)
@@ -57,10 +61,30 @@ class MoldDetector(Actor):
 
     def stop(self) -> None:
         for detector in self._detectors.values():
-            detector.mark_silent()  # what is retained must not go on saying that all is well
-            self._publish_state(detector)
+            if not self.has_successor:  # what is retained must not go on saying that all is well
+                detector.mark_silent()
+                self._publish_state(detector)
             if detector.accumulating:
                 self._save(detector)
+
+    def _take_over(self, before: "MoldDetector") -> None:
+        """Go on with each tag whose settings and model are as they were, so that its verdict stands."""
+        self._notices = before._notices
+        if self._armed.state is None and self.config.armed_topic == before.config.armed_topic:
+            self._armed.state = before._armed.state
+        for name in self._detectors.keys() & before._detectors.keys():
+            old, problems = (
+                before._detectors[name],
+                (self._stores[name].problem, before._stores[name].problem),
+            )
+            same_file = old.origin == self._detectors[name].origin and not any(problems)
+            if same_file and old.reconfigure(self.config.tags[name], self.config.zone_info):
+                self._detectors[name] = old
+                self._heard[name] = before._heard.get(name, -SILENCE_SECONDS)
+
+    def _on_armed(self) -> None:
+        for detector in self._detectors.values():
+            detector.assume_still()
 
     def _load(self, name: str) -> TagDetector:
         detector = TagDetector(name, self.config.tags[name], self.config.zone_info, self._stores[name].value)

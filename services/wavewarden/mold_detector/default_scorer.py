@@ -48,9 +48,16 @@ class DefaultScorer:
         self._carry = CarryDetector(len(self._receivers) + 1, starts_still=starts_still)
         self._offline_at = np.full(len(self._receivers), -math.inf)
         self._added: dict[str, int] = {}
-        self._unusual = False
+        self._unusual = self._assumes_still = False
+
+    def assume_still(self) -> None:
+        """Take the tag to lie still from the next track on, until it is seen to move anew."""
+        self._assumes_still = True
 
     def feed(self, track: Track) -> Iterator[TagVerdict]:
+        if self._assumes_still:
+            self._carry.assume_still(track.start)
+            self._assumes_still = False
         working = track.covers(self._receivers)
         self._offline_at[~working] = track.end
         self._unplugged.note_working(track.end, working)

@@ -177,6 +177,9 @@ class PaperScorer:
         self._lows, self._highs = np.array([box.low for box in mold]), np.array([box.high for box in mold])
         self._levels = LevelBuffer(model.parameters.window)
 
+    def assume_still(self) -> None:
+        """The published method does not ask whether a tag is carried."""
+
     def feed(self, track: Track) -> Iterator[TagVerdict]:
         complete = track.covers(self._receivers).all()
         for time, rows in self._levels.windows(track, self._receivers):

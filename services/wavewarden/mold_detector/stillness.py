@@ -14,6 +14,7 @@ from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats, hear
 
 # Chosen on the recordings of docs/accuracy/tags.md for a carried tag, and in simulation for a still one.
 _CARRIED_SECONDS = 300  # after it last changed place; wearers in the recordings sit still for that long
+_HELD_SECONDS = 30  # the longest that rssi-collector lets a reading stand
 _LOUDEST = 4  # receivers that have a say
 _SHIFT_DB = 4.0  # the least change within a minute that counts
 _NOISE_MARGINS = (3.7, 1.4)  # standard errors, for the two receivers that change most
@@ -39,6 +40,12 @@ class CarryDetector:
         self._last_time: int | None = None
         self._last_levels = np.empty((0, width))
         self._last_moved = -math.inf
+        self._still_from = -math.inf
+
+    def assume_still(self, time: int) -> None:
+        """Forget how it moved up to this time. Only readings that are all later can show it carried."""
+        self._still_from, self._last_moved, self._starts_still = time, -math.inf, True
+        self._forget_levels()
 
     def carried(self, time: int, rows: Floats) -> bool:
         """Call it at every step at which the tag is heard, with the last minute or so."""
@@ -49,6 +56,9 @@ class CarryDetector:
         self._note_noise(levels[-VERDICT_SECONDS - 1 :] if self._last_time is not None else levels)
         self._sway.note(rows, _loudest(_means(levels)))
         self._last_time, self._last_levels = time, levels
+        if 0 <= time - self._still_from <= len(rows) + _HELD_SECONDS:
+            self._forget_levels()
+            return False
         if self._first_seen is None:
             self._first_seen = time
         just_met = not self._starts_still and 0 <= time - self._first_seen < _CARRIED_SECONDS
@@ -57,6 +67,9 @@ class CarryDetector:
         elif just_met and _flutters(levels):
             self._last_moved = max(self._last_moved, self._first_seen)
         return 0 <= time - self._last_moved <= _CARRIED_SECONDS or self._sway.is_marked()
+
+    def _forget_levels(self) -> None:
+        self._last_levels, self._sway = self._last_levels[:0], _Sway(len(self._readings))
 
     def _note_noise(self, levels: Floats) -> None:
         jumps = np.nan_to_num(np.diff(levels, axis=0))
@@ -74,7 +87,11 @@ class CarryDetector:
         readings = np.maximum(np.where(readings, readings, readings.max(axis=0)), 1)
         error = np.sqrt(self._squares / self._readings * (1 / readings).sum(axis=0))
         shifts = np.abs(after - before) * (telling & _loudest(np.maximum(before, after)))
-        *_, second, first = np.sort(np.append((shifts > _SHIFT_DB) * shifts / np.maximum(error, 0.1), 0))
+        changes = (shifts > _SHIFT_DB) * shifts / np.maximum(error, 0.1)
+        # Receivers that only fall silent, or only come back, may have lost their power or their network.
+        lost, gained = ((changes > 0) & np.isnan(end).all(axis=0) for end in reversed(ends))
+        first = (changes if lost.any() and gained.any() else changes[~(lost | gained)]).max(initial=0)
+        second = np.sort(np.append(changes, 0))[-2]
         # One receiver alone changes when a door shuts or it is moved itself.
         alone = np.count_nonzero((levels > FLOOR_DBM).any(axis=0)) == 1
         return bool(first > _NOISE_MARGINS[0] and (second > _NOISE_MARGINS[1] or alone))

@@ -18,6 +18,7 @@ from wavewarden_schemas.messages.tags import Learning, TagState, TagTuple
 _BATCH_SECONDS = 60  # readings are learnt a minute at a time, which is cheaper
 _HEARD_SHARE = 0.05  # of the enrolment's length; a week's holiday must not pass for one
 _WAY_OUT_SECONDS = 60  # one verdict's span; the last steps to the door are ones that the owner takes too
+_JUDGED_BY = ("id", "model", "method", "paper")  # a tag's settings that its verdicts rest on
 
 LEFT_UNUSUALLY = "it left the home while it was carried unusually"
 
@@ -84,6 +85,18 @@ class TagDetector:
         self.left_unusually = flagged_last and (
             sample.present is False or (self.left_unusually and not sample.present)
         )
+
+    def assume_still(self) -> None:
+        """Forget how it was carried so far, since that must not confirm an alarm after arming."""
+        if self._scorer:
+            self._scorer.assume_still()
+
+    def reconfigure(self, tag: Tag, tz: tzinfo | None) -> bool:
+        """Take new settings, and say so, unless they change what it learns or judges."""
+        kept = tz == self._tz and all(getattr(tag, it) == getattr(self._tag, it) for it in _JUDGED_BY)
+        if kept:
+            self._tag = tag
+        return kept
 
     def mark_silent(self) -> None:
         """Drop the verdict, because the tuples have stopped."""

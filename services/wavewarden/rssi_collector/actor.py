@@ -32,6 +32,10 @@ class RssiCollector(Actor):
         self._tracker = TagTracker(self._tags, scanners)
         self._offline: list[str] = []
         self._published: TagReceivers | None = None
+        before = self.predecessor
+        if before and before.config.scanners.model_copy(update={"rooms": scanners.rooms}) == scanners:
+            self._tracker.take_over(before._tracker)
+            self._offline = before._offline
         DiscoveryPublisher(self, devices(self.config))
         if not self._tags:
             return

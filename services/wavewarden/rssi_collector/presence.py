@@ -13,7 +13,7 @@ class TagPresence:
     """Whether a tag is at home. It is away once a receiver that last heard it works on without it."""
 
     def __init__(self, away_after: float) -> None:
-        self._away_after = away_after
+        self.away_after = away_after
         self._heard: dict[str, float] = {}
 
     def hear(self, receiver: str, now: float) -> None:
@@ -26,7 +26,7 @@ class TagPresence:
             for name, receiver in receivers.items()
             if receiver.listening(now) and self._heard.get(name, -math.inf) >= last - _LAST_HEARERS_SECONDS
         ]
-        if any(it.last_sign - max(last, it.listening_since) >= self._away_after for it in hearers):
+        if any(it.last_sign - max(last, it.listening_since) >= self.away_after for it in hearers):
             return False
         return True if any(it.listening_since <= last for it in hearers) else None
 

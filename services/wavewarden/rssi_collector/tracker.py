@@ -18,6 +18,7 @@ _MAX_READINGS_PER_SECOND = 5000  # of one tag; far more than any scanners send
 class _TrackedTag:
     def __init__(self, tag: Tag) -> None:
         self.aligner, self.presence, self.nearest = Aligner(), TagPresence(tag.away_after), NearestReceiver()
+        self.identity = identity(tag.id)
         self.columns: list[int] = []
         self.rssi: list[float] = []
 
@@ -28,9 +29,17 @@ class TagTracker:
     def __init__(self, tags: Mapping[str, Tag], scanners: Scanners) -> None:
         self.registry = ReceiverRegistry()
         self._tags = {name: _TrackedTag(tag) for name, tag in tags.items()}
-        self._by_identity = {identity(tag.id): self._tags[name] for name, tag in tags.items()}
+        self._by_identity = {tag.identity: tag for tag in self._tags.values()}
         self._rooms = {receiver_name(name): room for name, room in scanners.rooms.items()}
         self._ignored = {receiver_name(name) for name in scanners.ignore}
+
+    def take_over(self, before: "TagTracker") -> None:
+        """Keep what is known of the receivers and of each tag that stays, after a change of settings."""
+        self.registry = before.registry
+        for name, new in self._tags.items():
+            if old := before._by_identity.get(new.identity):
+                old.presence.away_after = new.presence.away_after
+                self._tags[name] = self._by_identity[new.identity] = old
 
     def update(self, report: ScannerReport, now: float) -> bool:
         """Take a report, and say whether it was a reading of one of our tags."""

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakSet
 
 from wavewarden.health import Health
@@ -54,6 +54,10 @@ class Actor:
         self.subscriptions = Subscriptions(self.inbox, self.health)
         self.reloaded = False
         """Whether it took over from an actor with older settings, and so has missed no message."""
+        self.predecessor: Self | None = None
+        """During `start`, the actor that it takes over from, whose live state it may keep."""
+        self.has_successor = False
+        """Whether it stops only so that an actor with newer settings can take over."""
         self._tasks: set[asyncio.Future[Any]] = set()
         self._timers: WeakSet[Timer] = WeakSet()
         self._ended = False
@@ -166,13 +170,14 @@ class Actor:
 
         The states that `stop` publishes are left out, or entities would turn unavailable for a moment.
         """
+        self.has_successor = True
         with self.outbox.without_states():
             await self.end()
         self.subscriptions.reopen()
         self.health.clear_problems()
         for shared in ("run_id", "instance", "status_topic", "health", "inbox", "outbox", "subscriptions"):
             setattr(successor, shared, getattr(self, shared))
-        successor.reloaded = True
+        successor.reloaded, successor.predecessor = True, self
 
 
 def _instance_name(only: frozenset[str]) -> str:

@@ -31,7 +31,7 @@ class ServiceSpec(NamedTuple):
     def reads(self, config: Config) -> list[object]:
         """All that it takes from a configuration. It is rebuilt when this changes."""
         sections = (self.section, *self.also_reads, "home_assistant", "timezone", "armed_topic")
-        return [bool(config.alarm), *(getattr(config, section) for section in sections)]
+        return [config.alarm and config.alarm.areas, *(getattr(config, section) for section in sections)]
 
     def actor_class(self) -> type["Actor"]:
         actor: type[Actor] = resolve_name(f"wavewarden.{self.package}.actor:{self.actor_name}")

@@ -122,6 +122,7 @@ class Supervisor:
         self._actor = actor
         actor.health.set_problem("settings", self._settings_problem)
         actor.start()
+        actor.predecessor = None  # or each reload would keep one more actor in memory
         self._heartbeat.start()
         actor.subscriptions.close()
         actor.every(HEARTBEAT_SECONDS, partial(self._watchdog.beat, self))

@@ -27,6 +27,12 @@ class HeldActivity:
         self._clears = Counter[str]()
         self._latest = SensorEvent(-math.inf, "")
 
+    def take_over(self, before: "HeldActivity", sensors: Collection[str]) -> None:
+        """Keep what is known of these sensors, after a change of settings."""
+        self._on = {name: event for name, event in before._on.items() if name in sensors}
+        self._holds = {name: hold for name, hold in before._holds.items() if name in sensors}
+        self._latest = before._latest
+
     def update(self, event: SensorEvent, *, active: bool | None) -> Iterator[SensorEvent]:
         """Take a sensor's change to active, inactive or unknown, and yield the events that it amounts to."""
         if active:

@@ -42,8 +42,9 @@ class TrajectoryIdentifier(Actor):
     def start(self) -> None:
         walks = self.config.walks or Walks()
         self._sensor_map = sensor_map = SensorMap(self.config, walks)
-        self._arming = arming = ArmedState(self, self._on_panel)
-        self._occupied = arming.may_learn
+        arming = ArmedState(self, self._on_panel)
+        self._arming: ArmedState = arming
+        self._occupied: bool = arming.may_learn
         """Whether the panel expects people indoors, if only on their way out."""
         self._trainer = trainer = WalkTrainer(self, sensor_map, arming, self._report)
         self._labeller = WalkLabeller(self, trainer, sensor_map, arming, self._report)
@@ -55,6 +56,8 @@ class TrajectoryIdentifier(Actor):
         self._working_until: dict[str, float] = {}
         self._links: dict[str, Evidence] = {}
         self._people: list[str] | None = None
+        if self.predecessor:
+            self._take_over(self.predecessor)
         self._subscribe(walks)
         self.every(1, self._tick)
         trainer.refresh()
@@ -63,8 +66,24 @@ class TrajectoryIdentifier(Actor):
     def stop(self) -> None:
         if self._started:
             self._labeller.store()
+        if self._started and not self.has_successor:
             self._walk.blind = True  # what is retained must not go on saying that all is well
             self._report_walk()
+
+    def _take_over(self, before: "TrajectoryIdentifier") -> None:
+        """Keep all that the new settings leave true. Many sensors tell their state only when it changes."""
+        if self._arming.state is None and self.config.armed_topic == before.config.armed_topic:
+            self._arming.state, self._occupied = before._arming.state, before._occupied
+        sensors = self.config.sensors
+        kept = {it for it in self._sensor_map.zones if sensors.get(it) == before.config.sensors.get(it)}
+        self._working_until = {it: until for it, until in before._working_until.items() if it in kept}
+        self._links = {it: evidence for it, evidence in before._links.items() if it in kept}
+        self._activity.take_over(before._activity, kept)
+        self._trainer.take_over(before._trainer)
+        self._labeller.take_over(before._labeller)
+        self._walk.use(self._trainer.model)
+        self._walk.take_over(before._walk)
+        self._babysitter.take_over(before._babysitter)
 
     def _subscribe(self, walks: Walks) -> None:
         follow_sensors(self, self._on_sensor)

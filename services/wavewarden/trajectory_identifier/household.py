@@ -38,6 +38,12 @@ class Household:
     def residents(self) -> list[str]:
         return list(self._sources)
 
+    def take_over(self, before: "Household") -> None:
+        """Keep what was heard from the tags and entities that still tell of a resident."""
+        ours = {source for sources in self._sources.values() for source in sources}
+        self._presence = {source: it for source, it in before._presence.items() if source in ours}
+        self._suspect = before._suspect & ours
+
     def update(self, source: str, time: float, home: bool | None, *, suspect: bool = False) -> None:
         """A `suspect` tag seems to be carried by someone else."""
         self._presence[source] = time, home

@@ -32,12 +32,19 @@ class WalkLabeller:
         self._pending: deque[SensorEvent] = deque()
         self.learn_as: str | None = None
         self._learn_as_timer: Timer | None = None
+        self._learn_as_ends = -math.inf
         self.taught: list[str] = []
         """Everyone with a walk in the history, whether or not the model can name them yet."""
         if trainer.history.exists:
             self._write_or_report(self._read_taught)
         actor.every(_STORE_DELAY_SECONDS, lambda: self.store(actor.clock.wall() - _STORE_DELAY_SECONDS))
         actor.every(_TRIM_SECONDS, lambda: self._write_or_report(trainer.trim_history))
+
+    def take_over(self, before: "WalkLabeller") -> None:
+        """Keep who is home, and the rest of the time for learning as one person."""
+        self.household.take_over(before.household)
+        if before.learn_as:
+            self._begin_learn_as(before.learn_as, max(before._learn_as_ends - self._actor.clock.now(), 0))
 
     def decide(self, *, stranger: bool) -> LabelDecision:
         if not self._arming.may_learn:
@@ -76,8 +83,7 @@ class WalkLabeller:
             raise WavewardenError("guest mode is on", "turn it off first")
         person = self._admit(request.person, self._people())
         self._end_learn_as()
-        self.learn_as = person
-        self._learn_as_timer = self._actor.after(request.minutes * 60, self._end_learn_as)
+        self._begin_learn_as(person, request.minutes * 60)
         self._confirm(
             reply, "learn_as", person, f"learning walks as {person} for {request.minutes:g} minutes"
         )
@@ -132,6 +138,10 @@ class WalkLabeller:
         self._read_taught()
         self._trainer.relearn()
         self._confirm(reply, "walk_taught", person, f"saved a walk past {len(events)} sensors as {person}'s")
+
+    def _begin_learn_as(self, person: str, seconds: float) -> None:
+        self.learn_as, self._learn_as_ends = person, self._actor.clock.now() + seconds
+        self._learn_as_timer = self._actor.after(seconds, self._end_learn_as)
 
     def _end_learn_as(self) -> None:
         if self._learn_as_timer:

@@ -41,6 +41,16 @@ class LiveWalk:
             self._model = model
             self._identifier = self._new_identifier()
 
+    def take_over(self, before: "LiveWalk") -> None:
+        """Go on with the walk after a change of settings, if it would be judged just as before."""
+        passed = {point.sensor for point in (before._newest, *(it for it, _ in before._walk)) if point}
+        if passed <= self._sensor_map.zones.keys() and self._judged_by() == before._judged_by():
+            self._identifier, self._walk = before._identifier, before._walk
+            self._newest, self.state, self.trace = before._newest, before.state, before.trace
+
+    def _judged_by(self) -> object:
+        return self._model and self._model.model_dump_json(), set(self._residents), self._tz
+
     def end_walk(self) -> None:
         """Start afresh once all have left, so the next walker inherits nothing. A stranger stays one."""
         if not self.state.stranger:

@@ -98,6 +98,11 @@ class WalkTrainer:
     def settings(self) -> LearningSettings:
         return self._settings.value
 
+    def take_over(self, before: "WalkTrainer") -> None:
+        """A change of settings is a reason to train only if it changes the method."""
+        if self._learner.method == before._learner.method:
+            self._due = before._due
+
     def save_settings(self, **changes: bool) -> None:
         self._settings.save(self.settings.model_copy(update=changes))
 

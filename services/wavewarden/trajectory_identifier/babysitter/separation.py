@@ -14,7 +14,7 @@ class Separation:
     """Times how long the carer and the child have been apart or out of sight."""
 
     def __init__(self, settings: Supervision) -> None:
-        self._settings = settings
+        self.settings = settings
         self._parted: float | None = None
         self._unseen: float | None = None
         self._last_event: SupervisionEventType = "together"
@@ -23,7 +23,7 @@ class Separation:
 
     def update(self, now: float, pair: Pair) -> SupervisionEventType | None:
         """The event to raise, if any. Time out of sight does not restart the time apart."""
-        together, limit = self._together(pair), self._settings.apart_seconds
+        together, limit = self._together(pair), self.settings.apart_seconds
         found = self._last_event
         if together is None:
             self._unseen = now if self._unseen is None else self._unseen
@@ -42,7 +42,7 @@ class Separation:
     def _together(self, pair: Pair) -> bool | None:
         carer, child = pair
         if carer.point and child.point:
-            return math.dist(carer.point, child.point) <= self._settings.apart_metres
+            return math.dist(carer.point, child.point) <= self.settings.apart_metres
         if carer.room and child.room:
             return carer.room == child.room
         return False if carer.name and child.name and AWAY in (carer.room, child.room) else None

@@ -49,9 +49,16 @@ class BabysitterMonitor:
         self._guess: tuple[str | None, float | None] = None, None
         settings = actor.config.walks.supervision if actor.config.walks else None
         self.tracks = [settings.carer, settings.child] if settings else []
-        self._separation = Separation(settings) if settings else None
+        self._separation: Separation | None = Separation(settings) if settings else None
         if settings:
             actor.every(settings.step_seconds, self._step)
+
+    def take_over(self, before: "BabysitterMonitor") -> None:
+        """Go on following the same two people after a change of settings, with their time apart."""
+        if self._separation and before._separation and self.tracks == before.tracks:
+            before._separation.settings = self._separation.settings
+            self._separation, self._positions = before._separation, before._positions
+            self._pairs, self._guess = before._pairs, before._guess
 
     def on_tag(self, state: TagState) -> None:
         room = AWAY if state.present is False else state.room if state.present else None

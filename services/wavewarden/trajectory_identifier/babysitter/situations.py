@@ -93,7 +93,7 @@ class Situations(StoredModel):
 
     @cached_property
     def _example_traces(self) -> dict[str, Floats]:
-        traces = defaultdict(list)
+        traces: dict[str, list[Floats]] = defaultdict(list)
         for example in self.examples:
             traces[example.situation] += _traces(example.pairs, self.places)
         return {name: np.array(found) for name, found in traces.items()}
