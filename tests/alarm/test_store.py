@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from tests.alarm.rig import configuration
-from wavewarden.alarm_router.core.state import EngineState
-from wavewarden.alarm_router.storage.database import read_incidents
+from wavewarden.alarm_router.core.state import Alert, EngineState, PanelState
+from wavewarden.alarm_router.storage.database import Database, read_incidents
 from wavewarden.alarm_router.storage.paths import database_file
 from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.errors import WavewardenError
@@ -51,6 +51,20 @@ def test_homecomings_never_push_an_alarm_out_and_pages_follow_each_other(config)
         assert (alarm.started, store.find_incident(alarm.id[:8])) == (2, alarm)
         store.stage_incidents([alarm.model_copy(update={"false_alarm": "ann"})])
         assert alarm.id not in store.incidents
+
+
+def test_an_alarm_is_written_at_once_and_flushed_a_moment_later(config, monkeypatch):
+    flushed, write = [], Database.write
+    monkeypatch.setattr(
+        Database, "write", lambda *it, durable: flushed.append(durable) or write(*it, durable=durable)
+    )
+    state = EngineState(areas={"main": PanelState(state="armed_away", mode="away")})
+    with opened(config) as store:
+        store.save_if_due(state, 0)
+        state.areas["main"].alert = Alert(cause="door opened")
+        for now in (1, 1.01, 2, 3):
+            store.save_if_due(state, now)
+    assert flushed == [True, False, True]
 
 
 def test_a_sensors_state_is_forgotten_when_it_is_wired_anew(config):

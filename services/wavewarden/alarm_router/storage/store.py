@@ -33,6 +33,7 @@ from wavewarden_schemas.messages.service import Problem
 
 _FAILURES = (sqlite3.Error, OSError, ValueError)
 _CHECKPOINT_SECONDS = 0.9  # just under the period of housekeeping, so a running delay is saved each time
+_FLUSH_SECONDS = 0.2  # ample for an alarm to be published and its sirens to be told
 _ALIVE_SECONDS = 60.0  # how closely the start of a power cut is known; more writes would wear a memory card
 
 
@@ -53,7 +54,7 @@ class AlarmStore:
         self._settings = config.alarm or Alarm()
         self._wiring = {name: sensor.wiring for name, sensor in config.sensors.items()}
         self._saved: EngineState | None = None
-        self._saved_at = -math.inf
+        self._saved_at, self._flush_at = -math.inf, math.inf
         self._database: Database | None = None
         self._unsaved: dict[tuple[Table, str], str | None] = {}
         self._modes_on_disk: Modes | None = None
@@ -147,14 +148,19 @@ class AlarmStore:
             running = state.lockout.remaining(now) > 0 or any(it.deadline for it in state.areas.values())
             unseen = now - self._saved_at >= _ALIVE_SECONDS and any(modes_of(state).values())
             due = changed or bool(self._unsaved) or (running and overdue) or unseen
-        if due:  # flushing for every footstep would wear out a memory card
-            self.save(state, now, durable=changed)
+        # An alarm must not wait for the disk. It survives a crash at once, and a power cut a moment later.
+        urgent = any(it.alert for it in state.areas.values()) and modes_of(state) == self._modes_on_disk
+        if changed and urgent:
+            self._flush_at = min(self._flush_at, now + _FLUSH_SECONDS)
+        if due or now >= self._flush_at:  # flushing for every footstep would wear out a memory card
+            self.save(state, now, durable=(changed and not urgent) or now >= self._flush_at)
 
     def save(self, state: EngineState, now: float, *, durable: bool, stopped: bool = False) -> bool:
         """Write the state and all that was staged. After a failure, the next call tries it all again."""
         snapshot = Snapshot(state=state, now=now, time=round(self.epoch + now, 3), stopped=stopped)
         self._unsaved["panel", "panel"] = snapshot.model_dump_json()
         self._saved, self._saved_at = state.model_copy(deep=True), now
+        self._flush_at = math.inf if durable else self._flush_at
         try:
             self._database = self._database or Database(self._path)
             self._database.write(self._unsaved, self._settings.keep_incidents, durable=durable)
