@@ -1,10 +1,14 @@
-"""Features and SVM against the textbook path, and the memory that `motion detect` needs for a long file.
+"""CPU time from raw packet to verdict beside release 7f7294b, and the memory of `motion detect`.
 
-The textbook path is two numpy statistics and a scikit-learn pipeline's `predict`. The CSI is simulated.
+The CSI is simulated: 52 tones at 100 packets a second, half quiet and half walking. The earlier
+release comes from git, so run it in a clone.
 
 python -m benchmarks.motion_speed
 """
 
+import json
+import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -12,15 +16,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
-from sklearn.svm import SVC
 
-from wavewarden.feature_service.features import default_features, extract, paper_features
-from wavewarden.svm_detector.detector import Detector
-from wavewarden.svm_detector.model import MotionModel
-from wavewarden_schemas.messages.csi import Window
+from tests.csi.wire import esp_csi
+from wavewarden.simulation.radio import WifiLink
 
+ROOT = Path(__file__).parent.parent
+EARLIER = "7f7294b"
+PACKETS, ROUNDS = 3000, 25
+STAGES = ("decoding and windows", "features", "SVM and verdict")
 CHANCE = np.random.default_rng(0)
 DETECT = """
 import atexit, pathlib, re, sys
@@ -31,44 +34,45 @@ main()
 """
 
 
-def textbook_features(amplitudes):
-    return [amplitudes.mean(), amplitudes.var(axis=0).mean()]
+def write_inputs(folder):
+    link, walked = WifiLink(((0, 0), (4, 0)), 1), np.arange(PACKETS // 2) / 100
+    track = np.column_stack((2 + np.cos(walked), 0.5 + np.sin(walked), walked))
+    datagrams = link.datagrams(PACKETS // 2) + link.datagrams(PACKETS // 2, [track])
+    inputs = {"datagrams": folder / "packets.pickle", "serial lines": folder / "packets.log"}
+    inputs["datagrams"].write_bytes(pickle.dumps([(n / 100, it) for n, it in enumerate(datagrams)]))
+    lines = (esp_csi(np.frombuffer(it[20:], np.int8), n * 10_000) for n, it in enumerate(datagrams))
+    inputs["serial lines"].write_bytes(b"".join(lines))
+    return inputs
 
 
-def microseconds(jobs):
-    """The best of many short rounds, taken in turn, so that a busy machine slows all alike."""
-    best = [np.inf] * len(jobs)
-    for _ in range(40):
-        for place, job in enumerate(jobs):
-            start = time.process_time()
-            for _ in range(50):
-                job()
-            best[place] = min(best[place], (time.process_time() - start) / 50 * 1e6)
-    return best
-
-
-def per_window(packets, antennas, tones):
-    def room(noise):
-        return CHANCE.normal(20, noise, (packets, antennas, tones)).astype("<f4")
-
-    pipeline = make_pipeline(MinMaxScaler(), SVC(C=0.8, gamma=20))
-    pipeline.fit([textbook_features(room(1 + n % 2)) for n in range(200)], np.arange(200) % 2)
-    amplitudes, model = room(1), MotionModel()
-    offsets, detector = np.linspace(-1, 0, packets, dtype="<f4").tobytes(), Detector(model)
-    shape = {"antennas": antennas, "tones": tones, "offsets": offsets, "amplitudes": amplitudes.tobytes()}
-    window = Window(link="hall", stream="one", sequence=0, time=0, **shape)
-    textbook, ours, whole = microseconds(
-        (
-            lambda: pipeline.predict([textbook_features(amplitudes)]),
-            lambda: (paper_features(amplitudes), model.margin(default_features(amplitudes, 1))),
-            lambda: detector.judge(extract(window)),
-        )
+def worker(release, tree):
+    paths = os.pathsep.join(str(tree / part) for part in ("services", "schemas"))
+    return subprocess.Popen(
+        [sys.executable, Path(__file__).with_name("motion_speed_worker.py"), release],
+        env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
     )
-    print(
-        f"{packets} packets x {antennas} x {tones} tones: both feature sets and the SVM cost "
-        f"{ours / textbook:.2f} of the textbook's {textbook:.0f} us (target 0.4); "
-        f"with checks, message and smoothing, {whole / textbook:.2f}"
-    )
+
+
+def timed(process, path):
+    print(path, file=process.stdin, flush=True)
+    return json.loads(process.stdout.readline())
+
+
+def compare(folder):
+    """The best of many short rounds, taken in turn, so that a busy machine slows both alike."""
+    archive = subprocess.check_output(["git", "archive", EARLIER, "services", "schemas"], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    with worker("earlier", folder) as earlier, worker("present", ROOT) as present:
+        for name, path in write_inputs(folder).items():
+            rounds = [(timed(earlier, path), timed(present, path)) for _ in range(ROUNDS)]
+            before, now = np.min(rounds, axis=0) / PACKETS * 1e6
+            ratio = now.sum() / before.sum()
+            print(f"{name}: {ratio:.2f} of {EARLIER}'s time, at {now.sum():.2f} us a packet")
+            for stage, old, new in zip(STAGES, before, now, strict=True):
+                print(f"  {stage}: {new:.2f} us, against {old:.2f}")
 
 
 def detect(folder, minutes):
@@ -83,8 +87,7 @@ def detect(folder, minutes):
 
 
 if __name__ == "__main__":
-    for size in ((100, 1, 52), (50, 1, 52), (100, 3, 30), (128, 1, 242)):
-        per_window(*size)
     with tempfile.TemporaryDirectory() as scratch:
+        compare(Path(scratch))
         (short, _), (long, seconds) = detect(scratch, 6), detect(scratch, 60)
     print(f"motion detect: an hour in {seconds:.1f} s, with {long / short:.2f} of the memory of six minutes")

@@ -17,7 +17,8 @@ from wavewarden.svm_detector.svm import Svm
 from wavewarden_schemas.messages.csi import Window
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
 
-_UNBIASED_RATE = 44.571  # where the detector takes a margin as it is
+SECOND = round(1 / HOP_SECONDS)  # windows
+_UNBIASED_RATE = 43.6  # where the detector takes a margin as it is
 _LIVE_BINS = np.r_[38:64, 1:27]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.motion.rooms import PLAIN, simulated, with_margins
+from tests.motion.rooms import PLAIN, SECOND, simulated, with_margins
 from wavewarden.errors import DeclinedError
 from wavewarden.svm_detector.calibration import calibrate, train_guided
 from wavewarden.svm_detector.calibration_session import CalibrationSession
@@ -33,12 +33,12 @@ def test_noise_that_reads_as_motion_all_the_time_is_calibrated_away():
 
 def test_calibrating_again_lowers_the_threshold_once_the_room_is_calm():
     model, _ = calibrate(MotionModel(svm=PLAIN.svm, threshold=0.8), [with_margins(room(-1.5))])
-    assert model.threshold == USUAL_THRESHOLD
+    assert model.threshold < USUAL_THRESHOLD
 
 
-def test_the_old_model_stays_if_the_new_one_is_worse_on_the_part_held_back():
+def test_a_room_that_turns_restless_keeps_a_threshold_clear_of_that():
     old = MotionModel(svm=PLAIN.svm, threshold=0.8)
-    assert calibrate(old, [with_margins([-2] * 100 + [0.1] * 50)]).model is None
+    assert calibrate(old, [with_margins([-2] * 100 + [0.1] * 50)]).model.threshold > 0.3
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_the_old_model_stays_if_the_new_one_is_worse_on_the_part_held_back():
         (with_margins(room(0.5)), "not quiet"),
         (with_margins(room(0.25, 130), residue=0) + with_margins([1.5] * 20, start=130), "not quiet"),
         (with_margins(room(1.2), residue=0), "too noisy.*guided training"),
-        (with_margins([-2] * 8), "too short"),
+        (with_margins([-2] * 2 * SECOND), "too short"),
         (simulated(30, rate=3).features(), "too slow"),
     ],
 )
@@ -80,13 +80,13 @@ def test_guided_training_is_declined_if_nobody_walked():
 
 def test_a_guided_session_records_four_steps_and_not_the_way_out_and_in():
     session = CalibrationSession(Calibrate(link="hall", action="guided", delay=10, seconds=20), now=0)
-    for features in with_margins([0] * 600):
+    for features in with_margins([0] * 120 * SECOND):
         session.add(features, features.time + 0.1)
     assert [(round(run[0].time), len(run)) for run in session.runs()] == [
-        (10, 100),
-        (40, 100),
-        (60, 100),
-        (80, 100),
+        (10, 20 * SECOND),
+        (40, 20 * SECOND),
+        (60, 20 * SECOND),
+        (80, 20 * SECOND),
     ]
     assert [session.instruction(now) for now in (1, 45, 100)] == [
         "leave the room (9 s)",

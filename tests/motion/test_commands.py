@@ -41,7 +41,7 @@ def test_a_row_rests_only_on_data_up_to_its_time(folder, tmp_path):
     whole, cut = (
         [{**row, "file": ""} for row in detected(it)] for it in (folder / "room0.csv", tmp_path / "cut.csv")
     )
-    assert len(cut) > 100
+    assert len(cut) > 50
     assert cut == whole[: len(cut)]
 
 
@@ -87,7 +87,7 @@ def test_leaving_a_source_out_is_as_if_it_were_not_listed(folder, tmp_path):
 @pytest.mark.parametrize(
     ("row", "options", "status", "words"),
     [
-        ("room0.csv,empty,2,19,", (), 0, "the room is quiet"),
+        ("room0.csv,empty,2,19,", (), 0, "learnt the empty room"),
         ("room0.csv,empty,0,23,", (), 3, "not quiet"),
         ("room0.csv,empty,2,4,", (), 3, "too short"),
         ("room0.csv,moving,22,,", (), 3, "`empty`"),

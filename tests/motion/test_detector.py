@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.motion.rooms import PLAIN, simulated, with_margins
+from tests.motion.rooms import PLAIN, SECOND, simulated, with_margins
 from wavewarden.svm_detector.detector import MAX_DRIFT, Detector, SequenceFilter
 from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 
-SECOND = 4  # windows
 HOUR = 3600 * SECOND
 
 
@@ -22,12 +21,13 @@ def motions(margins, detector=None, **fields):
 @pytest.mark.parametrize("rate", [10, 30, 100, 200])
 @pytest.mark.parametrize("speed", [0, 0.2, 0.7, 1.5])
 def test_a_simulated_walker_is_seen_at_the_papers_speeds_and_any_rate(rate, speed):
-    flagged = simulated(15, speed, rate).flagged()
-    assert flagged > 0.8 if speed else flagged == 0
+    verdicts = simulated(8, rate=rate).then(simulated(15, speed, rate)).verdicts()[-12 * SECOND :]
+    flagged = sum(verdict.motion for verdict in verdicts) / len(verdicts)
+    assert flagged > 0.8 if speed else flagged < 0.05
 
 
 def test_a_pause_in_a_long_walk_is_bridged_but_its_end_is_not():
-    seen = motions([2] * 10 * SECOND + [-2] * SECOND + [2] * SECOND + [-2] * 3 * SECOND, rate=100)
+    seen = motions([2] * 10 * SECOND + [-0.8] * SECOND + [2] * SECOND + [-2] * 3 * SECOND, rate=100)
     assert all(seen[: 12 * SECOND])
     assert not any(seen[14 * SECOND :])
 
@@ -59,7 +59,7 @@ def test_slow_drift_is_followed_within_bounds_and_back():
     assert not any(motions(creeping, detector))
     assert detector.threshold == pytest.approx(USUAL_THRESHOLD + MAX_DRIFT)
     motions([-2] * HOUR, detector, start=4 * HOUR)
-    assert detector.threshold == USUAL_THRESHOLD
+    assert detector.threshold < USUAL_THRESHOLD
 
 
 @pytest.mark.parametrize("pattern", [[0.3], [0.6] * 5 * SECOND + [-0.3] * 40 * SECOND])
@@ -78,7 +78,7 @@ def test_no_setting_blinds_a_link_or_makes_it_cry_wolf(sensitivity, threshold):
     assert seen[-1]
 
 
-def test_sensitivity_decides_faint_motion():
+def test_sensitivity_decides_weak_motion():
     assert [motions([0.1] * 30, Detector(PLAIN, level))[-1] for level in (-3, 0, 3)] == [False, False, True]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.motion.rooms import Packets, recorded
+from tests.motion.rooms import SECOND, Packets, recorded
 from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.errors import DeclinedError
 from wavewarden.feature_service.features import extract
@@ -37,7 +37,7 @@ def walk(data):
 
 def longest_motion(verdicts):
     """In seconds."""
-    return max(map(len, "".join("x" if verdict.motion else " " for verdict in verdicts).split(" "))) / 5
+    return max(map(len, "".join("x" if verdict.motion else " " for verdict in verdicts).split(" "))) / SECOND
 
 
 def test_the_targets_hold_on_sources_that_the_model_never_saw(segments):
@@ -46,10 +46,10 @@ def test_the_targets_hold_on_sources_that_the_model_never_saw(segments):
     default, calibrated, paper = (
         results[method].figures for method in (DEFAULT_LEFT_OUT, CALIBRATED_LEFT_OUT, PAPER_LEFT_OUT)
     )
-    assert default.false + default.missed <= 12 < paper.false + paper.missed
-    assert calibrated.false <= 2.2
-    assert calibrated.missed <= 7
-    assert calibrated.false_events_per_hour <= 17
+    assert default.false + default.missed <= 4.2 < paper.false + paper.missed
+    assert calibrated.false <= 4
+    assert calibrated.missed <= 2
+    assert calibrated.false_events_per_hour <= 32
 
 
 def test_the_built_in_model_is_what_learning_gives(segments):

@@ -7,11 +7,12 @@ import json
 import pytest
 
 from tests.motion.live import HALL, detector, scoring, send
-from tests.motion.rooms import PLAIN, simulated, with_margins
+from tests.motion.rooms import PLAIN, SECOND, simulated, with_margins
 from tests.support.house import running, wavewarden_process
 from tests.support.waiting import until
 from wavewarden.feature_service.actor import FeatureService
 from wavewarden.storage.files import save
+from wavewarden.svm_detector.actor import SvmDetector
 from wavewarden_schemas.messages.csi import LinkHealth
 
 MOTION, SCORE, TUNING = (f"wavewarden/link/hall/{leaf}" for leaf in ("motion", "score", "tuning"))
@@ -59,6 +60,7 @@ async def test_windows_become_verdicts_and_silence_becomes_unknown(house, probe,
         state = await probe.wait_for(MOTION, {"motion": None}, since=mark)
     assert "no data" in lost["detail"]
     assert state["problem"] == lost["detail"]
+    assert (state["problem_detail"]["subject"], state["problem_detail"]["code"]) == ("link:hall", "no_data")
     assert [key for key, _ in itertools.groupby(it["motion"] for it in probe.values(MOTION))] == [
         None,
         False,
@@ -107,11 +109,70 @@ async def test_a_calibration_is_kept_for_its_transmitter_across_a_restart_until_
     assert any(0 < tuning["progress"] < 100 for tuning in probe.values(TUNING))
     async with detector(plain(), probe):
         for transmitter, threshold in (("first", 0.6), ("second", 0.2), ("first", 0.6)):
-            async with scoring(probe, -2, transmitter=transmitter):
-                await probe.wait_for(SCORE, {"threshold": threshold}, since=probe.mark())
+            near = pytest.approx(threshold, abs=0.02)
+            async with scoring(probe, -0.8, transmitter=transmitter):
+                await probe.wait_for(SCORE, lambda it, near=near: it["threshold"] == near, since=probe.mark())
         await ask(probe, "calibrate", link="hall", action="reset")
-        async with scoring(probe, -2, transmitter="first"):
+        async with scoring(probe, -0.8, transmitter="first"):
             await probe.wait_for(SCORE, {"threshold": 0.2}, since=probe.mark())
+
+
+async def test_a_floor_is_kept_for_its_transmitter_across_a_restart_until_reset(plain, probe):
+    async def first_threshold(transmitter):
+        mark = probe.mark()
+        await send(probe, with_margins([-2.5], 100, stream=f"at-{mark}", transmitter=transmitter))
+        return (await probe.wait_for(SCORE, since=mark))["threshold"]
+
+    async with detector(plain(), probe):
+        for part in range(7):
+            quiet = with_margins([-2.5] * 10 * SECOND, 100, start=part * 10 * SECOND, transmitter="first")
+            await send(probe, quiet)
+            await probe.wait_for(SCORE, {"time": quiet[-1].time})
+    async with detector(plain(), probe):
+        assert await first_threshold("first") < -0.8
+        assert await first_threshold("second") == 0.2
+        assert await first_threshold("first") < -0.8
+        await ask(probe, "calibrate", link="hall", action="reset")
+        assert await first_threshold("first") == 0.2
+
+
+async def test_evidence_names_the_transmitter_and_the_highest_score_since_the_last(plain, probe, clock):
+    async with detector(plain(), probe, clock):
+        blip = with_margins([1, 2, 2, 2, 1, 1], 100, transmitter="first")
+        await send(probe, blip)
+        await probe.wait_for(SCORE, {"time": blip[-1].time})
+        mark = probe.mark()
+        await clock.advance(3)
+        evidence = await probe.wait_for(EVIDENCE, since=mark)
+    assert (evidence["transmitter"], evidence["headroom"]) == ("first", pytest.approx(1.8, abs=0.05))
+
+
+async def test_a_verdict_stands_while_a_new_stream_fills_but_not_for_ever(house, probe, clock):
+    quiet = simulated(2)
+    async with detector(house.configure(links={"hall": HALL}), probe, clock):
+        await send(probe, quiet.features(stream="before"))
+        await probe.wait_for(MOTION, {"motion": False})
+        mark = probe.mark()
+        await send(probe, quiet.features(stream="after"))
+        await until(lambda: len(probe.values(SCORE)) == 2 * len(quiet.features()))
+        assert [state["motion"] for state in probe.values(MOTION)][-1] is False
+        assert [state["motion"] for state in probe.values(MOTION)].count(False) == 1
+        for number in range(7):  # a radio that keeps restarting
+            await send(probe, quiet.features(stream=f"again-{number}")[:1])
+            await until(lambda n=number: len(probe.values(SCORE)) > 2 * len(quiet.features()) + n)
+            await clock.advance(1)
+        await probe.wait_for(MOTION, {"motion": None, "problem": "waiting for enough packets"}, since=mark)
+
+
+@pytest.mark.parametrize("comes_back", [True, False])
+async def test_a_reload_keeps_the_retained_state_until_a_window_has_filled(house, probe, clock, comes_back):
+    actor = SvmDetector(house.configure(links={"hall": HALL}), clock=clock)
+    actor.reloaded = True
+    async with running(actor):
+        await probe.online("svm-detector")
+        await clock.advance(1)
+        await (send(probe, simulated(2).features()) if comes_back else clock.advance(5))
+        assert (await probe.wait_for(MOTION))["motion"] is (False if comes_back else None)
 
 
 async def test_a_calibration_without_data_ends_in_time_with_the_reason(plain, probe, clock):
@@ -138,7 +199,8 @@ async def test_guided_training_runs_through_its_steps(house, probe, clock):
             run = walk if "walk" in step else quiet
             some = itertools.islice(numbers, 6)
             await send(
-                probe, [run[n % len(run)].model_copy(update={"sequence": n, "time": n / 5}) for n in some]
+                probe,
+                [run[n % len(run)].model_copy(update={"sequence": n, "time": n / SECOND}) for n in some],
             )
             await clock.advance(0.5)
         await answer
@@ -222,6 +284,6 @@ async def test_the_command_line_calibrates_and_sets_the_sensitivity(plain, probe
         done, lowered = await calibrating, await motion("sensitivity", "hall", "-2")
     assert (done.returncode, lowered.returncode) == (0, 0), done.stderr + lowered.stderr
     assert "keep the room empty" in done.stderr
-    assert "from 0.2 to 0.6" in done.stdout
+    assert "the threshold is now 0.6" in done.stdout
     assert probe.last(TUNING)["sensitivity"] == -2
     assert house.command("motion", "calibrate", "attic").returncode == 2

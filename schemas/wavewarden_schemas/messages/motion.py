@@ -1,8 +1,8 @@
 """From feature-service and svm-detector: features, verdicts on motion, and calibration."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from wavewarden_schemas.config.links import Sensitivity
 from wavewarden_schemas.messages.base import Id, Message, Request
@@ -51,10 +51,20 @@ class Features(Message):
     """The default method's features, in the order of `FEATURE_NAMES`. Empty if the window is unfit."""
     paper: Vector = []
     """Wi-Alarm's alpha and beta. Empty if the window is unfit."""
+    profile: Vector = []
+    """The latest shape of the amplitudes across the tones, free of gain, as cosine coefficients."""
+    noise: Annotated[list[Annotated[float, Field(ge=1e-30)]], Field(max_length=100)] = []
+    """For each number of `profile`, its usual squared change from one packet to the next."""
     unfit: Text = ""
     """Why the window has no features."""
     unfit_detail: Problem | None = None
     """The same cause as data."""
+
+    @model_validator(mode="after")
+    def _sizes_agree(self) -> Self:
+        if len(self.noise) != len(self.profile):
+            raise ValueError("noise must hold a value for each of profile")
+        return self
 
 
 class Score(Message):
@@ -67,9 +77,9 @@ class Score(Message):
     motion: bool | None
     """Null when not known. Motion is held through short pauses, so it may outlast a high score."""
     score: float | None
-    """The SVM's smoothed margin: about -1 or less in a quiet room, and 1 or more for clear motion."""
+    """How much like motion the link looks: about -1 or less in a quiet room, and 1 or more for a walk."""
     threshold: float
-    """Motion starts when the score passes this."""
+    """Motion starts when the score passes this. It follows the link's quiet floor, within bounds."""
 
 
 class Motion(Score):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-HOP_SECONDS = 0.25
+HOP_SECONDS = 1 / 3
 """The time between two windows of a link, and so the most that a verdict waits for one."""
 
 SHORTEST_SECONDS = 1.0

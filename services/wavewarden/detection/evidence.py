@@ -30,6 +30,7 @@ class EvidencePublisher:
         *,
         origins: Sequence[str],
         score: float | None = None,
+        faint: bool = False,
         headroom: float | None = None,
         zone: str | None = None,
         transmitter: str | None = None,
@@ -45,6 +46,7 @@ class EvidencePublisher:
             sequence=0,  # set on sending, as `held` and `headroom` are
             active=active,
             score=score,
+            faint=faint,
             zone=zone,
             transmitter=transmitter,
             origins=list(origins),
@@ -53,6 +55,8 @@ class EvidencePublisher:
         last, self._latest[source] = self._latest.get(source), evidence
         if not last or last.active is not active:
             self._changed_at[source] = self._actor.clock.now()
+            self._send(source)
+        elif last.faint is not faint:
             self._send(source)
 
     def _repeat(self) -> None:

@@ -9,6 +9,7 @@ and prefers methods such as `dot` and `sort`, which cost half of what the operat
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,12 +38,14 @@ _CAUSES = {
 }
 
 _STRIDE_SECONDS = 0.09  # a walker changes the channel within this time; breathing and drift hardly do
-_SPARSE_SECONDS = 2.0  # for each window of a stream, eight times the usual
+_SPARSE_SECONDS = 2.0  # for each window of a stream, six times the usual
 _RECENT_PACKETS = 45  # about what a slow link's window holds; the built-in model was trained with it
 _SHORTEST_LAG = 3  # packets; with fewer, neighbouring changes would share their noise
+_MAX_PROFILE_SHAPES = 32  # the smoothest ones, which bounds a message's size
 _LEAST_BEND = 1e-7  # far below any receiver's noise
 _USUAL_NOISE = 1e-4  # a good ESP32's; without it a cleaner receiver would magnify harmless tremors
-_TINY = np.float32(1e-12)
+_REPEAT_STEP = 1e-12  # a smaller squared step is rounding
+_TINY = np.array(1e-12, np.float32)  # an array, which numpy adds in half the time of a number
 
 
 class UnfitError(WavewardenError):
@@ -53,13 +56,24 @@ class UnfitError(WavewardenError):
         self.code = code
 
 
+class Measures(NamedTuple):
+    """What the default method takes from a window. The fields are those of `Features`."""
+
+    default: list[float]
+    profile: list[float]
+    noise: list[float]
+
+
+_NO_MEASURES = Measures([], [], [])
+
+
 def extract(window: Window) -> Features:
     offsets, amplitudes = unpack(window)
     span = -offsets.item(0)
-    default, paper, problem = [], [], None
+    measures, paper, problem = _NO_MEASURES, [], None
     try:
         _check_stream(window, len(offsets))
-        default = default_features(amplitudes, span)
+        measures = measure(amplitudes, span)
         first = 0 if span <= PAPER_SECONDS else min(offsets.searchsorted(-PAPER_SECONDS), len(offsets) - 2)
         paper = paper_features(amplitudes[first:])
     except UnfitError as error:
@@ -72,7 +86,9 @@ def extract(window: Window) -> Features:
         time=window.time,
         transmitter=window.transmitter,
         rate=(len(offsets) - 1) / max(span, MIN_SECONDS),
-        default=default,
+        default=measures.default,
+        profile=measures.profile,
+        noise=measures.noise,
         paper=paper,
         unfit=problem.text if problem else "",
         unfit_detail=problem,
@@ -93,7 +109,7 @@ def unpack(window: Window) -> tuple[Array, Array]:
     if len(offsets) > MAX_ACCEPTED_PACKETS:
         raise ValueError(f"a window may hold up to {MAX_ACCEPTED_PACKETS} packets")
     amplitudes = np.frombuffer(window.amplitudes, "<f4")
-    if not 0 <= amplitudes.min() <= amplitudes.max() < MAX_AMPLITUDE:
+    if not 0 <= amplitudes.item(amplitudes.argmin()) <= amplitudes.item(amplitudes.argmax()) < MAX_AMPLITUDE:
         raise ValueError(f"amplitudes must be numbers from 0 to {MAX_AMPLITUDE:g}")
     return offsets, amplitudes.reshape(-1, window.antennas, window.tones)
 
@@ -106,8 +122,8 @@ def paper_features(amplitudes: Array) -> list[float]:
     return [float(means.dot(_averager(len(means)))), float(spread.dot(spread)) / spread.size]
 
 
-def default_features(amplitudes: Array, span: float) -> list[float]:
-    """The features of `FEATURE_NAMES["default"]`, for packets x antennas x tones over `span` seconds."""
+def measure(amplitudes: Array, span: float) -> Measures:
+    """Measure a window of packets x antennas x tones over `span` seconds."""
     count, antennas, tones = amplitudes.shape
     if tones < MIN_TONES:
         raise UnfitError("too_few_tones")
@@ -118,11 +134,11 @@ def default_features(amplitudes: Array, span: float) -> list[float]:
     steps *= steps
     step_sizes = bands.dot(steps.T)
     step_sizes.sort()
-    if step_sizes.item(0) < _TINY:  # a repeated packet would pass for a change that lasts
-        fresh = np.append(True, steps.dot(bands[0]) >= 2 * _TINY)
+    if step_sizes.item(0) < _REPEAT_STEP:  # a repeated packet would pass for a change that lasts
+        fresh = np.append(True, steps.dot(bands[0]) >= 2 * _REPEAT_STEP)
         if fresh.sum() < MIN_PACKETS:
             raise UnfitError("same_csi")
-        return default_features(amplitudes[fresh], span)
+        return measure(amplitudes[fresh], span)
 
     rate = (count - 1) / span
     stride = min(max(1, round(_STRIDE_SECONDS * rate)), count // 4)
@@ -139,7 +155,9 @@ def default_features(amplitudes: Array, span: float) -> list[float]:
     smoothness = math.log10((smooth_step + _USUAL_NOISE) / (rough_step + _USUAL_NOISE))
     lagged = strides if stride >= _SHORTEST_LAG else even[_SHORTEST_LAG:] - even[:-_SHORTEST_LAG]
     continuity = _continuity(even - _medians(even), lagged[-_RECENT_PACKETS:])
-    return [strength, smoothness, *continuity, math.log10(rate)]
+    kept = min(columns, _MAX_PROFILE_SHAPES)
+    profile = _medians(shapes[-(count // 4) :, :kept]).tolist()
+    return Measures([strength, smoothness, *continuity, math.log10(rate)], profile, noise[:kept].tolist())
 
 
 def _continuity(departures: Array, lagged: Array) -> tuple[float, ...]:
@@ -168,13 +186,14 @@ def _from_nearer_profile(departures: Array) -> Array:
     lasting = units[:, 1:].dot(units[:, :-1].T)
     places = departures.dot(lasting.dot(lasting[lasting.diagonal().argmax()]))  # near its first eigenvector
     order, margin = places.argsort(), count // 12
-    middle = (places.item(order.item(margin)) + places.item(order.item(-1 - margin))) / 2
-    upper = places > middle
+    upper = places > (places.item(order.item(margin)) + places.item(order.item(-1 - margin))) / 2
     if not 0 < (split := count - np.count_nonzero(upper)) < count:
         return departures
-    ordered = departures.take(order, axis=0)
-    profiles = np.array((_medians(ordered[:split]), _medians(ordered[split:])))
-    centred: Array = departures - profiles.take(upper.view(np.int8), axis=0)
+    parts = departures.T.take(order, axis=1)
+    parts[:, :split].sort()
+    parts[:, split:].sort()
+    medians = parts.take((split // 2, split + (count - split) // 2), axis=1)
+    centred: Array = departures - medians.take(upper, axis=1).T
     return centred
 
 
@@ -196,7 +215,11 @@ def _shapes(amplitudes: Array) -> Array:
     count, antennas, tones = amplitudes.shape
     parts = _cosines(tones).dot(amplitudes.reshape(-1, tones).T)
     shapes: Array = parts[1:] / (parts[0] + _TINY)
-    return shapes.reshape(-1, count, antennas).transpose(1, 0, 2).reshape(count, -1)
+    return (
+        shapes.T
+        if antennas == 1
+        else shapes.reshape(-1, count, antennas).transpose(1, 0, 2).reshape(count, -1)
+    )
 
 
 @lru_cache(maxsize=64)

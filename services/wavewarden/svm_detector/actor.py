@@ -50,6 +50,7 @@ class SvmDetector(Actor):
         self._settling = set()
         for manager in self._managers.values():
             manager.abort(_STOPPED)
+            manager.save_floor()
             stopped = link_problem(manager.link.name, "stopped", _STOPPED)
             manager.link.verdict, manager.link.health = manager.link.detector.unknown(stopped), None
             self._report(manager.link)
@@ -67,7 +68,7 @@ class SvmDetector(Actor):
             self.health.count("late")
             return
         self._report(link)
-        motion, score, threshold, _ = link.verdict
+        motion, score, threshold, *_ = link.verdict
         judged = Score(link=link.name, time=features.time, motion=motion, score=score, threshold=threshold)
         self.publish(SCORE, judged, link=link.name)
         if manager.session:
@@ -85,7 +86,7 @@ class SvmDetector(Actor):
             self._report(manager.link)
 
     def _report(self, link: LinkDetector) -> None:
-        motion, score, threshold, _ = link.verdict
+        motion, score, threshold, *_ = link.verdict
         if motion is None and link.name in self._settling:
             return
         self._settling.discard(link.name)

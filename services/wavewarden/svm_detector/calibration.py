@@ -1,4 +1,4 @@
-"""Fitting a model to one room, and checking the result on a part of the recording that was held back."""
+"""Fitting a model to one room: its quiet floor from the empty room, and an SVM from walks through it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,9 +7,10 @@ import numpy as np
 
 from wavewarden.arrays import Floats
 from wavewarden.errors import DeclinedError
-from wavewarden.svm_detector.detector import CLEARANCE, Detector, MotionVerdict
+from wavewarden.svm_detector.detector import HIGHEST_FIRST_FLOOR, Detector, MotionVerdict
+from wavewarden.svm_detector.floor import QuietFloor
 from wavewarden.svm_detector.learning import MotionExamples, train
-from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
+from wavewarden.svm_detector.model import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, USUAL_THRESHOLD, MotionModel
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, Features
 from wavewarden_schemas.method import Method
 
@@ -19,9 +20,11 @@ Run = Sequence[Features]
 _RESIDUE_COLUMN = FEATURE_NAMES[Method.DEFAULT].index("residue")
 
 # Chosen on the recordings of docs/accuracy/motion.md, where no whole walk passes for an empty room.
-_MIN_CALIBRATION_WINDOWS = 15  # three seconds
+_MIN_CALIBRATION_WINDOWS = 9  # three seconds
 _LEARNT_SHARE = 2 / 3  # of each run; the rest is held back to check the result
 _HEADROOM = 0.3  # score, between the threshold and all but the highest 5 % of quiet windows
+_TYPICAL_HEADROOM = 0.8  # score, between the threshold and their median
+_BURST_HEIGHT = 2.0  # score, above the lowest 5 % of windows; motion that stands out so far is no noise
 _MAX_RESTLESS_SHARE = 0.05  # of an empty room's windows
 _MAX_TYPICAL_SCORE = 0.0  # an empty room's median; the SVM's own boundary
 _MAX_NOISE_RESIDUE = 0.06  # noise leaves about 0, and the faintest recorded walk 0.085
@@ -38,18 +41,17 @@ class CalibrationResult(NamedTuple):
 
 
 def calibrate(old: MotionModel, quiet: Sequence[Run]) -> CalibrationResult:
-    """Learn the threshold from an empty room."""
+    """Learn the floor of an empty room, as a running link does, and a threshold clear of its scores."""
     if old.method == Method.PAPER:
         raise DeclinedError("a model by the paper's method cannot be calibrated; train it again")
     scores = _quiet_scores(old, quiet)
     if np.median(scores) > HIGHEST_THRESHOLD:
         raise DeclinedError("the receiver is too noisy for any threshold; try guided training")
-    learnt, held_back = np.split(scores, [round(len(scores) * _LEARNT_SHARE)])
-    new, before = _threshold(learnt), Detector(old).threshold
-    if _cost(new, held_back) >= _cost(before, held_back):
-        return CalibrationResult(None, f"the room is quiet, and the threshold of {before:g} already suits it")
-    detail = f"learnt the empty room; the threshold went from {before:g} to {new:g}"
-    return CalibrationResult(MotionModel(credit=old.credit, svm=old.svm, threshold=new), detail)
+    model = MotionModel(
+        credit=old.credit, svm=old.svm, threshold=_threshold(scores), floor=_floor(old, quiet)
+    )
+    threshold = np.median([verdict.threshold for run in quiet for verdict in _replay(model, run)])
+    return CalibrationResult(model, f"learnt the empty room; the threshold is now {threshold:.1f}")
 
 
 def train_guided(old: MotionModel, quiet: Run, walks: Sequence[Run]) -> CalibrationResult:
@@ -87,12 +89,15 @@ def _replay(model: MotionModel, run: Run) -> list[MotionVerdict]:
 def _quiet_scores(model: MotionModel, runs: Sequence[Run]) -> Floats:
     """The scores of a room that was meant to be empty, if it was."""
     windows = _usable(model, runs, "the empty room")
-    scores = np.array([verdict.score for run in runs for verdict in _replay(model, run)])
+    verdicts = [verdict for run in runs for verdict in _replay(model, run)]
+    scores = np.array([verdict.score for verdict in verdicts])
     # The median and the lower quartile are blind to a disturbance, so they can tell what stands out.
-    lower, typical = np.quantile(scores, (0.25, 0.5))
+    lowest, lower, typical = np.quantile(scores, (0.05, 0.25, 0.5))
     if typical > _MAX_TYPICAL_SCORE and _is_noise(windows, scores):
         return scores
-    restless = np.mean(scores > min(HIGHEST_THRESHOLD, max(USUAL_THRESHOLD, typical + 6 * (typical - lower))))
+    high = scores > min(HIGHEST_THRESHOLD, max(USUAL_THRESHOLD, typical + 6 * (typical - lower)))
+    bursts = np.array([verdict.motion for verdict in verdicts]) & (scores > lowest + _BURST_HEIGHT)
+    restless = np.mean(high | bursts)
     if typical > _MAX_TYPICAL_SCORE or restless > _MAX_RESTLESS_SHARE:
         share = max(restless, np.mean(scores > _MAX_TYPICAL_SCORE))
         raise DeclinedError(
@@ -109,15 +114,24 @@ def _is_noise(windows: Run, scores: Floats) -> bool:
 
 
 def _threshold(scores: Floats) -> float:
-    """A threshold for these quiet scores. Never below the usual, since other days may be more restless."""
+    """The least threshold that clears these quiet scores."""
     typical, high = np.quantile(scores, (0.5, 0.95))
-    wanted = max(typical + CLEARANCE, high + _HEADROOM)
-    return round(float(np.clip(wanted, USUAL_THRESHOLD, HIGHEST_THRESHOLD)), 2)
+    wanted = max(typical + _TYPICAL_HEADROOM, high + _HEADROOM)
+    return round(float(np.clip(wanted, LOWEST_THRESHOLD, HIGHEST_THRESHOLD)), 2)
 
 
-def _cost(threshold: float, quiet: Floats) -> tuple[float, float]:
-    """Rank a threshold: first by how much the quiet windows crowd it, then by its height."""
-    return round(float(np.maximum(0, quiet + CLEARANCE - threshold).mean()), 2), threshold
+def _floor(model: MotionModel, runs: Sequence[Run]) -> QuietFloor | None:
+    """The average of the floors that a link finds during these runs. None if all are too short."""
+    levels = []
+    for run in runs:
+        detector = Detector(model)
+        for features in run:
+            if detector.judge(features).motion is not None and (floor := detector.recent_floor):
+                levels.append((floor.score, floor.strength))
+    if not levels:
+        return None
+    score, strength = np.mean(levels, axis=0).round(2).tolist()
+    return QuietFloor(score=min(score, HIGHEST_FIRST_FLOOR), strength=strength)
 
 
 def _errors(model: MotionModel, runs: Sequence[Run]) -> tuple[float, float]:

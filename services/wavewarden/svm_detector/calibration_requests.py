@@ -23,6 +23,7 @@ from wavewarden_schemas.names import SourceId
 from wavewarden_schemas.topics.motion import CALIBRATE, SET_SENSITIVITY, TUNING
 
 TRAINING_DEADLINE_SECONDS = 180  # a guard against a stuck process; training takes a few seconds
+FLOOR_SAVE_SECONDS = 120  # the most learning that a power cut can undo
 
 
 class CalibrationManager:
@@ -44,6 +45,7 @@ class CalibrationManager:
         self.link = LinkDetector(name, settings, model, self._store.value)
         self.session: CalibrationSession | None = None
         actor.every(1, self._advance)
+        actor.every(FLOOR_SAVE_SECONDS, self.save_floor)
         self.publish_tuning()
 
     @property
@@ -58,7 +60,7 @@ class CalibrationManager:
         elif self.session:
             raise WavewardenError("a calibration is running", "wait for it or cancel it")
         elif request.action == "reset":
-            self._adopt(LinkCalibration())
+            self._adopt(LinkCalibration(), afresh=True)
             self._succeed(reply, "calibration_reset", "calibration and sensitivity were reset")
         else:
             self.session = CalibrationSession(request, self._actor.clock.now())
@@ -81,6 +83,13 @@ class CalibrationManager:
             self._actor.notice("calibration_failed", self.link.name, reason)
             self.publish_tuning(f"failed: {reason}")
             self._reply.refused(reason)
+
+    def save_floor(self) -> None:
+        """Keep what the link has learnt by itself. An unreadable file is left for its owner to see."""
+        unreadable = self._store.problem and self._store.problem.code == "file_unreadable"
+        if not unreadable and (calibration := self.link.with_learnt_floor()):
+            self._store.save_or_report(calibration, f"{self.link.name} will learn its quiet floor anew")
+            self.link.apply(self._store.value)
 
     def publish_tuning(self, detail: str | None = None) -> None:
         self._detail = detail or self._detail
@@ -117,9 +126,9 @@ class CalibrationManager:
     def _on_error(self, error: WavewardenError) -> None:
         self.abort(f"{error}{self.link.reception}")
 
-    def _adopt(self, calibration: LinkCalibration) -> None:
+    def _adopt(self, calibration: LinkCalibration, *, afresh: bool = False) -> None:
         self._store.save(calibration)
-        self.link.apply(calibration)
+        self.link.apply(calibration, afresh=afresh)
 
     def _succeed(self, reply: Reply, event_type: str, detail: str) -> None:
         self._actor.notice(event_type, self.link.name, detail)

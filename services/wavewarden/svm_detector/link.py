@@ -12,12 +12,14 @@ from wavewarden_schemas.messages.service import Problem
 from wavewarden_schemas.names import SourceId
 
 FILLING_SECONDS = 5.0  # the slowest link needs 4 s to fill the first window of a new stream
+_FLOOR_STEP = 0.1  # of score or strength; a smaller change is not worth a write to an SD card
 
 
 class LinkReading(TypedDict):
     """The fields of `Evidence` that a link fills in."""
 
     active: bool | None
+    faint: bool
     score: float | None
     headroom: float | None
     zone: str | None
@@ -33,12 +35,12 @@ class LinkDetector:
         self.name, self.settings, self.source = name, settings, SourceId.of("link", name)
         self.health: LinkHealth | None = None
         self._base, self._calibration = base, calibration
-        self._transmitter = next(reversed(calibration.models), "")
+        self._transmitter = next(reversed(calibration.floors or calibration.models), "")
         self._sequence, self._heard_at, self._judged_at = SequenceFilter(), 0.0, 0.0
         self._no_data = link_problem(
             name, "no_data", "no data", "check the radio, csi-collector and feature-service"
         )
-        self.detector = Detector(self._model, calibration.sensitivity(settings.sensitivity))
+        self.detector = self._new_detector()
         self.verdict = self.detector.unknown(self._no_data)
 
     @property
@@ -63,9 +65,10 @@ class LinkDetector:
         return f"; the link has {counts}; {self.reason}"[:1000]
 
     def reading(self) -> LinkReading:
-        motion, score, threshold, _ = self.verdict
+        motion, score, threshold, _, faint = self.verdict
         return LinkReading(
             active=motion,
+            faint=faint,
             score=score,
             headroom=None if score is None else round(score - threshold, 3),
             zone=self.settings.zone,
@@ -80,7 +83,7 @@ class LinkDetector:
             return False
         if (transmitter := features.transmitter or "") != self._transmitter:
             self._transmitter = transmitter  # another path through the house, so another quiet level
-            self.detector = Detector(self._model, self.detector.sensitivity)
+            self.detector = self._new_detector()
             self._judged_at = -FILLING_SECONDS
         verdict, self._heard_at = self.detector.judge(features), now
         if not verdict.problem:
@@ -98,11 +101,28 @@ class LinkDetector:
         if now - self._heard_at > VERDICT_EXPIRY_SECONDS:
             self.verdict = self.detector.unknown(self._no_data)
 
-    def apply(self, calibration: LinkCalibration) -> None:
+    def with_learnt_floor(self) -> LinkCalibration | None:
+        """The calibration with the floor as it is now, or None if that is hardly news."""
+        new, old = (
+            self.detector.learnt_floor,
+            self._calibration.floors.get(self._transmitter, self._model.floor),
+        )
+        if not new or (
+            old and max(abs(new.score - old.score), abs(new.strength - old.strength)) < _FLOOR_STEP
+        ):
+            return None
+        return self._calibration.with_floor(self._transmitter, new)
+
+    def apply(self, calibration: LinkCalibration, *, afresh: bool = False) -> None:
+        """Go by this calibration. With a new model, or `afresh`, what was learnt so far is forgotten."""
         self._calibration = calibration
-        if self._model is not self.detector.model:
-            self.detector = Detector(self._model)
+        if afresh or self._model is not self.detector.model:
+            self.detector = self._new_detector()
         self.detector.sensitivity = calibration.sensitivity(self.settings.sensitivity)
+
+    def _new_detector(self) -> Detector:
+        sensitivity = self._calibration.sensitivity(self.settings.sensitivity)
+        return Detector(self._model, sensitivity, self._calibration.floors.get(self._transmitter))
 
     @property
     def _model(self) -> MotionModel:

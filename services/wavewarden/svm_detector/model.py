@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from wavewarden.errors import WavewardenError
 from wavewarden.storage.files import StoredModel, load
+from wavewarden.svm_detector.floor import QuietFloor
 from wavewarden.svm_detector.svm import Margin, Svm
 from wavewarden_schemas.messages.motion import FEATURE_NAMES, FEATURE_SET, Features
 from wavewarden_schemas.method import Method
@@ -15,12 +16,12 @@ from wavewarden_schemas.method import Method
 BUILT_IN_FILE = Path(__file__).with_name("built_in.json")
 
 # Scores, chosen on the recordings of docs/accuracy/motion.md.
-LOWEST_THRESHOLD, USUAL_THRESHOLD = -0.4, 0.2
+LOWEST_THRESHOLD, USUAL_THRESHOLD = -1.4, 0.2
 HIGHEST_THRESHOLD = 0.8  # plain walking scores more, so no calibration, drift or sensitivity can blind a link
 
 
 class MotionModel(StoredModel):
-    """An SVM and its threshold, as a model file holds them. With nothing set, this is the built-in model."""
+    """An SVM and what it knows of a room, as a model file holds them. With nothing set, this is the built-in model."""
 
     format: Literal["wavewarden-motion-model"] = "wavewarden-motion-model"
     version: Literal[1] = 1
@@ -29,7 +30,9 @@ class MotionModel(StoredModel):
     method: Method = Method.DEFAULT
     feature_set: int = FEATURE_SET
     threshold: Annotated[float, Field(ge=LOWEST_THRESHOLD, le=HIGHEST_THRESHOLD)] | None = None
-    """Learnt from an empty room."""
+    """The least that clears the scores of an empty room. The link's floor never takes it lower."""
+    floor: QuietFloor | None = None
+    """Learnt from an empty room. A running link goes on learning from there."""
     svm: Svm | None = None
     """Null stands for the built-in one."""
 
@@ -48,7 +51,8 @@ class MotionModel(StoredModel):
 
     @property
     def kind(self) -> Literal["built-in", "calibrated", "trained"]:
-        return "trained" if self.svm else "built-in" if self.threshold is None else "calibrated"
+        untouched = self.threshold is None and self.floor is None
+        return "trained" if self.svm else "built-in" if untouched else "calibrated"
 
     @cached_property
     def margin(self) -> Margin:

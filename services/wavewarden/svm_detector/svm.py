@@ -1,5 +1,6 @@
 """An RBF support vector machine: trained by scikit-learn, stored as plain numbers, and run by numpy."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -52,11 +53,12 @@ class Margin:
 
     def __call__(self, features: list[float]) -> float:
         point = [
-            ((low if value < low else min(value, high)) - centre) / scale
+            ((low if value < low else value if value < high else high) - centre) / scale
             for value, (low, high, centre, scale) in zip(features, self._units, strict=True)
         ]
-        point += (sum([value * value for value in point]), 1.0)
-        return float(np.exp(np.array(point, np.float32) @ self._exponents) @ self._weights) + self._intercept
+        point += (math.hypot(*point) ** 2, 1.0)
+        kernels = np.exp(np.array(point, np.float32).dot(self._exponents))
+        return float(kernels.dot(self._weights)) + self._intercept
 
 
 def fit(

@@ -10,12 +10,12 @@ from numpy.random import Generator
 
 from wavewarden.arrays import Floats
 from wavewarden.csi_collector.window_shape import select
-from wavewarden.feature_service.features import UnfitError, default_features
+from wavewarden.feature_service.features import UnfitError, measure
 from wavewarden.offline.motion.corpus import Clip
 
 # These, and the odds and sizes below, were chosen on the recordings of docs/accuracy/motion.md.
 _WINDOWS_PER_COPY = 2
-_SLOWEST_RATE, _SLOW_RATE, _FAST_RATE = 7, 20, 45  # packets per second
+_SLOWEST_RATE, _SLOW_RATE, _FAST_RATE = 5, 20, 45  # packets per second
 
 
 def altered_features(clip: Clip, moving: bool, rng: Generator) -> Iterator[list[float]]:
@@ -32,7 +32,7 @@ def altered_features(clip: Clip, moving: bool, rng: Generator) -> Iterator[list[
         if change == copy.faint and rng.random() < 0.7:
             window = copy.just_begun(window)
         try:
-            yield default_features(np.abs(window).astype(np.float32), float(np.ptp(times[chosen])))
+            yield measure(np.abs(window).astype(np.float32), float(np.ptp(times[chosen]))).default
         except UnfitError:
             continue
 
@@ -74,10 +74,11 @@ class _AlteredClip:
         odds: dict[Callable[[], Floats], int] = {self.jittering: 1}
         if moving:
             odds |= {self.weakened: 2, self.noisy: 1, self.flipping: 1}
-            odds |= {self.faint: 6} if rate > _FAST_RATE else {self.unchanged: 3}
+            odds |= {self.faint: 8, self.one_echo: 4} if rate > _FAST_RATE else {self.unchanged: 3}
         else:
             odds |= {self.weakened: 1, self.noisy: 2, self.flipping: 2, self.stepping: 1}
             odds |= {self.rippling: 5 if rate < _SLOW_RATE else 1}
+            odds |= {self.clean: 2} if rate > _FAST_RATE else {}
         return list(odds)[self._rng.choice(len(odds), p=np.array([*odds.values()]) / sum(odds.values()))]
 
     def unchanged(self) -> Floats:
@@ -121,11 +122,31 @@ class _AlteredClip:
         share = min(1, self._noise_level * _log_uniform(self._rng, 0.35, 1.4) / (float(size) + 1e-12))
         return self._rest + self._change * share + self._noise(len(self._times), self._noise_level)
 
+    def one_echo(self) -> Floats:
+        """A walker who adds a single echo, which changes the profile in two shapes only, and in circles."""
+        rng, times, (antennas, tones) = self._rng, self._times, self._rest.shape
+        hertz = min(len(times) / times[-1], 100) * rng.uniform(0.05, 0.22)
+        gait = 1 + rng.uniform(0, 0.6) * np.sin(2 * np.pi * rng.uniform(0.3, 1.2) * times + rng.uniform(0, 6))
+        turns = hertz * np.cumsum(gait * np.diff(times, prepend=0))
+        delays = _log_uniform(rng, 0.15, 2.5) * np.arange(tones) / tones + rng.random((antennas, 1))
+        size = _log_uniform(rng, 0.005, 0.08)
+        echo = size * np.cos(2 * np.pi * (turns[:, None, None] + delays))
+        echoed: Floats = self._rest * echo + self._still(size / _log_uniform(rng, 2, 25))
+        return echoed
+
+    def clean(self) -> Floats:
+        """The empty room of `one_echo`, so that low noise is not taken for a sign of motion."""
+        return self._still(_log_uniform(self._rng, 0.0002, 0.01))
+
     def just_begun(self, window: Floats) -> Floats:
         """A faint window whose first part is still, with the walker elsewhere."""
         still = int(len(window) * self._rng.uniform(0.3, 0.55))
         before = self._rest * (1 + self._curves(1, 0.02, 0.1)) + self._noise(still, self._noise_level)
         return np.concatenate((before, window[still:]))
+
+    def _still(self, level: float) -> Floats:
+        count = len(self._times)
+        return self._rest + self._noise(count, level) + self._curves(count, 0.1 * level, 0.7 * level)
 
     def _noise(self, count: int, level: float) -> Floats:
         return self._rng.normal(0, level, (count, *self._rest.shape))

@@ -17,10 +17,10 @@ from wavewarden.svm_detector.model import MotionModel
 from wavewarden_schemas.method import Method
 
 # Chosen on the recordings of docs/accuracy/motion.md. All but the last count windows.
-_MIN_LABEL_WINDOWS = 20  # of each label, which takes about 5 s
+_MIN_LABEL_WINDOWS = 12  # of each label, which takes about 5 s
 _MAX_SVM_EXAMPLES = 10_000  # training time grows with the square of this
 _REAL, _ALTERED = 300, 750  # drawn from each source and label
-_FULL_SHARE_WINDOWS = 3000  # a source with fewer gets a smaller share,
+_FULL_SHARE_WINDOWS = 1800  # a source with fewer gets a smaller share,
 _SMALLEST_SHARE = 0.3  # but never less than this
 
 
