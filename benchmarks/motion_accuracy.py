@@ -1,4 +1,4 @@
-"""What `motion evaluate` does not measure: delays, lasting motion, sensitivity, and slower links.
+"""What `motion evaluate` does not measure: delays, sensitivity, and slower links.
 
 Every figure is from a model trained without the source. FOLDER holds recordings.csv and splices.csv.
 
@@ -13,6 +13,7 @@ from statistics import fmean, median
 import numpy as np
 
 from wavewarden.csi_collector.csi_file import CsiFile
+from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.csi_collector.windower import Windower
 from wavewarden.feature_service.features import extract
 from wavewarden.offline.motion.corpus import LabelledSegment, read_segments
@@ -25,35 +26,22 @@ FAST_SOURCES = ("espectre", "pulse")
 
 
 def delays(folder, models):
+    """As recorded, each splice falls just after a window. Starting later moves it through the hop."""
     onsets, releases = [], []
-    for splice in csv.DictReader((folder / "splices.csv").read_text().splitlines()):
-        windows = CsiFile(folder / splice["file"]).windows()
-        rows = list(detect(map(extract, windows), models[splice["source"]]))
-        for found, column, wanted in ((onsets, "starts", True), (releases, "stops", False)):
-            since = float(splice[column])
-            times = (row.time for row in rows if row.time > since and row.verdict.motion is wanted)
-            found.append(next(times, np.inf) - since)
-    print(
-        f"median onset {median(onsets):.2f} s (slowest {max(onsets):.2f}), release {median(releases):.2f} s"
-    )
-
-
-def lasting(segments, models):
-    def lasts(segment, seconds):
-        result = MotionResult()
-        result.add(models[segment.row.source], [segment])
-        tally = result.sources[segment.row.source]
-        flags = [flag for flag, _ in tally.quiet + tally.moving][:seconds]
-        return np.convolve(flags, np.ones(10)).max() >= 5
-
-    quiet = [lasts(segment, None) for segment in segments if not segment.row.moving]
-    walks = [
-        lasts(segment, 30)
-        for segment in segments
-        if segment.row.moving and segment.end - segment.row.start >= 30
-    ]
-    print(f"motion for 5 s out of 10: {sum(quiet)} of {len(quiet)} quiet stretches", end="; ")
-    print(f"within 30 s, {sum(walks)} of {len(walks)} long walks")
+    splices = list(csv.DictReader((folder / "splices.csv").read_text().splitlines()))
+    for skipped in np.arange(4) * HOP_SECONDS / 4:
+        for splice in splices:
+            add, packets = Windower("link").add, CsiFile(folder / splice["file"]).packets()
+            windows = (window for it in packets if it.time >= skipped and (window := add(it)))
+            rows = list(detect(map(extract, windows), models[splice["source"]]))
+            for found, column, wanted in ((onsets, "starts", True), (releases, "stops", False)):
+                since = float(splice[column])
+                times = (row.time for row in rows if row.time > since and row.verdict.motion is wanted)
+                found.append(next(times, np.inf) - since)
+    for name, count in (("as recorded", len(splices)), ("at four places in the hop", len(onsets))):
+        print(
+            f"{name}: median onset {median(onsets[:count]):.2f} s, release {median(releases[:count]):.2f} s"
+        )
 
 
 def errors(name, segments, models, sensitivity=0):
@@ -83,7 +71,6 @@ def main(folder):
         for source in {sample.source for sample in samples}
     }
     delays(folder, models)
-    lasting(segments, models)
     for sensitivity in (-3, -1, 0, 1, 3):
         errors(f"sensitivity {sensitivity}", segments, models, sensitivity)
     fast = [segment for segment in segments if segment.row.source in FAST_SOURCES]

@@ -32,7 +32,7 @@ else:
 
 for line in sys.stdin:
     path = Path(line.strip())
-    datagrams = pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else None  # noqa: S301
+    datagrams = pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else None
     began = time.process_time()
     windows = windows_of(datagrams) if datagrams else list(CsiFile(path).windows())
     cut = time.process_time()

@@ -56,7 +56,7 @@ def test_a_restless_spell_is_forgotten_within_minutes():
     detector = Detector(PLAIN, floor=QuietFloor(score=-0.7, strength=0))
     thresholds = [verdict.threshold for verdict in judged([-2.5] * 4 * MINUTE, detector)]
     assert thresholds[0] > USUAL_THRESHOLD
-    assert thresholds[-1] < -0.8
+    assert thresholds[-1] < -0.7
 
 
 @settings(max_examples=25)

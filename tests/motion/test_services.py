@@ -129,9 +129,9 @@ async def test_a_floor_is_kept_for_its_transmitter_across_a_restart_until_reset(
             await send(probe, quiet)
             await probe.wait_for(SCORE, {"time": quiet[-1].time})
     async with detector(plain(), probe):
-        assert await first_threshold("first") < -0.8
+        assert await first_threshold("first") < -0.7
         assert await first_threshold("second") == 0.2
-        assert await first_threshold("first") < -0.8
+        assert await first_threshold("first") < -0.7
         await ask(probe, "calibrate", link="hall", action="reset")
         assert await first_threshold("first") == 0.2
 

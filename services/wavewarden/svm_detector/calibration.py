@@ -125,9 +125,8 @@ def _floor(model: MotionModel, runs: Sequence[Run]) -> QuietFloor | None:
     levels = []
     for run in runs:
         detector = Detector(model)
-        for features in run:
-            if detector.judge(features).motion is not None and (floor := detector.recent_floor):
-                levels.append((floor.score, floor.strength))
+        floors = (detector.recent_floor for it in run if detector.judge(it).motion is not None)
+        levels += [(floor.score, floor.strength) for floor in floors if floor]
     if not levels:
         return None
     score, strength = np.mean(levels, axis=0).round(2).tolist()

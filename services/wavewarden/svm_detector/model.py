@@ -21,7 +21,7 @@ HIGHEST_THRESHOLD = 0.8  # plain walking scores more, so no calibration, drift o
 
 
 class MotionModel(StoredModel):
-    """An SVM and what it knows of a room, as a model file holds them. With nothing set, this is the built-in model."""
+    """An SVM and what it knows of a room, as a file holds them. With nothing set, it is the built-in one."""
 
     format: Literal["wavewarden-motion-model"] = "wavewarden-motion-model"
     version: Literal[1] = 1

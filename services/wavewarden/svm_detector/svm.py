@@ -53,7 +53,7 @@ class Margin:
 
     def __call__(self, features: list[float]) -> float:
         point = [
-            ((low if value < low else value if value < high else high) - centre) / scale
+            ((low if value < low else min(value, high)) - centre) / scale
             for value, (low, high, centre, scale) in zip(features, self._units, strict=True)
         ]
         point += (math.hypot(*point) ** 2, 1.0)
