@@ -1,6 +1,6 @@
 """Reading a CSI file of any format as a stream, in memory that does not grow with its length."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -8,8 +8,8 @@ from typing import IO
 from wavewarden.csi_collector.device_clock import DeviceClock
 from wavewarden.csi_collector.formats.table import FileFormat, StreamParser, file_format
 from wavewarden.csi_collector.packet import BadFileError, BadPacketError, CutOffError, Packet
-from wavewarden.csi_collector.sender_check import SEVERAL_SENDERS, SenderCheck
-from wavewarden.csi_collector.windower import StreamChange, Windower
+from wavewarden.csi_collector.sender_check import SEVERAL_SENDERS, CheckedWindower
+from wavewarden.csi_collector.windower import StreamChange
 from wavewarden.errors import WavewardenError
 from wavewarden_schemas.messages.csi import Window
 
@@ -38,20 +38,19 @@ class CsiFile:
 
     def windows(self, antenna: int | None = None) -> Iterator[Window]:
         """The windows of every link, in order of time, with one antenna or all."""
-        windowers: dict[int | str | None, Windower] = {}
-        checks: defaultdict[int | str | None, SenderCheck] = defaultdict(SenderCheck)
+        windowers: dict[int | str | None, CheckedWindower] = {}
         for packet in self.packets():
             if (windower := windowers.get(node := packet.origin.node)) is None:
                 if len(windowers) == MAX_LINKS:
                     raise WavewardenError(f"{self.path} holds over {MAX_LINKS} links")
                 name = ONLY_LINK if node is None else f"node-{node}".replace(".", "-")
-                windower = windowers[node] = Windower(name, antenna, self._note_change)
+                windower = windowers[node] = CheckedWindower(name, antenna, self._note_change)
             if packet.after_break:
                 for each in windowers.values():
                     each.interrupt()
             if window := windower.add(packet):
-                yield checks[node].marked(window)
-                if checks[node].several and SEVERAL_SENDERS not in self._remarks:
+                yield window
+                if window.unfit and SEVERAL_SENDERS not in self._remarks:
                     self._remarks.append(SEVERAL_SENDERS)
         for windower in windowers.values():
             self.rejected += windower.rejected

@@ -69,7 +69,7 @@ class LinkHealthMonitor:
             fault = (self.sensor and self.sensor.diagnose(now)) or self._diagnose(rejected, now)
             fault = fault._replace(cause=f"no CSI on {router.source}: {fault.cause}")
         flowing = self._packets > 0 and not fault
-        if not fault and router.sender_checks[self._name].several:
+        if not fault and windower.several_senders:
             fault = LinkFault("several_senders", SEVERAL_SENDERS, SEVERAL_SENDERS_FIX)
         if fault:
             subject = SourceId.of("link", self._name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wavewarden.csi_collector.formats.signed import KEY_ID
 from wavewarden.csi_collector.formats.table import parse_datagram
 from wavewarden.csi_collector.packet import BadPacketError, Drop, Origin, Packet
-from wavewarden.csi_collector.sender_check import SenderCheck
+from wavewarden.csi_collector.sender_check import CheckedWindower
 from wavewarden.csi_collector.sensor_session import SensorSession
 from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.csi_collector.windower import StreamChange, Windower
@@ -42,9 +42,9 @@ class PacketRouter:
         first = next(iter(links.values()))
         self.source, self.baud = first.endpoint, first.baud
         self.windowers = {
-            name: Windower(name, link.antenna, partial(on_change, name)) for name, link in links.items()
+            name: CheckedWindower(name, link.antenna, partial(on_change, name))
+            for name, link in links.items()
         }
-        self.sender_checks = {name: SenderCheck() for name in links}
         self.sessions = {
             name: SensorSession(bytes.fromhex(link.key.get_secret_value()))
             for name, link in links.items()
@@ -54,6 +54,7 @@ class PacketRouter:
         self.noise_fault: LinkFault | None = None  # the transport's account of bytes that hold no packet
         self.rejected: Counter[str] = Counter()  # what could not be put down to one link
         self.unknown_sender: str | None = None  # the latest that no link names
+        self.windows = 0
         self.chunks = 0  # reads from a stream of bytes, whether or not they held a packet
         self.without_csi: Counter[str | None] = Counter()  # sound datagrams, by their link's `sender`
         self._on_window = on_window
@@ -131,10 +132,11 @@ class PacketRouter:
             self.windowers[name].interrupt()
 
     def _deliver(self, window: Window) -> None:
+        self.windows += 1
         if window.sequence == 1:
             turn = self.source.port % _TURNS
             self.windowers[window.link].due += HOP_SECONDS * turn / _TURNS
-        self._on_window(self.sender_checks[window.link].marked(window))
+        self._on_window(window)
 
     def _links_of(self, sender: str | None) -> Iterable[str]:
         return (name for name, link in self._unsigned.items() if link.sender in (None, sender))

@@ -11,6 +11,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from wavewarden.csi_collector.packet import Packet
+from wavewarden.csi_collector.windower import Windower
 from wavewarden_schemas.messages.csi import Window
 
 SEVERAL_SENDERS = "several senders share this link's address, and together they would hide a walker"
@@ -36,38 +38,42 @@ _HOLD_SECONDS = 8.0  # added by each sign, since strong motion masks the returns
 _LONGEST_HOLD_SECONDS = 120.0
 
 
-class SenderCheck:
-    """Marks a link's windows as unfit while it hears several senders."""
+class CheckedWindower(Windower):
+    """A windower that marks its windows as unfit while it hears several senders.
 
-    def __init__(self) -> None:
-        self.several = False
-        self._stream = ""
-        self._due = self._until = 0.0
+    It judges the packets that it keeps, since thinning may have left one sender's alone in a window.
+    """
 
-    def marked(self, window: Window) -> Window:
-        if window.stream != self._stream:
-            self._stream, self._due, self._until = window.stream, 0.0, 0.0
-        if (now := window.elapsed) >= self._due:
-            self._due = now if now < _FIRST_SECONDS else now + _CHECK_SECONDS
-            offsets = np.frombuffer(window.offsets, "<f4")
-            amplitudes = np.frombuffer(window.amplitudes, "<f4").reshape(len(offsets), -1)
-            if has_several_senders(offsets[-_NEWEST_PACKETS:], amplitudes[-_NEWEST_PACKETS:]):
-                self._until = min(max(self._until, now) + _HOLD_SECONDS, now + _LONGEST_HOLD_SECONDS)
-        self.several = now < self._until
-        if self.several:
+    def _begin_stream(self) -> None:
+        super()._begin_stream()
+        self.several_senders = False
+        self._check_at = self._unfit_until = 0.0
+
+    def _cut(self, last: Packet) -> Window | None:
+        if (window := super()._cut(last)) is None or self._amplitudes is None:
+            return None
+        if (now := window.elapsed) >= self._check_at:
+            self._check_at = now if now < _FIRST_SECONDS else now + _CHECK_SECONDS
+            times, amplitudes = self._times[-_NEWEST_PACKETS:], self._amplitudes[-_NEWEST_PACKETS:]
+            if has_several_senders(times, amplitudes.reshape(len(times), -1)):
+                held = max(self._unfit_until - now, 0) + _HOLD_SECONDS
+                self._unfit_until = now + min(held, _LONGEST_HOLD_SECONDS)
+        self.several_senders = now < self._unfit_until
+        if self.several_senders:
             return window.model_copy(update={"unfit": f"{SEVERAL_SENDERS}; {SEVERAL_SENDERS_FIX}"})
         return window
 
 
-def has_several_senders(times: NDArray[np.float32], amplitudes: NDArray[np.float32]) -> bool:
+def has_several_senders(times: NDArray[np.floating], amplitudes: NDArray[np.floating]) -> bool:
     """Judge packets x tones, with the time of each."""
     if (count := len(times) - _LOOK_BACK) < _FEWEST_PACKETS:
         return False
     strengths = np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes)) + np.float32(1e-12)
-    shapes = amplitudes / strengths[:, np.newaxis]
+    shapes = np.ascontiguousarray(amplitudes / strengths[:, np.newaxis])
+    row, value = shapes.strides
     # Row n of the band holds a packet's likeness to each of those before it, the latest last.
-    band = (shapes[_LOOK_BACK:] @ shapes.T).ravel()
-    band = np.ndarray((count, _LOOK_BACK), band.dtype, band, 0, (4 * (len(times) + 1), 4))
+    earlier = np.ndarray((count, _LOOK_BACK, shapes.shape[1]), shapes.dtype, shapes, 0, (row, row, value))
+    band = np.einsum("nkt,nt->nk", earlier, shapes[_LOOK_BACK:])
     to_previous, to_earlier = 1 - band[:, -1], np.maximum(1 - band[:, :-1].max(axis=1), 1e-6)
     alternations = np.count_nonzero(to_previous > _STAY_RATIO * np.maximum(1 - band[:, -2], 1e-6))
     if alternations > _by_chance(count, _ALTERNATING_BY_CHANCE):
@@ -77,7 +83,7 @@ def has_several_senders(times: NDArray[np.float32], amplitudes: NDArray[np.float
         return False
     if found > _by_chance(count, _RETURNING_BY_CHANCE):
         return True
-    if np.median(np.abs(np.diff(np.log(strengths)))[-count:][returns]) > math.log(_STRENGTH_RATIO):
+    if _median(np.abs(np.diff(np.log(strengths)))[-count:][returns]) > math.log(_STRENGTH_RATIO):
         return True
     return _out_of_turn(np.diff(times)[-count:], returns, to_previous < _STAY_RATIO * to_earlier)
 
@@ -88,11 +94,16 @@ def _by_chance(count: int, share: float) -> float:
 
 
 def _out_of_turn(
-    intervals: NDArray[np.float32], returns: NDArray[np.bool_], stays: NDArray[np.bool_]
+    intervals: NDArray[np.floating], returns: NDArray[np.bool_], stays: NDArray[np.bool_]
 ) -> bool:
     """Whether the path changes sooner than the same path sends again: the others' packets come between."""
-    spaced = intervals > _REPEAT * np.median(intervals)
+    spaced = intervals > _REPEAT * _median(intervals)
     changed, stayed = intervals[returns & spaced], intervals[stays & spaced]
     if len(changed) < max(_FEWEST_SHARE * len(intervals), _FEWEST_RETURNS) or len(stayed) < _FEWEST_PACKETS:
         return False
     return bool(changed.mean() < _OUT_OF_TURN * np.sort(stayed)[len(stayed) // 4])
+
+
+def _median(values: NDArray[np.floating]) -> float:
+    """numpy's own would load its masked arrays, which take a megabyte."""
+    return float(np.sort(values)[len(values) // 2])

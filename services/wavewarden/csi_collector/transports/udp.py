@@ -18,6 +18,7 @@ _BATCH = 32  # datagrams; their windows can leave before the next are cut, and d
 _SAFE_BACKLOG = 64  # datagrams, well within the smallest buffer
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.125  # seconds; the longest delays only a silent link's return
 _PAUSE_PER_LINK = 0.0002  # seconds; of many links one is always due, and each wait for it has a cost
+_PAUSE_PER_WINDOW = 0.0001  # seconds, about what sending one takes
 _STAMPED = sys.platform == "linux"
 
 
@@ -33,12 +34,13 @@ async def read(router: PacketRouter, _clock: object) -> None:
         drained_at = time.monotonic()  # the real clock, as the kernel's stamps are
         shortest = max(_SHORTEST_PAUSE, _PAUSE_PER_LINK * len(router.links))
         while True:
+            windows = router.windows
             if not (count := _drain(port, router)):
                 await _readable(port)
                 continue
             previous, drained_at = drained_at, time.monotonic()
             if count == _BATCH or not _STAMPED:  # only the kernel's stamps make waiting harmless
-                await asyncio.sleep(0)
+                await asyncio.sleep(_PAUSE_PER_WINDOW * (router.windows - windows))
                 continue
             until_full = (drained_at - previous) * _SAFE_BACKLOG / count
             # A link that is long overdue is silent, and must not keep the others' port busy.
