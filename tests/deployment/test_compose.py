@@ -22,6 +22,7 @@ from wavewarden_schemas.names import Service
 
 SIREN = "cmnd/siren/POWER"
 DATA_FOLDERS = ("/data", "/volumes/alarm")
+DOCTORS_PROBE = "wavewarden/doctor/"  # it tests the access lists, and is meant to be refused
 OUR_ACCOUNTS = {*Service, "cli", "console", "bridge"}
 
 
@@ -131,7 +132,8 @@ async def test_a_break_in_sounds_the_siren_with_nothing_refused_by_the_access_li
         await until(lambda: gone and all(watch.last(topic) == "" for topic in gone), "the devices to go", 90)
         await watch.online("alarm-router", since=watch.mark())
 
-    assert [line for line in stack.broker_log().splitlines() if "Denied" in line] == []
+    denied = [line for line in stack.broker_log().splitlines() if "Denied" in line]
+    assert [line for line in denied if DOCTORS_PROBE not in line] == []
     # Mosquitto grants every subscription, and then silently holds back what an account may not read.
     wanted = [(account, pattern) for account, pattern in stack.subscriptions() if account in OUR_ACCOUNTS]
     assert {account for account, _ in wanted} == OUR_ACCOUNTS - {"bridge"}  # idle with no Home Assistant
@@ -139,6 +141,7 @@ async def test_a_break_in_sounds_the_siren_with_nothing_refused_by_the_access_li
         (account, pattern)
         for account, pattern in wanted
         if not any(topic_matches_sub(grant, pattern) for grant in rights[account].read)
+        and not pattern.startswith(DOCTORS_PROBE)
     ] == []
 
 
