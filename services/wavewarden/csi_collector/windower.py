@@ -10,7 +10,7 @@ import numpy as np
 from wavewarden.csi_collector.packet import Drop, Origin, Packet
 from wavewarden.csi_collector.tones import Amplitudes
 from wavewarden.csi_collector.transmitter_selector import TransmitterSelector
-from wavewarden.csi_collector.window_shape import HOP_SECONDS, Times, select
+from wavewarden.csi_collector.window_shape import HOP_SECONDS, select
 from wavewarden_schemas.messages.base import new_id
 from wavewarden_schemas.messages.csi import Window
 
@@ -59,12 +59,6 @@ class Windower:
     def waiting(self) -> int:
         """Packets that the next window will add to `packets`."""
         return len(self._waiting)
-
-    @property
-    def recent(self) -> tuple[Times, Amplitudes]:
-        """The times and amplitudes of the last window's span, before any thinning."""
-        assert self._amplitudes is not None
-        return self._times, self._amplitudes
 
     def add(self, packet: Packet) -> Window | None:
         """The window that this packet completes, if any. It ends at the packet's time."""
