@@ -14,16 +14,30 @@ function offer(proposal, taken) {
     if (report(output, answer)) taken(answer);
   };
   const fromFile = async (file) =>
-    file.size > LARGEST_FILE ? report(output, { refused: "that file is too large to be Alarmo's" }) : take({ file: await file.text() });
+    file.size > LARGEST_FILE
+      ? report(output, { refused: "that file is too large to be Alarmo's" })
+      : take({ file: await file.text() });
   return card(
     proposal.has_alarmo ? "Alarmo is installed" : "Coming from Alarmo",
     `Take over its sensors, modes, delays and areas. Alarmo itself is left as it is.${proposal.has_alarmo ? "" : " Its file is .storage/alarmo.storage in Home Assistant's configuration folder."}`,
-    buttons(fileButton("Choose its file…", fromFile), proposal.has_alarmo && button("Take over Alarmo's settings", () => take({}))),
+    buttons(
+      fileButton("Choose its file…", fromFile),
+      proposal.has_alarmo && button("Take over Alarmo's settings", () => take({})),
+    ),
     output,
   );
 }
 
-const outcome = (help, remarks) => card("Taken over from Alarmo", help, html("ul", { class: "remarks" }, remarks.map((it) => html("li", {}, sentence(it)))));
+const outcome = (help, remarks) =>
+  card(
+    "Taken over from Alarmo",
+    help,
+    html(
+      "ul",
+      { class: "remarks" },
+      remarks.map((it) => html("li", {}, sentence(it))),
+    ),
+  );
 
 /** In first run, it changes what is proposed. */
 export function alarmoOffer(run) {

@@ -20,14 +20,29 @@ async function exchange(what, body) {
 export function backupCard() {
   const output = html("output");
   const download = async () => {
-    const answer = await withCode("Make a backup", "Download", (code) => exchange("backup", JSON.stringify({ code })));
+    const answer = await withCode("Make a backup", "Download", (code) =>
+      exchange("backup", JSON.stringify({ code })),
+    );
     if (!answer) return;
     const href = URL.createObjectURL(await answer.response.blob());
-    html("a", { href, download: answer.response.headers.get("Content-Disposition").match(/"(.+)"/)[1] }).click();
+    html("a", {
+      href,
+      download: answer.response.headers.get("Content-Disposition").match(/"(.+)"/)[1],
+    }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
     report(output, {}, "The backup is in your downloads.");
   };
-  return card("", "", line("box", "Back up", "The file holds passwords and keys, so keep it safe.", button("Download a backup", download, { class: "primary" })), output);
+  return card(
+    "",
+    "",
+    line(
+      "box",
+      "Back up",
+      "The file holds passwords and keys, so keep it safe.",
+      button("Download a backup", download, { class: "primary" }),
+    ),
+    output,
+  );
 }
 
 export function restoreCard() {
@@ -36,8 +51,19 @@ export function restoreCard() {
     // The code goes first, on a line of its own, so that the server can check it before it takes the file.
     const upload = (code) => exchange("restore", new Blob([JSON.stringify({ code }), "\n", file]));
     const warning = `${file.name} replaces the settings, the users and all that was learnt here.`;
-    const answer = (await read("read")).has_users ? await withCode("Restore this backup?", "Restore", upload, warning) : await upload("");
-    if (answer && report(output, answer, answer.detail)) output.append(" ", button("Reload the page", () => location.reload()));
+    const answer = (await read("read")).has_users
+      ? await withCode("Restore this backup?", "Restore", upload, warning)
+      : await upload("");
+    if (answer && report(output, answer, answer.detail))
+      output.append(
+        " ",
+        button("Reload the page", () => location.reload()),
+      );
   };
-  return card("", "", line("move", "Restore", "Also to move to another machine.", fileButton("Choose a backup…", restore)), output);
+  return card(
+    "",
+    "",
+    line("move", "Restore", "Also to move to another machine.", fileButton("Choose a backup…", restore)),
+    output,
+  );
 }

@@ -35,14 +35,24 @@ export function walkTest(context, heading, help, concerns) {
   const [list, output] = [html("div"), html("output")];
   const running = () => context.feed.state("alarm/detail")?.walk_test;
   const toggle = button("", async () => {
-    const answer = await command(context, "Walk test", { action: running() ? "STOP_WALK_TEST" : "START_WALK_TEST" });
+    const answer = await command(context, "Walk test", {
+      action: running() ? "STOP_WALK_TEST" : "START_WALK_TEST",
+    });
     if (answer) report(output, answer);
   });
-  const verdicts = { seen: ["Saw you", "good"], glimpsed: ["Too briefly for an alarm", "warn"], missed: ["Has not seen you", "unknown"] };
+  const verdicts = {
+    seen: ["Saw you", "good"],
+    glimpsed: ["Too briefly for an alarm", "warn"],
+    missed: ["Has not seen you", "unknown"],
+  };
   context.live(list, () => {
     say(toggle, running() ? "End the walk test" : "Start a walk test");
-    const sources = context.feed.state("alarm/sources")?.sources.filter((it) => concerns(it) && it.walk_test) ?? [];
-    refill(list, sources.map((it) => line("wifi", title(it.source), "", chip(...verdicts[it.walk_test]))));
+    const sources =
+      context.feed.state("alarm/sources")?.sources.filter((it) => concerns(it) && it.walk_test) ?? [];
+    refill(
+      list,
+      sources.map((it) => line("wifi", title(it.source), "", chip(...verdicts[it.walk_test]))),
+    );
   });
   return card(heading, help, list, buttons(output, toggle));
 }
@@ -53,20 +63,36 @@ function sensorChecks(run) {
   const labels = new Map(run.proposal.sensors.map((it) => [`sensor:${it.name}`, it.label]));
   const verdict = (it) => {
     if (it.state === "unavailable") return ["Unavailable", "bad"];
-    if (HAZARDS.includes(it.kind)) return it.state === "unknown" ? ["Not heard yet", "unknown"] : ["Ready", "good"];
-    return { seen: ["Works", "good"], glimpsed: ["Keep moving", "active"] }[it.walk_test] ?? [PROMPTS[it.kind] ?? "Walk past it", "unknown"];
+    if (HAZARDS.includes(it.kind))
+      return it.state === "unknown" ? ["Not heard yet", "unknown"] : ["Ready", "good"];
+    return (
+      { seen: ["Works", "good"], glimpsed: ["Keep moving", "active"] }[it.walk_test] ?? [
+        PROMPTS[it.kind] ?? "Walk past it",
+        "unknown",
+      ]
+    );
   };
-  const row = (it) => line(symbolOf(it), labels.get(it.source) ?? title(it.source), title(it.zone ?? ""), chip(...verdict(it)));
+  const row = (it) =>
+    line(symbolOf(it), labels.get(it.source) ?? title(it.source), title(it.zone ?? ""), chip(...verdict(it)));
   let started = false;
   run.live(list, () => {
     const [panel, all] = ["alarm/detail", "alarm/sources"].map((it) => run.feed.state(it));
-    if (panel && !started && !panel.walk_test) command(run, "", { action: "START_WALK_TEST" }).then((it) => report(output, it));
+    if (panel && !started && !panel.walk_test)
+      command(run, "", { action: "START_WALK_TEST" }).then((it) => report(output, it));
     started ||= Boolean(panel);
     const sensors = all?.sources.filter((it) => it.source.startsWith("sensor:")) ?? [];
-    const testing = sensors.some((it) => it.walk_test) || sensors.every((it) => HAZARDS.includes(it.kind)) || output.textContent;
+    const testing =
+      sensors.some((it) => it.walk_test) ||
+      sensors.every((it) => HAZARDS.includes(it.kind)) ||
+      output.textContent;
     refill(list, all && testing ? sensors.map(row) : empty("The alarm is starting…"));
   });
-  return card("Sensors", "Go through the house. Smoke, gas and water sensors are live already, so leave them be.", list, output);
+  return card(
+    "Sensors",
+    "Go through the house. Smoke, gas and water sensors are live already, so leave them be.",
+    list,
+    output,
+  );
 }
 
 export function testStep(run) {
@@ -76,16 +102,28 @@ export function testStep(run) {
     return line(symbol, it.label, result, test);
   };
   const outputs = [
-    ...chosen("sirens").map((it) => output("siren", it, "Sound it", "test-siren", { siren: it.settings.entity ?? it.settings.device })),
-    ...chosen("phones").map((it) => output("phone", it, "Send a test", "test-notification", { recipient: it.name })),
+    ...chosen("sirens").map((it) =>
+      output("siren", it, "Sound it", "test-siren", { siren: it.settings.entity ?? it.settings.device }),
+    ),
+    ...chosen("phones").map((it) =>
+      output("phone", it, "Send a test", "test-notification", { recipient: it.name }),
+    ),
   ];
   const nobody = "Nobody would hear of an alarm yet. Add a siren or a way to be told in the settings.";
   return {
     heading: "Try it out",
     lead: "Your settings are saved. Now see that everything works.",
     // A walk test that cannot be ended now ends by itself, so it keeps nobody from going on.
-    save: async () => (run.feed.state("alarm/detail")?.walk_test && (await command(run, "", { action: "STOP_WALK_TEST" })), {}),
-    content: [outputs.length ? card("Sirens and phones", "A siren sounds for three seconds.", outputs) : html("p", { class: "notice", "data-tone": "warn" }, nobody), chosen("sensors").length > 0 && sensorChecks(run)],
+    save: async () => (
+      run.feed.state("alarm/detail")?.walk_test && (await command(run, "", { action: "STOP_WALK_TEST" })),
+      {}
+    ),
+    content: [
+      outputs.length
+        ? card("Sirens and phones", "A siren sounds for three seconds.", outputs)
+        : html("p", { class: "notice", "data-tone": "warn" }, nobody),
+      chosen("sensors").length > 0 && sensorChecks(run),
+    ],
   };
 }
 
@@ -94,16 +132,30 @@ export function armStep(run) {
   const arm = (anyway) => async () => {
     const answer = await command(run, "Arm", { action: "ARM_AWAY", bypass_open_sensors: anyway });
     if (report(output, answer)) run.finish();
-    else if (answer.reason === "not_ready") fill(actions, primary("Arm away", arm(false)), button("Arm anyway", arm(true)));
+    else if (answer.reason === "not_ready")
+      fill(actions, primary("Arm away", arm(false)), button("Arm anyway", arm(true)));
   };
   const actions = buttons(primary("Arm away", arm(false)));
   const [heading, text] = run.proposal.trial
-    ? ["The trial week has begun", "Carry on as you do now. Nothing sounds, and Settings, Trial week shows what would have happened."]
-    : ["Your alarm is ready", "Arm it when you leave. Your code disarms it, here or from the notification on your phone."];
+    ? [
+        "The trial week has begun",
+        "Carry on as you do now. Nothing sounds, and Settings, Trial week shows what would have happened.",
+      ]
+    : [
+        "Your alarm is ready",
+        "Arm it when you leave. Your code disarms it, here or from the notification on your phone.",
+      ];
   return {
     heading: "All set",
     lead: "",
-    content: fill(finale, icon("shield"), html("h3", {}, heading), html("p", { class: "lead" }, text), !run.proposal.trial && actions, output),
+    content: fill(
+      finale,
+      icon("shield"),
+      html("h3", {}, heading),
+      html("p", { class: "lead" }, text),
+      !run.proposal.trial && actions,
+      output,
+    ),
     onward: run.proposal.trial ? "Finish" : "Finish without arming",
     quiet: !run.proposal.trial,
   };

@@ -34,12 +34,16 @@ function entry(context, path, part, redraw) {
   element.build = () => {
     if (element.children.length > 1) return;
     const more = rules ? [setting(context, rules, { label: "In the alarm" })] : [];
-    const body = part.properties ? fields(context, path, part, { more }) : setting(context, path, { label: "Value" });
+    const body = part.properties
+      ? fields(context, path, part, { more })
+      : setting(context, path, { label: "Value" });
     const drop = () => {
       remove(context, path);
       redraw();
     };
-    element.append(html("div", {}, body, buttons(context.actions(path), button("Remove", drop, { class: "danger" }))));
+    element.append(
+      html("div", {}, body, buttons(context.actions(path), button("Remove", drop, { class: "danger" }))),
+    );
   };
   summary.onclick = element.build;
   return element;
@@ -51,9 +55,17 @@ export function collection(context, path, part) {
   const [list, output] = [html("div", { class: "entries" }), html("output")];
   const draw = () => {
     const keys = isList ? [...(draft.get(path) ?? []).keys()] : draft.names(path);
-    fill(list, keys.length ? keys.map((key) => entry(context, [...path, key], item, draw)) : empty("None yet."));
+    fill(
+      list,
+      keys.length ? keys.map((key) => entry(context, [...path, key], item, draw)) : empty("None yet."),
+    );
   };
-  const name = html("input", { placeholder: `Name of a new ${noun}`, "aria-label": `Name of a new ${noun}`, required: "", maxlength: 60 });
+  const name = html("input", {
+    placeholder: `Name of a new ${noun}`,
+    "aria-label": `Name of a new ${noun}`,
+    required: "",
+    maxlength: 60,
+  });
   const add = () => {
     const key = isList ? null : path.at(-1) === "residents" ? name.value.trim() : asName(name.value);
     if (!isList && (!key || draft.names(path).includes(key))) {
@@ -80,10 +92,13 @@ export function reveal(within, path) {
     return keys.every((key, index) => `${key}` === `${path[index]}`) ? keys.length : 0;
   };
   const nearness = (element) => Math.max(depth(element.dataset.path), depth(element.dataset.also) - 0.5);
-  for (let found = null; ; ) {
-    const [nearest] = [...within.querySelectorAll("[data-path]")].filter((it) => nearness(it) > 0).sort((a, b) => nearness(b) - nearness(a));
+  for (let found = null; ;) {
+    const [nearest] = [...within.querySelectorAll("[data-path]")]
+      .filter((it) => nearness(it) > 0)
+      .sort((a, b) => nearness(b) - nearness(a));
     if (!nearest || nearest === found) return found;
     (found = nearest).build?.();
-    for (let fold = found.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+    for (let fold = found.closest("details"); fold; fold = fold.parentElement.closest("details"))
+      fold.open = true;
   }
 }

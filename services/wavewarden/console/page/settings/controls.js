@@ -13,7 +13,15 @@ export const sentence = (text) => capital(text).replace(/(?<![.!?])$/, ".");
 export const plural = (number, word) => `${number.toLocaleString()} ${word}${number === 1 ? "" : "s"}`;
 
 /** A name as the configuration allows it, from whatever the user typed. */
-export const asName = (text) => (text.toLowerCase().replace(/['’]/g, "").match(/[\p{L}\p{N}]+/gu) ?? []).join("_").slice(0, 60);
+export const asName = (text) =>
+  (
+    text
+      .toLowerCase()
+      .replace(/['’]/g, "")
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  )
+    .join("_")
+    .slice(0, 60);
 
 export const withProperties = (element, properties) => Object.assign(element, properties);
 
@@ -38,7 +46,11 @@ export const buttons = (...children) => html("div", { class: "buttons" }, childr
 
 /** `options` are pairs of a value and its label. */
 export function select(options, value, onchange, attributes = {}) {
-  const element = html("select", attributes, options.map(([it, label]) => html("option", { value: it }, label)));
+  const element = html(
+    "select",
+    attributes,
+    options.map(([it, label]) => html("option", { value: it }, label)),
+  );
   return withProperties(element, { value, onchange: () => onchange?.(element.value) });
 }
 
@@ -47,13 +59,15 @@ export function checkbox(checked, onchange, attributes = {}) {
   return withProperties(element, { checked, onchange: () => onchange?.(element.checked) });
 }
 
-export const pill = (label, checked, onchange) => html("label", { class: "pill" }, checkbox(checked, onchange), label);
+export const pill = (label, checked, onchange) =>
+  html("label", { class: "pill" }, checkbox(checked, onchange), label);
 
 /** A list of suggestions for a text field, from pairs of a value and its label. */
 export function suggest(input, options) {
   const list = html("datalist", { id: newId() });
   input.setAttribute("list", list.id);
-  input.onfocus = () => list.replaceChildren(...options().map(([value, label]) => html("option", { value }, label)));
+  input.onfocus = () =>
+    list.replaceChildren(...options().map(([value, label]) => html("option", { value }, label)));
   return list;
 }
 
@@ -66,14 +80,31 @@ export function field(label, control, help = "", ...more) {
     control.setAttribute("aria-labelledby", name.id);
   } else name.htmlFor = control.id = newId();
   if (hint) control.setAttribute("aria-describedby", (hint.id = newId()));
-  return html("div", { class: "setting" }, html("div", { class: "about" }, name, hint), html("div", { class: "control" }, control, more));
+  return html(
+    "div",
+    { class: "setting" },
+    html("div", { class: "about" }, name, hint),
+    html("div", { class: "control" }, control, more),
+  );
 }
 
 export const codeInput = (attributes = {}) =>
-  html("input", { type: "password", autocomplete: "one-time-code", maxlength: 64, required: "", ...attributes });
+  html("input", {
+    type: "password",
+    autocomplete: "one-time-code",
+    maxlength: 64,
+    required: "",
+    ...attributes,
+  });
 
 export const card = (heading, help, ...children) =>
-  html("section", { class: "card" }, heading && html("h3", {}, heading), help && html("p", { class: "lead" }, help), children);
+  html(
+    "section",
+    { class: "card" },
+    heading && html("h3", {}, heading),
+    help && html("p", { class: "lead" }, help),
+    children,
+  );
 
 /** One line of a list: a drawing, a name over a remark, and whatever follows. */
 export const line = (symbol, name, remark, ...children) =>
@@ -120,7 +151,12 @@ export async function withCode(title, label, action, ...content) {
     if (answer.refused && !answer.errors?.length && !answer.stale) return sentence(answer.refused);
     result = answer;
   };
-  await askCode({ title, action: label, submit, text: content.length > 0 && html("span", { class: "settings" }, content) });
+  await askCode({
+    title,
+    action: label,
+    submit,
+    text: content.length > 0 && html("span", { class: "settings" }, content),
+  });
   return result;
 }
 

@@ -1,8 +1,10 @@
 // The settings as saved, and the user's changes to them. A path is a list of keys and list positions.
 
 const isSection = (value) => value !== null && typeof value === "object" && !Array.isArray(value);
-const own = (node, key) => (node && typeof node === "object" && Object.hasOwn(node, key) ? node[key] : undefined);
-const asText = (value) => JSON.stringify(value, (_, it) => (it === null || typeof it === "object" ? it : `${it}`));
+const own = (node, key) =>
+  node && typeof node === "object" && Object.hasOwn(node, key) ? node[key] : undefined;
+const asText = (value) =>
+  JSON.stringify(value, (_, it) => (it === null || typeof it === "object" ? it : `${it}`));
 
 export const startsWith = (path, start) => start.every((key, index) => `${path[index]}` === `${key}`);
 
@@ -39,7 +41,9 @@ export class Draft {
   set(path, value) {
     if (value === undefined) this.#remove(path);
     else {
-      const parent = path.slice(0, -1).reduce((node, key) => (own(node, key) ? node[key] : (node[key] = {})), this.values);
+      const parent = path
+        .slice(0, -1)
+        .reduce((node, key) => (own(node, key) ? node[key] : (node[key] = {})), this.values);
       parent[path.at(-1)] = value;
     }
     this.onchange();
@@ -47,7 +51,12 @@ export class Draft {
 
   /** Whether an environment variable decides this setting. */
   isLocked(path) {
-    return this.locked.some((keys) => startsWith(path.map((key) => `${key}`.toLowerCase()), keys));
+    return this.locked.some((keys) =>
+      startsWith(
+        path.map((key) => `${key}`.toLowerCase()),
+        keys,
+      ),
+    );
   }
 
   get edits() {

@@ -12,7 +12,14 @@ const REMEDIES = ["role", "min_active", "modes", "shadow"];
 function remedies(context, source) {
   const { family, name } = sourceId.parse(source);
   const path = context.draft.names([`${family}s`]).includes(name) && rulesPath(context, [`${family}s`, name]);
-  return path && card(title(name), "", REMEDIES.map((key) => setting(context, [...path, key])));
+  return (
+    path &&
+    card(
+      title(name),
+      "",
+      REMEDIES.map((key) => setting(context, [...path, key])),
+    )
+  );
 }
 
 export function falseAlarmPage(context, id) {
@@ -21,6 +28,11 @@ export function falseAlarmPage(context, id) {
     const blamed = incidents.find((it) => it.id === id)?.sources.map((it) => remedies(context, it));
     fill(sources, blamed ?? card("", "That incident is too old to show here. Its sensors are under Sensors."));
   });
-  const help = "See that a change would have spared you the false alarms, and would still have caught the true ones.";
-  return [sources, card("", "", setting(context, ["alarm", "pets"])), card("Before you save", help, pastIncidents(context.draft))];
+  const help =
+    "See that a change would have spared you the false alarms, and would still have caught the true ones.";
+  return [
+    sources,
+    card("", "", setting(context, ["alarm", "pets"])),
+    card("Before you save", help, pastIncidents(context.draft)),
+  ];
 }

@@ -4,7 +4,21 @@ import { fill, html, say } from "../dom.js";
 import { title } from "../words.js";
 import { alarmoOffer } from "./alarmo.js";
 import { armStep, testStep } from "./checks.js";
-import { asName, button, card, checkbox, codeInput, field, form, line, newId, plural, report, select, sentence } from "./controls.js";
+import {
+  asName,
+  button,
+  card,
+  checkbox,
+  codeInput,
+  field,
+  form,
+  line,
+  newId,
+  plural,
+  report,
+  select,
+  sentence,
+} from "./controls.js";
 import { historyStep } from "./history.js";
 import { choiceLabel, symbolOf } from "./labels.js";
 import { restoreCard } from "./backup.js";
@@ -21,23 +35,45 @@ function sensorsStep(run) {
   const { proposal, schema } = run;
   const kinds = schema.at(["sensors", "", "kind"]).enum.map((it) => [it, choiceLabel(it)]);
   const rooms = Map.groupBy(proposal.sensors, (it) => it.room ?? "");
-  const roomList = html("datalist", { id: newId() }, [...rooms.keys()].filter(Boolean).map((value) => html("option", { value })));
+  const roomList = html(
+    "datalist",
+    { id: newId() },
+    [...rooms.keys()].filter(Boolean).map((value) => html("option", { value })),
+  );
   const row = (it) => {
-    const kind = select(kinds, it.settings.kind, (value) => (it.settings.kind = value), { "aria-label": `What ${it.label} senses` });
-    const room = html("input", { list: roomList.id, placeholder: "Room", maxlength: 60, "aria-label": `Room of ${it.label}` });
+    const kind = select(kinds, it.settings.kind, (value) => (it.settings.kind = value), {
+      "aria-label": `What ${it.label} senses`,
+    });
+    const room = html("input", {
+      list: roomList.id,
+      placeholder: "Room",
+      maxlength: 60,
+      "aria-label": `Room of ${it.label}`,
+    });
     room.value = title(it.settings.zone ?? "");
     room.oninput = () => (it.settings.zone = asName(room.value) || undefined);
     return candidate(symbolOf(it.settings), it, kind, !it.room && room);
   };
   const none = "No door, window or motion sensor was found. Go on, and add sensors in the settings afterwards.";
   return {
-    heading: proposal.sensors.length ? `Found ${plural(proposal.sensors.length, "sensor")} in your home` : "Welcome to Wavewarden",
-    lead: proposal.sensors.length ? "Untick any that should not guard the house, such as one on the fridge or in the garden." : none,
+    heading: proposal.sensors.length
+      ? `Found ${plural(proposal.sensors.length, "sensor")} in your home`
+      : "Welcome to Wavewarden",
+    lead: proposal.sensors.length
+      ? "Untick any that should not guard the house, such as one on the fridge or in the garden."
+      : none,
     content: [
       proposal.notes.map((it) => html("p", { class: "notice", "data-tone": "warn" }, sentence(it))),
       proposal.has_alarmo && alarmoOffer(run),
       [...rooms].map(([room, its]) => card(room || "In no room", "", its.map(row))),
-      !proposal.has_alarmo && html("details", { class: "more" }, html("summary", {}, "Coming from Alarmo, or from another machine?"), alarmoOffer(run), restoreCard()),
+      !proposal.has_alarmo &&
+        html(
+          "details",
+          { class: "more" },
+          html("summary", {}, "Coming from Alarmo, or from another machine?"),
+          alarmoOffer(run),
+          restoreCard(),
+        ),
       roomList,
     ],
   };
@@ -45,20 +81,64 @@ function sensorsStep(run) {
 
 function householdStep({ proposal }) {
   const group = (key, symbol, heading, help, without) =>
-    (proposal[key].length > 0 || without) && card(heading, proposal[key].length ? help : without, proposal[key].map((it) => candidate(symbol, it)));
-  const toggle = (key, label, help) => field(label, checkbox(proposal[key], (on) => (proposal[key] = on), { role: "switch" }), help);
+    (proposal[key].length > 0 || without) &&
+    card(
+      heading,
+      proposal[key].length ? help : without,
+      proposal[key].map((it) => candidate(symbol, it)),
+    );
+  const toggle = (key, label, help) =>
+    field(
+      label,
+      checkbox(proposal[key], (on) => (proposal[key] = on), { role: "switch" }),
+      help,
+    );
   const follows = proposal.panels[0]?.label ?? (proposal.people.length > 0 && "who is at home");
   return {
     heading: "Your household",
     lead: "Who lives here, and how the alarm gets your attention.",
     content: [
-      card("", "", toggle("pets", "We have a pet that moves about the house", "Motion alone then never sounds the siren. Doors and windows still do.")),
+      card(
+        "",
+        "",
+        toggle(
+          "pets",
+          "We have a pet that moves about the house",
+          "Motion alone then never sounds the siren. Doors and windows still do.",
+        ),
+      ),
       group("people", "person", "People", "Their comings and goings tell when the house was empty."),
-      group("phones", "phone", "Phones", "They are told of every alarm.", "None has the Home Assistant app. Add another way to be told under Settings, Notifications."),
-      group("sirens", "siren", "Sirens", "They sound for a confirmed alarm.", "None was found. A plug or relay can be added under Settings, Sirens."),
+      group(
+        "phones",
+        "phone",
+        "Phones",
+        "They are told of every alarm.",
+        "None has the Home Assistant app. Add another way to be told under Settings, Notifications.",
+      ),
+      group(
+        "sirens",
+        "siren",
+        "Sirens",
+        "They sound for a confirmed alarm.",
+        "None was found. A plug or relay can be added under Settings, Sirens.",
+      ),
       group("keypads", "keypad", "Keypads", "They arm and disarm with your code."),
-      group("vacuums", "vacuum", "Robot vacuums", "Motion is ignored while one is cleaning. Doors still count."),
-      follows && card("", "", toggle("trial", "Start with a trial week", `It follows ${follows} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`)),
+      group(
+        "vacuums",
+        "vacuum",
+        "Robot vacuums",
+        "Motion is ignored while one is cleaning. Doors still count.",
+      ),
+      follows &&
+        card(
+          "",
+          "",
+          toggle(
+            "trial",
+            "Start with a trial week",
+            `It follows ${follows} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`,
+          ),
+        ),
     ],
   };
 }
@@ -72,11 +152,24 @@ function codeStep(run) {
     run.code = code.value;
     return ask("first-run", { proposal: run.proposal, name: name.value, code: code.value });
   };
-  if (run.home.has_users) return { heading: "Enter your code", lead: "This house has users already.", content: card("", "", field("Code", code)), onward: "Save and test", save };
+  if (run.home.has_users)
+    return {
+      heading: "Enter your code",
+      lead: "This house has users already.",
+      content: card("", "", field("Code", code)),
+      onward: "Save and test",
+      save,
+    };
   return {
     heading: "Choose your code",
     lead: "It disarms the alarm and unlocks these settings. More users can be added later.",
-    content: card("", "", field("Your name", name), field("Code", code, "At least four digits. Six are much harder to guess."), field("Code again", again)),
+    content: card(
+      "",
+      "",
+      field("Your name", name),
+      field("Code", code, "At least four digits. Six are much harder to guess."),
+      field("Code again", again),
+    ),
     onward: "Save and test",
     save,
   };
@@ -95,9 +188,24 @@ const SAVED_FROM = 4; // the step from which there is no way back
 /** `run` has the schema, the feed and `finish`, and gains the proposal and the code. */
 export async function showFirstRun(element, run) {
   element.classList.add("first-run");
-  fill(element, card("Looking around your home…", "Sensors, rooms and people come from Home Assistant and Zigbee2MQTT.", html("progress", { "aria-label": "Looking around" })));
+  fill(
+    element,
+    card(
+      "Looking around your home…",
+      "Sensors, rooms and people come from Home Assistant and Zigbee2MQTT.",
+      html("progress", { "aria-label": "Looking around" }),
+    ),
+  );
   const answer = await read("proposal");
-  if (answer.refused) return fill(element, card("Set-up cannot start", sentence(answer.refused), button("Try again", () => showFirstRun(element, run))));
+  if (answer.refused)
+    return fill(
+      element,
+      card(
+        "Set-up cannot start",
+        sentence(answer.refused),
+        button("Try again", () => showFirstRun(element, run)),
+      ),
+    );
   run.proposal = answer.proposal;
 
   run.go = (index) => {
@@ -110,9 +218,20 @@ export async function showFirstRun(element, run) {
       else run.finish();
     };
     const back = index > 0 && index !== SAVED_FROM && button("Back", () => run.go(index - 1));
-    const onward = form(next, html("div", { class: "buttons" }, output, back, html("button", { class: step.quiet ? "" : "primary" }, step.onward ?? "Next")));
+    const onward = form(
+      next,
+      html(
+        "div",
+        { class: "buttons" },
+        output,
+        back,
+        html("button", { class: step.quiet ? "" : "primary" }, step.onward ?? "Next"),
+      ),
+    );
     Object.assign(onward, { className: "onward", id: newId() });
-    const marks = STEPS.map(([name], at) => html("li", at === index ? { "aria-current": "step" } : { class: at < index ? "done" : "" }, name));
+    const marks = STEPS.map(([name], at) =>
+      html("li", at === index ? { "aria-current": "step" } : { class: at < index ? "done" : "" }, name),
+    );
     const page = html("div", { class: "page" }, heading, html("p", { class: "lead" }, step.lead), step.content);
     if (step.save) for (const input of page.querySelectorAll("input")) input.setAttribute("form", onward.id);
     fill(element, html("ol", { class: "steps", "aria-label": "Steps" }, marks), page, onward);

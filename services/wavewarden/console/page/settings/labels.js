@@ -91,10 +91,30 @@ const ALTERNATIVES = {
   buttons: ["nfc_tag", "entity", "topic", "press"],
 };
 
-const NOUNS = { notify: "recipient", movers: "known mover", buttons: "tag or button", links: "radio", zones: "room", sources: "rule" };
-const SYMBOLS = { links: "wifi", tags: "tag", sirens: "siren", chimes: "speaker", notify: "phone", areas: "home", zones: "home", movers: "vacuum", keypads: "keypad", buttons: "tag", residents: "person" };
+const NOUNS = {
+  notify: "recipient",
+  movers: "known mover",
+  buttons: "tag or button",
+  links: "radio",
+  zones: "room",
+  sources: "rule",
+};
+const SYMBOLS = {
+  links: "wifi",
+  tags: "tag",
+  sirens: "siren",
+  chimes: "speaker",
+  notify: "phone",
+  areas: "home",
+  zones: "home",
+  movers: "vacuum",
+  keypads: "keypad",
+  buttons: "tag",
+  residents: "person",
+};
 
-export const labelOf = (path) => (Object.hasOwn(LABELS, path.at(-1)) ? LABELS[path.at(-1)] : title(`${path.at(-1)}`));
+export const labelOf = (path) =>
+  Object.hasOwn(LABELS, path.at(-1)) ? LABELS[path.at(-1)] : title(`${path.at(-1)}`);
 
 export const choiceLabel = (value) => (Object.hasOwn(CHOICES, value) ? CHOICES[value] : title(`${value}`));
 
@@ -113,11 +133,20 @@ const HELP = {
 export function helpOf(path, part) {
   if (Object.hasOwn(HELP, path.at(-1))) return HELP[path.at(-1)];
   if (path.at(-3) === "modes" && path.at(-1).endsWith("_delay")) return "";
-  const text = (part.description ?? "").replace(/`(\w+)`/g, (_, word) => (word.includes("_") ? `“${labelOf([word])}”` : word));
-  return text.replaceAll("`", "").replace(/(?<!time )\bzone(s?)\b/g, "room$1").replace(/, by name\b/, "").replace(/\s+/g, " ");
+  const text = (part.description ?? "").replace(/`(\w+)`/g, (_, word) =>
+    word.includes("_") ? `“${labelOf([word])}”` : word,
+  );
+  return text
+    .replaceAll("`", "")
+    .replace(/(?<!time )\bzone(s?)\b/g, "room$1")
+    .replace(/, by name\b/, "")
+    .replace(/\s+/g, " ");
 }
 
-export const unitOf = (path, part) => /\b(seconds|minutes|days|metres)\b/i.exec(`${path.at(-1).toString().replaceAll("_", " ")} ${part.description}`)?.[1].toLowerCase() ?? "";
+export const unitOf = (path, part) =>
+  /\b(seconds|minutes|days|metres)\b/i
+    .exec(`${path.at(-1).toString().replaceAll("_", " ")} ${part.description}`)?.[1]
+    .toLowerCase() ?? "";
 
 export const nounOf = (path) => NOUNS[path.at(-1)] ?? labelOf(path).toLowerCase().replace(/s$/, "");
 
@@ -128,16 +157,28 @@ export function isCommon(path, draft) {
   const alternatives = ALTERNATIVES[family] ?? [];
   const given = alternatives.filter((it) => draft.get([...path.slice(0, -1), it], draft.saved) !== undefined);
   const residentsIn = family === "modes" && ["home", "night"].includes(path.at(-2));
-  return COMMON[family]?.includes(key) || (given.length ? given : alternatives).includes(key) || (residentsIn && key === "motion_zones");
+  return (
+    COMMON[family]?.includes(key) ||
+    (given.length ? given : alternatives).includes(key) ||
+    (residentsIn && key === "motion_zones")
+  );
 }
 
 /** The drawing, the name and the remark of an entry in a list. */
 export function describe({ draft, found }, path) {
   const [family, key, value] = [path.at(-2), path.at(-1), draft.get(path) ?? {}];
   const known = (id) => found.entities.find(([it]) => it === id)?.[1] ?? id;
-  const what = typeof value === "string" ? value : (value.entity ?? value.device ?? value.topic ?? value.phone ?? value.id ?? value.source);
-  if (typeof key === "number") return [SYMBOLS[family], known(what) ?? `New ${nounOf(path.slice(0, -1))}`, value.entity ?? ""];
-  const facts = [value.kind ?? value.action, value.zone, Array.isArray(value.zones) && value.zones.map(title).join(", ")];
+  const what =
+    typeof value === "string"
+      ? value
+      : (value.entity ?? value.device ?? value.topic ?? value.phone ?? value.id ?? value.source);
+  if (typeof key === "number")
+    return [SYMBOLS[family], known(what) ?? `New ${nounOf(path.slice(0, -1))}`, value.entity ?? ""];
+  const facts = [
+    value.kind ?? value.action,
+    value.zone,
+    Array.isArray(value.zones) && value.zones.map(title).join(", "),
+  ];
   const remark = [...facts.filter(Boolean).map(choiceLabel), what].filter(Boolean).join(" · ");
   return [family === "sensors" ? symbolOf(value) : SYMBOLS[family], title(key), remark];
 }

@@ -10,13 +10,21 @@ import { SaveBar } from "./save.js";
 import { Schema } from "./schema.js";
 import { read } from "./server.js";
 
-const NOTHING_FOUND = { proposal: { sensors: [], sirens: [], phones: [], keypads: [], vacuums: [], people: [], panels: [] }, entities: [], devices: [], ports: {} };
+const STYLES = ["settings", "fields", "lists", "first_run", "plan_editor"];
+const NOTHING_FOUND = {
+  proposal: { sensors: [], sirens: [], phones: [], keypads: [], vacuums: [], people: [], panels: [] },
+  entities: [],
+  devices: [],
+  ports: {},
+};
 const PLACED = Object.values(PAGES).flatMap((it) => it.paths ?? []);
 
 /** Returns `live(element, draw)`, which calls `draw` now and after every poll until the element is gone. */
 function follow(feed) {
   const drawings = new Map();
-  feed.tick(() => drawings.forEach((draw, element) => (element.isConnected ? draw() : drawings.delete(element))));
+  feed.tick(() =>
+    drawings.forEach((draw, element) => (element.isConnected ? draw() : drawings.delete(element))),
+  );
   return (element, draw) => {
     drawings.set(element, draw);
     draw();
@@ -32,7 +40,9 @@ class SettingsView {
   constructor(element, home, shared) {
     Object.assign(this, shared);
     this.#take(home);
-    const links = Object.entries(PAGES).filter(([, it]) => !it.under).map(([name, it]) => html("a", { href: `#settings/${name}` }, icon(it.symbol), it.title));
+    const links = Object.entries(PAGES)
+      .filter(([, it]) => !it.under)
+      .map(([name, it]) => html("a", { href: `#settings/${name}` }, icon(it.symbol), it.title));
     fill(element, fill(this.#menu, links), this.page, this.#bar.element);
     addEventListener("hashchange", () => location.hash.startsWith("#settings") && this.#open());
     addEventListener("beforeunload", (event) => this.draft.edits.length && event.preventDefault());
@@ -46,7 +56,8 @@ class SettingsView {
   }
 
   /** The keys of a section that another page shows. */
-  elsewhere = (path) => PLACED.filter((it) => it.length === path.length + 1 && startsWith(it, path)).map((it) => it.at(-1));
+  elsewhere = (path) =>
+    PLACED.filter((it) => it.length === path.length + 1 && startsWith(it, path)).map((it) => it.at(-1));
 
   actions = (path) => actionsFor(this, path);
 
@@ -60,7 +71,9 @@ class SettingsView {
   }
 
   showPath(path) {
-    const [name] = Object.entries(PAGES).find(([, it]) => it.paths?.some((start) => startsWith(path, start))) ?? [path.length ? "more" : null];
+    const [name] = Object.entries(PAGES).find(([, it]) =>
+      it.paths?.some((start) => startsWith(path, start)),
+    ) ?? [path.length ? "more" : null];
     if (!name) return;
     history.pushState(null, "", `#settings/${name}`);
     this.redraw();
@@ -70,8 +83,14 @@ class SettingsView {
     const [, asked, argument] = location.hash.split("/");
     const name = Object.hasOwn(PAGES, asked) ? asked : this.home.has_users ? "sensors" : "users";
     const { title, lead, under, build } = PAGES[name];
-    for (const link of this.#menu.children) link.ariaCurrent = link.hash === `#settings/${under ?? name}` ? "page" : null;
-    fill(this.page, html("h2", { tabindex: -1 }, title), lead && html("p", { class: "lead" }, lead), build(this, argument && decodeURIComponent(argument)));
+    for (const link of this.#menu.children)
+      link.ariaCurrent = link.hash === `#settings/${under ?? name}` ? "page" : null;
+    fill(
+      this.page,
+      html("h2", { tabindex: -1 }, title),
+      lead && html("p", { class: "lead" }, lead),
+      build(this, argument && decodeURIComponent(argument)),
+    );
   }
 
   #open() {
@@ -90,13 +109,27 @@ class SettingsView {
 
 export async function mountSettings(view, { feed }) {
   const element = html("div", { class: "settings" });
-  const [home] = await Promise.all([read("read"), addStyles("settings/settings.css")]);
-  if (home.refused) return fill(view, fill(element, html("span"), card("The settings cannot be shown", sentence(home.refused), button("Try again", () => location.reload()))));
+  const [home] = await Promise.all([read("read"), ...STYLES.map((it) => addStyles(`settings/${it}.css`))]);
+  if (home.refused)
+    return fill(
+      view,
+      fill(
+        element,
+        html("span"),
+        card(
+          "The settings cannot be shown",
+          sentence(home.refused),
+          button("Try again", () => location.reload()),
+        ),
+      ),
+    );
   fill(view, element);
   const shared = { feed, live: follow(feed), schema: new Schema(home.schema) };
   const finish = () => {
     history.replaceState(null, "", "#now");
     location.reload();
   };
-  return home.first_run ? showFirstRun(element, { ...shared, home, finish }) : new SettingsView(element, home, shared).start();
+  return home.first_run
+    ? showFirstRun(element, { ...shared, home, finish })
+    : new SettingsView(element, home, shared).start();
 }

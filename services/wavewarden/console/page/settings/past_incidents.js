@@ -13,7 +13,12 @@ function incidentLine({ started, sources, before, after, false_alarm: wasFalse }
   return html(
     "li",
     { class: "row" },
-    html("span", {}, `${day(started)}, ${timeOfDay(started)}`, note("p", `${sources.map(title).join(", ")}${wasFalse ? " · marked as false" : ""}`)),
+    html(
+      "span",
+      {},
+      `${day(started)}, ${timeOfDay(started)}`,
+      note("p", `${sources.map(title).join(", ")}${wasFalse ? " · marked as false" : ""}`),
+    ),
     chip(before === after ? `Same: ${after}` : `${title(before)} → ${after}`, tone),
   );
 }
@@ -27,7 +32,12 @@ export function pastIncidents(draft) {
     const same = answer.incidents.filter((it) => !changed.includes(it));
     const headline = `${changed.length || "None"} of ${plural(answer.incidents.length, "past incident")} would have gone differently.`;
     if (!answer.incidents.length) fill(result, html("p", {}, "There has been no incident to try this on."));
-    else fill(result, html("p", {}, headline), html("ul", { tabindex: 0 }, [...changed, ...same].map(incidentLine)));
+    else
+      fill(
+        result,
+        html("p", {}, headline),
+        html("ul", { tabindex: 0 }, [...changed, ...same].map(incidentLine)),
+      );
   };
   return html("div", { class: "past" }, button("Try it on past incidents", show), result);
 }

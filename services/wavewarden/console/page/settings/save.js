@@ -9,7 +9,8 @@ import { ask } from "./server.js";
 
 const CHANGES_LISTED = 6;
 
-const inWords = (path) => path.map((key, index) => (typeof key === "number" ? key + 1 : labelOf(path.slice(0, index + 1)))).join(" › ");
+const inWords = (path) =>
+  path.map((key, index) => (typeof key === "number" ? key + 1 : labelOf(path.slice(0, index + 1)))).join(" › ");
 
 /** A new section with one key in it is a change of that key. */
 function narrowed(path, value) {
@@ -25,7 +26,11 @@ function showErrors(within, errors) {
     const place = reveal(within, path);
     if (!place) return true;
     const exact = JSON.parse(place.dataset.path).length === path.length;
-    const error = html("p", { class: "error", id: newId() }, exact ? sentence(fix) : `${labelOf(path)}: ${fix}.`);
+    const error = html(
+      "p",
+      { class: "error", id: newId() },
+      exact ? sentence(fix) : `${labelOf(path)}: ${fix}.`,
+    );
     if (place.matches(".setting")) {
       place.append(error);
       const input = place.querySelector("input, select");
@@ -48,8 +53,18 @@ export class SaveBar {
       view.draft.discard();
       view.redraw();
     };
-    this.actions = html("div", { class: "buttons" }, button("Discard", discard), primary("Save…", () => this.save()));
-    this.element = html("div", { class: "save-bar", hidden: "" }, html("div", {}, this.#summary, this.#output), this.actions);
+    this.actions = html(
+      "div",
+      { class: "buttons" },
+      button("Discard", discard),
+      primary("Save…", () => this.save()),
+    );
+    this.element = html(
+      "div",
+      { class: "save-bar", hidden: "" },
+      html("div", {}, this.#summary, this.#output),
+      this.actions,
+    );
   }
 
   update() {
@@ -64,17 +79,38 @@ export class SaveBar {
     const { edits, version } = this.view.draft;
     let answer = await ask("check", { edits });
     if (!answer.refused) {
-      const listed = edits.slice(0, CHANGES_LISTED).map(({ path, value }) => html("li", {}, inWords(narrowed(path, value)), value === null && " (removed)"));
-      const changes = html("ul", { class: "changes" }, listed, edits.length > CHANGES_LISTED && html("li", {}, `and ${edits.length - CHANGES_LISTED} more`));
-      const concernsAlarm = Object.hasOwn(this.view.draft.saved, "alarm") && edits.some(({ path }) => ["alarm", "sensors", "links"].includes(path[0]));
+      const listed = edits
+        .slice(0, CHANGES_LISTED)
+        .map(({ path, value }) =>
+          html("li", {}, inWords(narrowed(path, value)), value === null && " (removed)"),
+        );
+      const changes = html(
+        "ul",
+        { class: "changes" },
+        listed,
+        edits.length > CHANGES_LISTED && html("li", {}, `and ${edits.length - CHANGES_LISTED} more`),
+      );
+      const concernsAlarm =
+        Object.hasOwn(this.view.draft.saved, "alarm") &&
+        edits.some(({ path }) => ["alarm", "sensors", "links"].includes(path[0]));
       showErrors(this.view.page, []);
-      answer = await withCode("Save these changes?", "Save", (code) => ask("save", { edits, version, code }), changes, concernsAlarm && pastIncidents(this.view.draft));
+      answer = await withCode(
+        "Save these changes?",
+        "Save",
+        (code) => ask("save", { edits, version, code }),
+        changes,
+        concernsAlarm && pastIncidents(this.view.draft),
+      );
     }
     if (!answer) return false;
     if (answer.errors?.length) this.#explain(answer.errors);
     else if (answer.stale) {
       await this.view.reload({ edits, redraw: true });
-      say(this.#output, "Somebody else has saved meanwhile. Their changes are now shown with yours: check, and save again.", "warn");
+      say(
+        this.#output,
+        "Somebody else has saved meanwhile. Their changes are now shown with yours: check, and save again.",
+        "warn",
+      );
     } else if (report(this.#output, answer)) {
       await this.view.reload({ redraw: true });
       this.element.hidden = false;
@@ -85,7 +121,9 @@ export class SaveBar {
 
   #explain(errors) {
     if (!errors.some(({ path }) => reveal(this.view.page, path))) this.view.showPath(errors[0].path);
-    const homeless = showErrors(this.view.page, errors).map(({ path, fix }) => sentence(path.length ? `${inWords(path)}: ${fix}` : fix));
+    const homeless = showErrors(this.view.page, errors).map(({ path, fix }) =>
+      sentence(path.length ? `${inWords(path)}: ${fix}` : fix),
+    );
     say(this.#output, homeless.join(" ") || "Nothing was saved. Correct what is marked.", "bad");
   }
 }

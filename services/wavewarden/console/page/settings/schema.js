@@ -18,7 +18,9 @@ export class Schema {
 
   /** What a list or a map holds. */
   item(part) {
-    return this.resolve(part.items ?? Object.values(part.patternProperties ?? {})[0] ?? part.additionalProperties);
+    return this.resolve(
+      part.items ?? Object.values(part.patternProperties ?? {})[0] ?? part.additionalProperties,
+    );
   }
 
   /** The part at a path, or undefined if this release has no such setting. */

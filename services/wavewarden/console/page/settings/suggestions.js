@@ -16,7 +16,11 @@ const DOMAINS = {
 
 /** A sensor or link with no room is a zone of its own. */
 export const zones = ({ draft }) => [
-  ...new Set(["sensors", "links"].flatMap((family) => draft.names([family]).map((name) => draft.get([family, name, "zone"]) ?? name))),
+  ...new Set(
+    ["sensors", "links"].flatMap((family) =>
+      draft.names([family]).map((name) => draft.get([family, name, "zone"]) ?? name),
+    ),
+  ),
 ];
 
 /** Pairs of a value and its label. */
@@ -24,7 +28,8 @@ export function suggestions(context, path) {
   const { draft, found } = context;
   const [family, key] = [path.at(-3), `${path.at(-1)}`];
   const named = (names) => names.map((it) => [it, title(it)]);
-  const seen = (kind) => found.proposal[kind].filter((it) => it.settings[key]).map((it) => [it.settings[key], it.label]);
+  const seen = (kind) =>
+    found.proposal[kind].filter((it) => it.settings[key]).map((it) => [it.settings[key], it.label]);
   if (/(^|_)entity$/.test(key)) {
     const domains = DOMAINS[key] ?? DOMAINS[family];
     const fitting = found.entities.filter(([id]) => !domains || domains.includes(id.split(".")[0]));
@@ -33,7 +38,12 @@ export function suggestions(context, path) {
   if (/(^|_)zones?$/.test(key)) return named(zones(context));
   const sources = {
     area: () => named(draft.names(["alarm", "areas"])),
-    doors: () => named(draft.names(["sensors"]).filter((it) => ["door", "window"].includes(draft.get(["sensors", it, "kind"])))),
+    doors: () =>
+      named(
+        draft
+          .names(["sensors"])
+          .filter((it) => ["door", "window"].includes(draft.get(["sensors", it, "kind"]))),
+      ),
     phone: () => seen("phones"),
     device: () => seen("sirens"),
     topic: () => (["sensors", "keypads"].includes(family) ? seen(family) : []),

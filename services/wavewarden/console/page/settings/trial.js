@@ -14,12 +14,22 @@ export function trialCard(context) {
   };
   if (!draft.names(["alarm"]).includes("trial")) {
     const [panel] = found.proposal.panels;
-    const follows = panel ? { panel_entity: panel.entity } : { person_entity: found.proposal.people.filter((it) => it.chosen).map((it) => it.entity) };
+    const follows = panel
+      ? { panel_entity: panel.entity }
+      : { person_entity: found.proposal.people.filter((it) => it.chosen).map((it) => it.entity) };
     const help = `It follows ${panel?.label ?? "who is at home"} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`;
     return card("Trial week", help, buttons(button("Start a trial week", change(follows))));
   }
   const summary = html("p", { class: "notice", "data-tone": "active" });
-  context.live(summary, () => say(summary, context.feed.state("alarm/trial")?.summary || "There is no report yet."));
+  context.live(summary, () =>
+    say(summary, context.feed.state("alarm/trial")?.summary || "There is no report yet."),
+  );
   const help = "Nothing sounds and nobody is told of a break-in until you end the trial and save.";
-  return card("Trial week", help, summary, setting(context, TRIAL, { bare: true }), buttons(primary("End the trial", change(undefined))));
+  return card(
+    "Trial week",
+    help,
+    summary,
+    setting(context, TRIAL, { bare: true }),
+    buttons(primary("End the trial", change(undefined))),
+  );
 }

@@ -15,29 +15,55 @@ function yamlCard(yaml) {
     getSelection().selectAllChildren(text);
     report(output, document.execCommand("copy") ? {} : { refused: "copy the marked text by hand" }, "Copied.");
   };
-  const help = "In ESPHome's Device Builder, make a new device, replace its YAML with this, and install it. It holds the sensor's key, and is shown only now.";
+  const help =
+    "In ESPHome's Device Builder, make a new device, replace its YAML with this, and install it. It holds the sensor's key, and is shown only now.";
   return card("1. Flash the board", help, text, buttons(output, button("Copy", copy)));
 }
 
 function liveCards(context, link) {
   const { feed } = context;
   const [arrival, verdict] = [html("output"), html("span", { class: "chip" })];
-  const canvas = html("canvas", { ...WATERFALL_SIZE, class: "waterfall", role: "img", "aria-label": "Live signal" });
+  const canvas = html("canvas", {
+    ...WATERFALL_SIZE,
+    class: "waterfall",
+    role: "img",
+    "aria-label": "Live signal",
+  });
   const trail = `window/${link}`;
   feed.want(() => (canvas.checkVisibility() ? [trail] : []));
   context.live(canvas, () => {
     const [health, motion] = ["health", "motion"].map((it) => feed.state(`link/${link}/${it}`));
     const signal = health?.sensor?.signal ? `, with a signal of ${health.sensor.signal} dBm` : "";
-    if (health?.rate > 0) say(arrival, `It is sending ${Math.round(health.rate)} packets a second${signal}.`, "good");
-    else say(arrival, health?.problem ? `Waiting. ${sentence(health.problem)}` : "Waiting for its first packets…", "unknown");
-    say(verdict, ...(motion?.motion === true ? ["Motion", "warn"] : motion?.motion === false ? ["Quiet", "good"] : ["No data", "unknown"]));
+    if (health?.rate > 0)
+      say(arrival, `It is sending ${Math.round(health.rate)} packets a second${signal}.`, "good");
+    else
+      say(
+        arrival,
+        health?.problem ? `Waiting. ${sentence(health.problem)}` : "Waiting for its first packets…",
+        "unknown",
+      );
+    say(
+      verdict,
+      ...(motion?.motion === true
+        ? ["Motion", "warn"]
+        : motion?.motion === false
+          ? ["Quiet", "good"]
+          : ["No data", "unknown"]),
+    );
     drawWaterfall(canvas, feed.trail(trail));
   });
-  const placing = "Put it at waist height, so that the line from it to your Wi-Fi router crosses the room. A still room gives a calm picture, and walking makes it ripple.";
+  const placing =
+    "Put it at waist height, so that the line from it to your Wi-Fi router crosses the room. A still room gives a calm picture, and walking makes it ripple.";
   return [
     card("2. Plug it in", "", arrival),
     card("3. Find its place", placing, canvas, buttons(note("span", "The last 30 seconds"), verdict)),
-    Object.hasOwn(context.draft.saved, "alarm") && walkTest(context, "4. Walk through the room", "If it misses you, move the board and walk again.", (it) => it.source === `link:${link}`),
+    Object.hasOwn(context.draft.saved, "alarm") &&
+      walkTest(
+        context,
+        "4. Walk through the room",
+        "If it misses you, move the board and walk again.",
+        (it) => it.source === `link:${link}`,
+      ),
   ];
 }
 
@@ -59,9 +85,21 @@ export function wifiSensorPage(context, link) {
     fill(element, yamlCard(plan.yaml), liveCards(context, plan.name));
   };
   const fields = [
-    field("Room", room, "The room that it is to watch.", suggest(room, () => zones(context).map((it) => [title(it), ""]))),
+    field(
+      "Room",
+      room,
+      "The room that it is to watch.",
+      suggest(room, () => zones(context).map((it) => [title(it), ""])),
+    ),
     field("Chip", chip, "It is printed on the board's metal cover."),
-    field("This machine's address", host, "Its name or IP address in your home network. The board sends to it."),
+    field(
+      "This machine's address",
+      host,
+      "Its name or IP address in your home network. The board sends to it.",
+    ),
   ];
-  return fill(element, card("", "", form(add, fields, buttons(output, html("button", { class: "primary" }, "Make its YAML…")))));
+  return fill(
+    element,
+    card("", "", form(add, fields, buttons(output, html("button", { class: "primary" }, "Make its YAML…")))),
+  );
 }
