@@ -24,7 +24,7 @@ def editor():
     "example",
     [
         *EXAMPLES,
-        pytest.param(draft({"port": 1}, Survey()), id="init"),
+        pytest.param(draft({"mqtt": {"port": 1}}, Survey()), id="init"),
         pytest.param("mqtt: {username: 7, password: 1234}\nlinks:\nalarm:\n  modes:\n", id="bare"),
     ],
 )
