@@ -81,6 +81,7 @@ async def test_a_resident_arms_disarms_plays_back_and_draws_in_firefox(home, tmp
         await tab.click("dialog button", "Close")
         await tab.click("nav a", "House")
         await tab.click("#modes label", "Draw a walk")
+        await tab.wait_for("#drawing")
         await tab.drag("#teaching .room", 0.4, 0.9, 1.6, text="Hall")
         await tab.wait_for("#drawing .caption", "Hall motion and Study motion")
         await tab.click("nav a", "Settings")

@@ -61,6 +61,29 @@ async def test_the_route_keeps_its_order_and_can_be_played_back(house, probe, vi
         await expect(page.get_by_role("button", name="Play back")).to_be_focused()
 
 
+async def test_a_window_left_open_is_told_once(house, probe, visit):
+    async with alarmed_house(house, probe) as home:
+        await home.command("ARM_AWAY")
+        await home.report("kitchen_window")
+        await home.wait(ALARM_SECONDS + 5)
+        await home.report("front_door")
+        await home.wait(25)
+        page = await visit(home, "history")
+        await expect(page.locator(f"{CARDS} .timeline")).to_contain_text("Front door opened")
+        lines = await page.locator(f"{CARDS} .timeline li:not(.day)").all_inner_texts()
+        assert sum("Kitchen window opened" in line for line in lines) == 1, lines
+
+
+async def test_coming_home_while_the_siren_sounds_is_a_homecoming_too(house, probe, visit):
+    async with alarmed_house(house, probe) as home:
+        await home.break_in("hall_motion")
+        await home.wait(20)
+        await home.trip("garage_door")
+        await home.command("DISARM")
+        page = await visit(home, "history")
+        await expect(page.locator(f"{CARDS} .route")).to_have_text("Kitchen → Hall")
+
+
 async def test_lines_and_times_have_their_day_when_an_incident_spans_several(house, probe, visit):
     noon, week = 1_720_008_000, 7 * 86_400  # 3 July 2024
     events = [

@@ -140,6 +140,13 @@ async def test_a_double_tap_sends_one_command_and_arming_is_not_called_armed(hou
         await expect(page.locator("#toast")).to_be_empty()
 
 
+async def test_the_second_half_of_a_double_tap_presses_nothing_in_the_dialog(house, probe, visit):
+    async with alarmed_house(house, probe) as home:
+        page = await visit(home, viewport=PHONE["viewport"])
+        await action(page, "Arm away Ready").dblclick(delay=30)
+        await expect(page.get_by_label("Code")).to_have_value("")
+
+
 async def test_a_phone_has_a_number_pad_that_outlasts_a_network_drop(house, probe, visit):
     async with alarmed_house(house, probe) as home:
         page = await visit(home, **PHONE)

@@ -3,6 +3,7 @@
 import { button, find, html, icon, say } from "./dom.js";
 
 const TOAST_MS = 6000;
+const FINGER_PIXELS = 30;
 const LONGEST_CODE = 64;
 const ERASE = "M9 6h11v12H9l-5-6zm3 3.5 5 5m0-5-5 5";
 
@@ -10,15 +11,16 @@ let lastId = 0;
 const newId = () => `control-${++lastId}`;
 
 // The second half of a double tap must not land on whatever a dialog has just covered or uncovered.
-let lastLayer = null;
+let lastTap = {};
 addEventListener(
   "click",
   (event) => {
     const layer = event.target.closest("dialog");
-    if (event.detail > 1 && layer !== lastLayer) {
+    const near = Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < FINGER_PIXELS;
+    if (event.detail > 1 && near && layer !== lastTap.layer) {
       event.preventDefault();
       event.stopPropagation();
-    } else lastLayer = layer;
+    } else lastTap = { layer, x: event.clientX, y: event.clientY };
   },
   { capture: true },
 );
