@@ -60,7 +60,7 @@ class Server:
 
     async def serve(self, routes: Iterable[web.RouteDef]) -> None:
         """Answer the API with these handlers from now on. Every call must bring the same paths."""
-        self._handlers = {(it.method, it.path): it.handler for it in routes}  # type: ignore[misc]
+        self._handlers = {(it.method, it.path): it.handler for it in routes}
         if self._runner:
             return
         app = web.Application(middlewares=[self._check_access], client_max_size=MAX_BODY_BYTES)

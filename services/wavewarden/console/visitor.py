@@ -24,4 +24,5 @@ def note_ingress_user(request: web.Request) -> None:
 
 
 def visitor_of(request: web.Request) -> Visitor:
-    return request.get(_VISITOR, Visitor())
+    visitor: Visitor = request.get(_VISITOR, Visitor())
+    return visitor
