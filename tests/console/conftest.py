@@ -29,12 +29,12 @@ def visit(browser):
     """Opens a console's page. A script's error, or a breach of the page's policy, fails the test."""
     faults = []
 
-    async def open_page(console, **device):
+    async def open_page(console, view="", **device):
         page = await browser.new_page(**{"viewport": {"width": 1440, "height": 1000}, **device})
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda it: it.url.startswith(console.url) or faults.append(it.url))
-        await page.goto(console.url)
+        await page.goto(f"{console.url}#{view}" if view else console.url)
         await expect(page.locator("#connection")).not_to_have_text("Connecting")  # its script has started
         return page
 
