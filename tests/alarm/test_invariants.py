@@ -190,7 +190,7 @@ class House(RuleBasedStateMachine):
 
     @invariant()
     def the_master_hides_neither_an_alarm_nor_an_armed_or_disarmed_area(self):
-        states, master = {panel.state for panel in self.panels.values()}, self.rig.engine.master_state
+        states, master = {panel.state for panel in self.panels.values()}, self.rig.engine.master.state
         assert (master == "triggered") is ("triggered" in states)
         assert (master == "disarmed") is (states == {"disarmed"})
         if "disarmed" in states:

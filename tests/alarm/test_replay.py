@@ -11,7 +11,7 @@ from tests.support.house import wavewarden
 from wavewarden.offline.replay.history import History, Period
 from wavewarden.offline.replay.incidents import replay_incident
 from wavewarden.offline.replay.player import Player
-from wavewarden.offline.replay.summary import replay_history
+from wavewarden.offline.replay.summary import ReplaySummary
 from wavewarden_schemas.messages.alarm import Incident
 
 HOUSE = {
@@ -123,7 +123,9 @@ def test_bad_input_is_named(replay, log, arguments, armed, status, complaint):
 def test_history_in_memory_names_the_suspect_and_reports_progress():
     states = [(hour * 3600 + up, "pir", word) for hour in range(1, 9) for up, word in ((0, "on"), (5, "off"))]
     shares = []
-    summary = replay_history(configuration(), states, [Period(0, 40_000)], shares.append)
+    config = configuration()
+    events = Player(config).play(History.of(config, states), [Period(0, 40_000)], on_progress=shares.append)
+    summary = ReplaySummary.of(events)
     assert (summary.blame, summary.suspects, shares[-1]) == ([("sensor:pir", 2, 0)], ["sensor:pir"], 1)
 
 

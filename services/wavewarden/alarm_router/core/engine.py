@@ -73,10 +73,6 @@ class AlarmEngine:
         return master_of(self.state.areas.values())
 
     @property
-    def master_state(self) -> AlarmState:
-        return self.master.state
-
-    @property
     def siren(self) -> bool:
         """Whether any area sounds its siren."""
         return any(area.panel.siren for area in self.areas.values())

@@ -1,13 +1,10 @@
 """What a replay showed, as data and in words."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
-from wavewarden.offline.replay.history import History, LoggedState, Period
-from wavewarden.offline.replay.player import Player
-from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Event, EventType
 from wavewarden_schemas.names import SourceId
 
@@ -79,18 +76,6 @@ class ReplaySummary:
             yield f"  {_moment(alarm.time, tz)}  {loudness}  {alarm.detail}{late}"
         if more := len(self.alarms) - len(listed):
             yield f"  and {more} more; --json lists every event"
-
-
-def replay_history(
-    config: Config,
-    states: Iterable[LoggedState],
-    periods: Iterable[Period] | None = None,
-    on_progress: Callable[[float], object] = lambda _: None,
-) -> ReplaySummary:
-    """Replay states held in memory. With no periods, it arms while every `person.*` entity was away."""
-    history = History.of(config, states)
-    armed = history.absences() if periods is None else periods
-    return ReplaySummary.of(Player(config).play(history, armed, on_progress=on_progress))
 
 
 class _Tally:
