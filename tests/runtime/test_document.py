@@ -123,3 +123,22 @@ def test_a_bare_name_survives_when_its_section_is_sent_back(tmp_path):
     walks = document.values()["walks"] | {"history_days": 30}
     assert list(document.save([Edit(("walks",), walks)], document.version).walks.residents) == ["bob"]
     assert "# he has no phone" in file.read_text()
+
+
+@pytest.mark.parametrize("password", ["+4917012", "True", "1__2_", ".INF", "-0", "2020-13-45", "&a 012"])
+def test_a_value_that_yaml_would_spell_otherwise_stays_as_typed(tmp_path, password):
+    (file := tmp_path / "wavewarden.yaml").write_text(
+        text := f"mqtt:\n  username: a\n  password: {password}\n"
+    )
+    document = ConfigDocument(file)
+    document.save([Edit(("timezone",), "UTC")], document.version)
+    assert file.read_text() == f"{text}timezone: UTC\n"
+
+
+def test_the_comments_above_what_stays_outlast_a_removal(tmp_path):
+    kept = "# Our house\n---\nsensors:\n  front:\n    topic: a\n    kind: door\n{}\n# The panel\nalarm:\n"
+    file = tmp_path / "wavewarden.yaml"
+    file.write_text(kept.format("  back:\n    topic: b  # loose\n    kind: door\n"))
+    document = ConfigDocument(file)
+    document.save([Edit(("sensors", "back"), None)], document.version)
+    assert file.read_text() == kept.format("")

@@ -4,12 +4,12 @@ import io
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -23,6 +23,7 @@ from wavewarden.config.loader import (
     read_text,
     read_values,
 )
+from wavewarden.config.round_trip import round_trip_yaml, with_lost_headings
 from wavewarden.errors import WavewardenError
 from wavewarden.storage.files import write_atomically
 from wavewarden_schemas.config.root import Config
@@ -83,9 +84,7 @@ class ConfigDocument:
 
     def _edited(self, edits: Iterable[Edit]) -> str:
         typed = read_values(self._text, self.file)
-        yaml, output = YAML(), io.StringIO()
-        yaml.preserve_quotes, yaml.width = True, 4096
-        yaml.indent(mapping=2, sequence=4, offset=2)
+        yaml, output = round_trip_yaml(), io.StringIO()
         try:
             tree = yaml.load(self._text)
             if not tree:  # it may still have comments, which the parser drops with an empty document
@@ -95,7 +94,13 @@ class ConfigDocument:
             yaml.dump(tree or {}, output)
         except (YAMLError, ValueError):  # its text quotes the line, which may hold a password
             raise ConfigError.of(self.file, "uses YAML that cannot be edited here; edit it by hand") from None
-        return output.getvalue()
+        text = output.getvalue()
+        if (commented := with_lost_headings(self._text, text)) != text:
+            with suppress(ConfigError):  # after a block of text, a comment may read as a part of it
+                return (
+                    commented if read_values(commented, self.file) == read_values(text, self.file) else text
+                )
+        return text
 
 
 def _with(node: Any, typed: Any, path: KeyPath, value: Any) -> Any:

@@ -17,7 +17,7 @@ _YEAR_2000 = 946_684_800  # Unix seconds
 def batches(events: Sequence[SensorEvent], config: Config) -> tuple[Iterator[ImportWalks], list[str]]:
     """The requests, and the sensors that are left out because the configuration lacks them."""
     if not config.walks:
-        raise UsageError("the configuration has no walks section", "add `walks:` and restart")
+        raise UsageError("the configuration has no walks section", "add `walks:`")
     sensor_map = SensorMap(config, config.walks)
     names = {name: sensor_map.resolve(name) for name in {event.sensor for event in events}}
     known = (event for event in events if names[event.sensor])
