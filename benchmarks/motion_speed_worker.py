@@ -23,11 +23,11 @@ if sys.argv[1] == "earlier":
         return [it for when, datagram in datagrams if (it := add(ruview.parse(datagram, when)))]
 else:
     from wavewarden.csi_collector.csi_file import CsiFile
-    from wavewarden.csi_collector.sender_check import SenderCheck
+    from wavewarden.csi_collector.sender_check import CheckedWindower
 
     def windows_of(datagrams):
-        add, marked = Windower("hall").add, SenderCheck().marked
-        return [marked(it) for when, datagram in datagrams if (it := add(ruview.parse(datagram, when, "")))]
+        add = CheckedWindower("hall").add
+        return [it for when, datagram in datagrams if (it := add(ruview.parse(datagram, when, "")))]
 
 
 for line in sys.stdin:

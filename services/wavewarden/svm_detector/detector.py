@@ -45,10 +45,12 @@ class _Pace(NamedTuple):
     """However low the floor lies."""
     novelty_weight: float
     rise_weight: float
+    jump_weight: float
+    """A fast link has the lower threshold, so it needs the more protection from a jumping profile."""
 
 
-_FAST_RATE, _FAST = 60.0, _Pace(0.1, 0.5, 0.2, -0.9, 0.4, 0.0)
-_SLOW_RATE, _SLOW = 24.0, _Pace(1.0, 5.0, -0.6, 0.1, 0.83, 6.0)
+_FAST_RATE, _FAST = 60.0, _Pace(0.1, 0.5, 0.2, -0.9, 0.4, 0.0, 24.0)
+_SLOW_RATE, _SLOW = 24.0, _Pace(1.0, 5.0, -0.6, 0.1, 0.83, 6.0, 6.0)
 
 
 class MotionVerdict(NamedTuple):
@@ -89,17 +91,17 @@ class _JumpPenalty:
 
     _COHERENCE, _RESIDUE = map(FEATURE_NAMES[Method.DEFAULT].index, ("coherence", "residue"))
     _WALKING_GAP = 0.3  # between those two features; a jump leaves a wider one
-    _AVERAGING_SECONDS, _WEIGHT, _MAX_PENALTY = 5.0, 5.0, 1.5  # the last two in units of score
+    _AVERAGING_SECONDS, _MAX_PENALTY = 5.0, 2.0  # the last in units of score
 
     def __init__(self) -> None:
         self._newest = deque([0.0] * 3)  # a second of windows, so that a jump is not held against itself
         self._level = 0.0
 
-    def update(self, vector: list[float], step: float) -> float:
+    def update(self, vector: list[float], step: float, weight: float) -> float:
         """Return what to take off this window's margin."""
         self._newest.append(max(0, vector[self._COHERENCE] - vector[self._RESIDUE] - self._WALKING_GAP))
         self._level += (self._newest.popleft() - self._level) * step / self._AVERAGING_SECONDS
-        return min(self._WEIGHT * self._level, self._MAX_PENALTY)
+        return min(weight * self._level, self._MAX_PENALTY)
 
 
 class _Hold:
@@ -190,7 +192,8 @@ class Detector:
         if features.stream != self._stream or not 0 <= now - self._time <= VERDICT_EXPIRY_SECONDS:
             self._restart(features.stream, now - _MAX_STEP_SECONDS / 2, margin)
         step, self._time, self._pace = min(now - self._time, _MAX_STEP_SECONDS), now, pace
-        margin = _clip(margin - self._jumps.update(vector, step), _LOWEST_MARGIN, _HIGHEST_MARGIN)
+        penalty = self._jumps.update(vector, step, pace.jump_weight)
+        margin = _clip(margin - penalty, _LOWEST_MARGIN, _HIGHEST_MARGIN)
         lifted, capped = margin + self._lift_of(features), min(margin, _HIGHEST_STEADY)
         self._score += (1 - math.exp(-step / pace.smoothing_seconds)) * (lifted - self._score)
         self._steady += (1 - math.exp(-step / _STEADY_SECONDS)) * (capped - self._steady)
