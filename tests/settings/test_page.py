@@ -1,5 +1,6 @@
 """First run and the settings in Chromium, with the real services and broker behind them."""
 
+import json
 import re
 from contextlib import asynccontextmanager
 
@@ -228,6 +229,53 @@ async def test_a_new_wifi_sensor_is_saved_with_the_key_of_its_yaml(house, visit)
         link = home.config.links["living_room"]
         assert link.zone == "living_room"
         await expect(page.locator("pre")).to_contain_text(link.key.get_secret_value())
+
+
+async def test_a_finger_draws_a_room(house, visit):
+    async with settings_page(house, visit, "floor-plan", PHONE) as (_, page):
+        area = await page.locator(".plan-editor").bounding_box()
+        screen = await page.context.new_cdp_session(page)
+        for kind, far in (("touchStart", 30), ("touchMove", 80), ("touchMove", 130), ("touchEnd", None)):
+            points = [{"x": area["x"] + far, "y": area["y"] + far}] if far else []
+            await screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        await expect(page.locator(".plan-editor .rooms")).to_contain_text(re.compile(r"4[.\d]* . 4[.\d]* m"))
+
+
+async def test_one_button_downloads_a_backup_and_one_restores_it(house, visit):
+    async with settings_page(house, visit, "backup") as (home, page):
+        async with page.expect_download() as download:
+            await press(page, "Download a backup")
+            await enter_code(page, CODE, "Download")
+        await home.save({"alarm.pets": True})
+        await page.locator("[type=file]").set_input_files(await (await download.value).path())
+        await enter_code(page, CODE, "Restore")
+        await expect(page.get_by_text("Restored.")).to_be_visible()
+        assert not home.config.alarm.pets
+
+
+async def test_first_run_takes_over_from_an_installed_alarmo(house, visit):
+    invented, stored = family_home(), json.loads(alarmo_file({"back_door": {}}))["data"]
+    invented.add("alarm_control_panel.alarmo", "Alarmo", state="disarmed", platform="alarmo")
+    invented.more_commands = {
+        "alarmo/config": stored["config"],
+        "alarmo/areas": {it["area_id"]: it for it in stored["areas"]},
+        "alarmo/sensors": {it["entity_id"]: it for it in stored["sensors"]},
+        "alarmo/sensor_groups": {},
+    }
+    async with (
+        Probe(house.port) as probe,
+        invented.serving() as section,
+        launched(house, probe, user=False, home_assistant=section) as home,
+    ):
+        page = await visit(home)
+        await press(page, "Take over Alarmo's settings")
+        await expect(page.get_by_role("checkbox", name="Bay window")).not_to_be_checked()
+        await go_on(page, "Your household")
+        await page.get_by_label("Start with a trial week").check()
+        await go_on(page, "Found", "Back")
+        await reach_the_test(page)
+        alarm = home.config.alarm
+        assert (alarm.trial.panel_entity, alarm.modes.away.exit_delay) == ("alarm_control_panel.alarmo", 45)
 
 
 async def test_every_page_fits_a_phone_and_every_control_has_a_name(house, visit):
