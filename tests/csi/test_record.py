@@ -15,6 +15,7 @@ from tests.support.waiting import until
 from wavewarden.csi_collector.actor import CsiCollector
 from wavewarden.csi_collector.csi_file import CsiFile
 from wavewarden.csi_collector.recorder import AmplitudeCsvWriter
+from wavewarden.csi_collector.window_shape import HOP_SECONDS
 from wavewarden.errors import WavewardenError
 
 
@@ -81,7 +82,7 @@ def test_several_antennas_survive_the_round_trip(saved, tmp_path):
         for window in original.windows():
             writer.add(window)
     copy = list(CsiFile(tmp_path / "copy.csv").packets())
-    assert len(copy) > 95
+    assert len(copy) >= 100 - HOP_SECONDS / 0.05  # the rest came after the last window
     for ours, theirs in zip(copy, original.packets(), strict=False):
         assert ours.time == pytest.approx(theirs.time)
         assert ours.amplitudes.tolist() == theirs.amplitudes.tolist()

@@ -5,9 +5,10 @@ import re
 import esphome.codegen as cg
 import esphome.config_validation as cv
 import esphome.final_validate as fv
-from esphome.components import esp32, socket, wifi
 from esphome.const import CONF_ID, CONF_KEY, CONF_PORT, CONF_REBOOT_TIMEOUT
 from esphome.core import CORE
+
+from esphome.components import esp32, socket, wifi
 
 DEPENDENCIES = ["network"]
 AUTO_LOAD = ["socket", "hmac_sha256"]

@@ -48,7 +48,8 @@ class SensorMonitor:
 
     def check(self, now: float, wall: float) -> None:
         session = self._session
-        counts = Counter(session.rejected, greeting=session.greetings, report=session.reports)
+        counts = session.rejected.copy()
+        counts["greeting"], counts["report"] = session.greetings, session.reports
         counts["packet"], counts[Drop.OTHER_KEY] = session.packets, self._router.rejected[Drop.OTHER_KEY]
         risen, self._counts = counts - self._counts, counts
         self._last_seen.update(dict.fromkeys(risen, now))
