@@ -87,9 +87,8 @@ class Area:
 
     def tick(self, now: float) -> None:
         self.panel.tick(now)
+        self._check_for_break_in()
         self._background.tick(now)
-        if (alert := self.panel.data.alert) and alert.forced_entry and self.panel.siren:
-            self._background.unlearn()
 
     def on_closed(self, source: Source, now: float) -> None:
         """A door, window or tamper switch that was open has closed."""
@@ -150,6 +149,11 @@ class Area:
             return
         self._background.note_alarm(hit.source)
         self._alerts.apply_hit(counted, now)
+        self._check_for_break_in()
+
+    def _check_for_break_in(self) -> None:
+        if (alert := self.panel.data.alert) and alert.forced_entry and self.panel.siren:
+            self._background.unlearn()
 
     def _note(self, hit: Hit, why: str, reason: str) -> None:
         if hit.time - self._noted.get(hit.source.id, -math.inf) >= _NOTED_SECONDS:
