@@ -28,9 +28,9 @@ async def launched(house, kind=Console, **settings):
         actors.append(kind(config))
         return actors[-1]
 
-    async def change(console=(), **sections):
+    async def change(console=(), names=("hall",)):
         count = len(actors)
-        house.configure(console=settings | dict(console), **sections)
+        house.configure(console=settings | dict(console), links=links(*names))
         await until(lambda: len(actors) > count and actors[-1].reloaded)
 
     task = asyncio.create_task(Launcher(house.file, named=(), console=build).run())
@@ -49,7 +49,7 @@ async def test_a_page_takes_up_the_new_house_and_stays_signed_in(house, visit):
         await page.get_by_label("Password").fill(PASSWORD)
         await page.keyboard.press("Enter")
         await expect(page.locator("[data-link=hall]")).to_be_visible()
-        await change(links=links("hall", "study"))
+        await change(names=("hall", "study"))
         await expect(page.locator("[data-link=study]")).to_be_visible()
         await change({"password": "another long phrase"})
         await expect(page.get_by_label("Password")).to_be_visible()
@@ -67,7 +67,7 @@ async def test_a_request_that_spans_the_change_is_answered(house):
     async with launched(house, Slow) as (served, change):
         request = asyncio.create_task(served.post("home"))
         await asked.wait()
-        await change(links=links("study"))
+        await change(names=["study"])
         changed.set()
         assert await request == (200, ["hall"])
         assert await served.post("home") == (200, ["study"])
