@@ -18,7 +18,7 @@ class _TypedScalar(ScalarString):
 
 class _Constructor(RoundTripConstructor):
     def construct_typed(self, node: Any) -> _TypedScalar:
-        scalar = _TypedScalar(node.value, anchor=node.anchor)
+        scalar: _TypedScalar = _TypedScalar(node.value, anchor=node.anchor)
         scalar.yaml_tag = node.tag
         return scalar
 
@@ -47,10 +47,10 @@ def with_lost_headings(old: str, new: str) -> str:
     ruamel.yaml hangs a comment on the value before it, so it goes when that value is removed.
     """
     before, after = old.splitlines(), new.splitlines()
-    stripped = [[line.strip() for line in lines] for lines in (before, after)]
-    if not (lost := {line for line in stripped[0] if line.startswith("#")} - set(stripped[1])):
+    old_lines, new_lines = ([line.strip() for line in lines] for lines in (before, after))
+    if not (lost := {line for line in old_lines if line.startswith("#")} - set(new_lines)):
         return new
-    for change, start, end, _, place in reversed(SequenceMatcher(None, *stripped).get_opcodes()):
+    for change, start, end, _, place in reversed(SequenceMatcher(None, old_lines, new_lines).get_opcodes()):
         tail = list(takewhile(lambda it: it.strip() in lost or it in ("", "---"), before[start:end][::-1]))
         if change != "equal" and any(line.strip() in lost for line in tail):
             after[place:place] = reversed(tail)
