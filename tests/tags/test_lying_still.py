@@ -18,10 +18,10 @@ def held(levels, seconds):
     return levels[::seconds].repeat(seconds, axis=0)[: len(levels)]
 
 
-@pytest.mark.parametrize("pace", [1, 10])
+@pytest.mark.parametrize(("method", "pace"), [("default", 1), ("default", 10), ("paper", 1)])
 @pytest.mark.parametrize("before_arming", [1, 20, 50, 200])
-def test_a_tag_put_down_before_arming_is_still_until_it_is_moved(before_arming, pace):
-    scorer, armed = methods.scorer_for(enrolled()), 400 + before_arming
+def test_a_tag_put_down_before_arming_is_still_until_it_is_moved(before_arming, method, pace):
+    scorer, armed = methods.scorer_for(enrolled(method=method)), 400 + before_arming
     lying = walk([("attic", before_arming + 600), ("study", 90)], still=True)
     levels = held(np.concatenate([walk([("hall", 400)]), lying]), pace)
     list(scorer.feed(track(levels[:armed])))

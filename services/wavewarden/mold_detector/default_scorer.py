@@ -13,7 +13,7 @@ from wavewarden.mold_detector.route_statistics import RouteScorer, places, utc_o
 from wavewarden.mold_detector.stillness import CarryDetector
 from wavewarden.mold_detector.tracks import VERDICT_SECONDS, Flags, Floats, LevelBuffer, Track, heard
 from wavewarden.mold_detector.unplugged import UnpluggedReceiver
-from wavewarden.mold_detector.verdict import TOO_LITTLE_HEARD, ReceiverChange, TagVerdict
+from wavewarden.mold_detector.verdict import LYING_STILL, TOO_LITTLE_HEARD, ReceiverChange, TagVerdict
 
 # Chosen on the recordings of docs/accuracy/tags.md.
 _SPAN_SECONDS = 60 + AVERAGING_SECONDS - VERDICT_SECONDS  # a minute, and what its first step is smoothed with
@@ -105,7 +105,7 @@ class DefaultScorer:
         elif carried:
             reason = f"carried {max(parts, key=parts.__getitem__)}"
         else:
-            reason = "lying still"
+            reason = LYING_STILL
         return TagVerdict(time, reason, round(anomaly, 3), unusual and carried, still=unusual and not carried)
 
     def _place(self, minute: _Minute) -> float:

@@ -8,15 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from wavewarden.mold_detector.profiles import FLOOR_DBM
+from wavewarden.mold_detector.stillness import CarryDetector
 from wavewarden.mold_detector.stored import MAX_KINDS, StoredBox, StoredPaper
 from wavewarden.mold_detector.tracks import Floats, LevelBuffer, Track, heard, row_shares
-from wavewarden.mold_detector.verdict import TOO_LITTLE_HEARD, TagVerdict
+from wavewarden.mold_detector.verdict import LYING_STILL, TOO_LITTLE_HEARD, TagVerdict
 from wavewarden_schemas.config.tags import Paper
 from wavewarden_schemas.messages.tags import MAX_RECEIVERS
 
 Key = tuple[int, ...]
 SampleKind = bytes
 """A sample's rounded tuple and its cell, packed: learning looks up millions of them."""
+
+_CARRY_SECONDS = 75  # of levels that show whether a tag is carried, as in the default method
 
 
 class Box(NamedTuple):
@@ -175,12 +178,28 @@ class PaperScorer:
         self._common, self._states, self._learnt = set(model.common()), model.states(), model.transitions()
         mold = model.mold()
         self._lows, self._highs = np.array([box.low for box in mold]), np.array([box.high for box in mold])
-        self._levels = LevelBuffer(model.parameters.window)
+        self._levels, self._carry_levels = LevelBuffer(model.parameters.window), LevelBuffer(_CARRY_SECONDS)
+        self._carry: CarryDetector | None = None
+        self._assumes_still = False
 
     def assume_still(self) -> None:
-        """The published method does not ask whether a tag is carried."""
+        """From now on, excuse a tag that lies still. The published method would let it confirm an alarm."""
+        self._carry, self._assumes_still = CarryDetector(len(self._receivers), starts_still=True), True
 
     def feed(self, track: Track) -> Iterator[TagVerdict]:
+        if not (carry := self._carry):
+            yield from self._as_published(track)
+            return
+        if self._assumes_still:
+            carry.assume_still(track.start)
+            self._assumes_still = False
+        windows = self._carry_levels.windows(track, self._receivers)
+        for verdict, (time, rows) in zip(self._as_published(track), windows, strict=True):
+            is_carried = heard(rows).any() and carry.carried(time, rows)
+            is_excused = verdict.intruder and not is_carried
+            yield verdict._replace(reason=LYING_STILL, intruder=False, still=True) if is_excused else verdict
+
+    def _as_published(self, track: Track) -> Iterator[TagVerdict]:
         complete = track.covers(self._receivers).all()
         for time, rows in self._levels.windows(track, self._receivers):
             if not complete:

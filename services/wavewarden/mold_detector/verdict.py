@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 ReceiverChange = Literal["added", "moved"]
 
+LYING_STILL = "lying still"
 TOO_LITTLE_HEARD = "the tag has not been heard enough in the last minute"
 
 
