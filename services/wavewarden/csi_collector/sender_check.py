@@ -50,11 +50,11 @@ class CheckedWindower(Windower):
         self._check_at = self._unfit_until = 0.0
 
     def _cut(self, last: Packet) -> Window | None:
-        if (window := super()._cut(last)) is None:
+        if (window := super()._cut(last)) is None or self._amplitudes is None:
             return None
         if (now := window.elapsed) >= self._check_at:
             self._check_at = now if now < _FIRST_SECONDS else now + _CHECK_SECONDS
-            times, amplitudes = (it[-_NEWEST_PACKETS:] for it in self.recent)
+            times, amplitudes = self._times[-_NEWEST_PACKETS:], self._amplitudes[-_NEWEST_PACKETS:]
             if has_several_senders(times, amplitudes.reshape(len(times), -1)):
                 held = max(self._unfit_until - now, 0) + _HOLD_SECONDS
                 self._unfit_until = now + min(held, _LONGEST_HOLD_SECONDS)
