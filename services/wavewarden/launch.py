@@ -9,8 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from wavewarden.alarm_router.storage.paths import mode_file
 from wavewarden.backup.placing import finish_restore, is_offered, take_offer
-from wavewarden.config.loader import FileWatcher, load_config
+from wavewarden.config.loader import FileWatcher
+from wavewarden.config.settings_file import SettingsFile
 from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.home_assistant.publisher import remove_stale_devices
 from wavewarden.mqtt.client import BrokerError
@@ -41,6 +43,7 @@ class Launcher:
 
     A changed file is applied to just the services that read the changed sections. While the panel is
     armed it waits, because nothing may weaken an armed system. A broken file changes nothing.
+    Both hold across a restart too.
     """
 
     def __init__(
@@ -53,12 +56,12 @@ class Launcher:
         clock: Clock = SYSTEM_CLOCK,
         environment: Mapping[str, str] = os.environ,
     ) -> None:
-        self._file, self._load = FileWatcher(file), partial(load_config, file, environment)
-        self.config = self._load()
+        self._file, self._settings = FileWatcher(file), SettingsFile(file, environment)
+        self.config, self._is_from_copy = self._first_config()
         self._finish_restore = partial(finish_restore, file, self.config.data_dir)
         if named is None:  # a power cut may have interrupted one
             self._finish_restore()
-            self.config = self._load()
+            self.config, self._is_from_copy = self._first_config()
         self._named = None if named is None else list(dict.fromkeys(map(_service, named)))
         self._only, self._console, self._clock = only, console, clock
         self._running: dict[Participant, tuple[Supervisor, asyncio.Task[Any]]] = {}
@@ -81,6 +84,22 @@ class Launcher:
         finally:
             await self._stop(list(self._running))
         raise AssertionError("none of these ends without an error")
+
+    def _first_config(self) -> tuple[Config, bool]:
+        """The settings to start on, and whether they are the last good ones in place of the file's.
+
+        A restart must not do what an edit may not: end the guarding, or weaken an armed system.
+        """
+        if not (last_good := self._settings.load_last_good()) or not needed_services(last_good):
+            return self._settings.load(), False
+        try:
+            config = self._load_in_place_of(last_good)
+        except WavewardenError:
+            return last_good, True
+        last_good = last_good.model_copy(update={key: getattr(config, key) for key in _FIXED_AT_START})
+        if last_good.alarm and last_good != config and _was_left_armed(config.data_dir):
+            return last_good, True
+        return config, False
 
     def _check_usage(self) -> None:
         config, needed = self.config, needed_services(self.config)
@@ -134,6 +153,10 @@ class Launcher:
             self._refused.set_exception(error)
 
     async def _follow_file(self) -> NoReturn:
+        if not self._is_from_copy:
+            await asyncio.to_thread(self._settings.keep_as_last_good)
+        while self._is_from_copy and await self._reload():
+            pass
         while True:
             await until_first([self._next_change(), self._remove_stale_devices()])
             while await self._reload():
@@ -155,7 +178,7 @@ class Launcher:
             await self._stop([service for service in self._running if service in SERVICES])
             try:
                 await asyncio.to_thread(self._finish_restore)
-                config = self._load()
+                config = self._settings.load()
             except (OSError, WavewardenError):
                 _log.exception("the backup could not be restored")
                 config = self.config.model_copy()
@@ -174,7 +197,7 @@ class Launcher:
     async def _reload(self) -> bool:
         """Apply the file as it is now. True if it changed again while the panel was armed."""
         try:
-            config = self._load_changed()
+            config = self._load_in_place_of(self.config)
         except WavewardenError as error:
             cause = f"the settings cannot be used, so the last good ones stay: {str(error).splitlines()[0]}"
             self._report("invalid", cause)
@@ -187,19 +210,14 @@ class Launcher:
                 return True
             await self._apply(config)
             _log.info("applied the changed settings")
+        await asyncio.to_thread(self._settings.keep_as_last_good)
         cause = f"{' and '.join(unapplied)} changed, which is read only at the start"
         self._report("restart_required", cause if unapplied else None, "restart Wavewarden")
         return False
 
-    def _load_changed(self) -> Config:
-        """No file may stop the alarm: not a blank one from a failed save, nor one that crashes a check."""
-        try:
-            config = self._load()
-        except WavewardenError:
-            raise
-        except Exception as error:  # noqa: BLE001  # its text may hold a password
-            raise UsageError(f"reading the file failed with {type(error).__name__}") from None
-        if needed_services(self.config) and not needed_services(config):
+    def _load_in_place_of(self, old: Config) -> Config:
+        config = self._settings.load()
+        if needed_services(old) and (self._settings.is_blank or not needed_services(config)):
             raise UsageError("the file is empty, or needs no service", "add links, tags, walks or alarm")
         return config
 
@@ -237,6 +255,12 @@ class Launcher:
         problem = Problem(subject="settings", code=code, cause=cause[:1000], fix=fix) if cause else None
         for supervisor, _ in self._running.values():
             supervisor.set_settings_problem(problem)
+
+
+def _was_left_armed(data_dir: Path) -> bool:
+    from wavewarden.alarm_router.storage.modes import read_modes  # which other services need not hold
+
+    return any((read_modes(mode_file(data_dir)) or {}).values())
 
 
 async def _receive_disarmed(session: BrokerSession, *, or_nothing: bool) -> None:

@@ -8,6 +8,7 @@ import pytest
 from tests.support.background import in_background
 from tests.support.recorder import EVIDENCE, Recorder, evidence
 from tests.support.waiting import until
+from wavewarden.errors import UsageError
 from wavewarden.launch import Launcher
 from wavewarden.runtime.supervisor import Supervisor
 
@@ -109,6 +110,40 @@ async def test_a_blank_or_odd_file_does_not_stop_the_alarm(house, probe, clock, 
         house.file.write_text(text)
         await problem(probe, clock, "invalid")
         assert {it["state"] for it in probe.values(ROUTER)} == {"online"}
+
+
+@pytest.mark.parametrize("text", ["", "alarm: {pots: 1}", "alarm: ["])
+async def test_a_start_with_a_broken_file_guards_on_the_last_good_settings(house, probe, clock, text):
+    house.file.write_text(text)
+    with pytest.raises(UsageError):
+        Launcher(house.file)
+    house.configure(sensors=doors("front"), alarm=ALARM)
+    async with in_background(Launcher(house.file).run()):
+        await until((copy := house.folder / ".wavewarden.yaml.last-good").exists)
+    assert copy.stat().st_mode & 0o777 == 0o600
+    house.file.write_text(text)
+    mark = probe.mark()
+    async with in_background(Launcher(house.file, clock=clock).run()):
+        await watched(probe, "front", since=mark)
+        await problem(probe, clock, "invalid", since=mark)
+        house.configure(sensors=doors("back"), alarm=ALARM)
+        await watched(probe, "back", since=mark)
+        await until(lambda: copy.read_text() == house.file.read_text())
+
+
+async def test_a_restart_does_not_apply_a_change_to_an_armed_panel(house, probe, clock):
+    house.configure(sensors=doors("front", "back"), alarm=ALARM)
+    house.add_user()
+    async with in_background(Launcher(house.file).run()):
+        await probe.online("alarm-router")
+        await command(probe, "ARM_AWAY", "armed_away")
+    house.configure(sensors=doors("front"), alarm=ALARM)
+    mark = probe.mark()
+    async with in_background(Launcher(house.file, clock=clock).run()):
+        await watched(probe, "front", "back", since=mark)
+        await problem(probe, clock, "waiting", since=mark)
+        await command(probe, "DISARM", "disarmed")
+        await watched(probe, "front", since=mark)
 
 
 async def test_another_process_follows_when_the_router_s_own_has_removed_the_alarm_first(house, probe):
