@@ -11,12 +11,17 @@ from datetime import datetime
 
 from aiohttp import web
 
-from tests.support.zigbee2mqtt import paired
+from tests.support.zigbee2mqtt import exposing, paired
 
 TOKEN = "invented-token"
 DAY = 86_400
 FRONT_DOOR = "0x00158d0000000001"
-ZIGBEE_DEVICES = [paired("Front door", "contact", ieee_address=FRONT_DOOR), paired("Shed door", "contact")]
+ZIGBEE_DEVICES = [
+    paired("Front door", "contact", ieee_address=FRONT_DOOR),
+    paired("Shed door", "contact"),
+    paired("Hall keypad", "action_code", "action", "tamper"),
+    exposing("Bedside", {"type": "enum", "property": "action", "values": ["single", "double"]}),
+]
 
 
 class InventedHome:

@@ -72,6 +72,7 @@ async def test_first_run_ends_with_a_tested_and_armed_alarm(house, visit):
             config = home.config
             assert (config.alarm.pets, config.sensors["back_door"].kind) == (True, "window")
             assert {"shed_door", "fridge_door"}.isdisjoint(config.sensors)
+            assert config.alarm.keypads["hall_keypad"].device == "zigbee2mqtt/Hall keypad"
             assert read_users(config.data_dir).owner_of(CODE).name == "Ann"
 
             door = page.locator(".settings .line", has_text="Front door")

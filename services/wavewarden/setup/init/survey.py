@@ -154,9 +154,9 @@ def _propose_household(
     direct = {zigbee.addresses.get(topic, topic) for topic in zigbee.sirens}
     sirens = [it for it in of("siren") if zigbee_address(it) not in direct]
     proposal.sirens = _limited(
-        [*(_device(zigbee, it, "device") for it in zigbee.sirens), *map(_entity, sirens)]
+        [*(_device(zigbee, it) for it in zigbee.sirens), *map(_entity, sirens)]
     )
-    proposal.keypads = _limited(_device(zigbee, it, "topic") for it in zigbee.keypads)
+    proposal.keypads = _limited(_device(zigbee, it) for it in zigbee.keypads)
     proposal.phones = _limited(
         Candidate(name="", label=it.name, settings={"phone": it.action}) for it in phones
     )
@@ -182,15 +182,9 @@ def _entity(entity: EntityInfo) -> Candidate:
     )
 
 
-def _device(zigbee: ZigbeeSensors, topic: str, key: str) -> Candidate:
-    settings = {key: topic}
+def _device(zigbee: ZigbeeSensors, topic: str) -> Candidate:
     label = zigbee.names.get(topic) or topic.partition("/")[2]
-    return Candidate(
-        name="",
-        label=label,
-        settings=settings,
-        remark=_DIRECT,
-    )
+    return Candidate(name="", label=label, settings={"device": topic}, remark=_DIRECT)
 
 
 def _limited(candidates: Iterable[Candidate]) -> list[Candidate]:
