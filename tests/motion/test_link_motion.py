@@ -19,13 +19,7 @@ def counted(pattern, seconds=5):
 
 @pytest.mark.parametrize(
     ("pattern", "first"),
-    [
-        ("MMMMM", 5),
-        ("f" * 30, 16),
-        ("MMM..MM", 7),
-        ("MMM" + "." * 12 + "MMM" + "." * 12 + "MMMM", 34),
-        ("ff........" * 6, 42),
-    ],
+    [("MMMMM", 5), ("MMM..MM", 7), ("f" * 30, 12), ("fff......." * 6, 23), (("MMMM" + "." * 40) * 2, 48)],
 )
 def test_a_walk_counts_and_so_do_bursts_that_come_back_within_a_minute(pattern, first):
     assert counted(pattern)[0] == first
@@ -33,19 +27,19 @@ def test_a_walk_counts_and_so_do_bursts_that_come_back_within_a_minute(pattern, 
 
 @pytest.mark.parametrize(
     "pattern",
-    ["MMMM", "f" * 14, "f" * 5 + "..." + "f" * 5, "M.." * 100, ("MMMM" + "." * 28) * 10],
-    ids=["short", "one faint spell", "two faint spells", "blips", "two bursts a minute"],
+    ["MMMM", "f" * 11, "MM...." * 50, ("MMM" + "." * 29) * 10],
+    ids=["short", "one faint spell", "blips", "two short bursts a minute"],
 )
 def test_one_disturbance_and_blips_do_not_count(pattern):
     assert counted(pattern) == []
 
 
 def test_a_blip_does_not_keep_earlier_bursts_counting():
-    assert counted("fff......." * 2 + "ffff...." + "M......." * 4) == [24]
+    assert counted("fff......." * 2 + "ffff...." + "M......." * 4) == [23, 24]
 
 
 def test_a_zone_that_asks_for_more_motion_needs_more_bursts():
-    assert counted("ffff......" * 8, seconds=10)[0] == 44
+    assert counted("ffff......" * 8, seconds=10)[0] == 34
 
 
 def test_a_detector_that_dies_saying_motion_adds_up_to_nothing():

@@ -49,7 +49,7 @@ class _Pace(NamedTuple):
     """A fast link has the lower threshold, so it needs the more protection from a jumping profile."""
 
 
-_FAST_RATE, _FAST = 60.0, _Pace(0.1, 0.5, 0.2, -0.9, 0.4, 0.0, 24.0)
+_FAST_RATE, _FAST = 60.0, _Pace(0.1, 0.8, 0.2, -0.9, 0.4, 0.0, 24.0)
 _SLOW_RATE, _SLOW = 24.0, _Pace(1.0, 5.0, -0.6, 0.1, 0.83, 6.0, 6.0)
 
 

@@ -6,9 +6,9 @@ from wavewarden_schemas.messages.service import Evidence
 
 # Chosen on the recordings of docs/accuracy/motion.md.
 _BURST_MEMORY_SECONDS = 60.0  # a person who searches a room moves on several times within this
-_SHORTEST_BURST_SECONDS = 1.8  # interference gives shorter blips, and a few steps take longer
+_SHORTEST_BURST_SECONDS = 2.85  # interference gives shorter blips, and a few steps show for longer
 _LONGEST_BURST_SHARE = 0.8  # of `seconds`; beyond this, a burst's time counts half
-_BURST_TOTAL_SHARE = 2.0  # of `seconds`; so it takes about three bursts, or one long spell
+_BURST_TOTAL_SHARE = 1.6  # of `seconds`; so it takes two or three bursts, or one long spell
 
 
 class _Spans:
@@ -39,7 +39,7 @@ class LinkMotion:
     """Adds up one link's motion. It counts in either of two ways.
 
     A walk is clear motion that fills `seconds` out of twice as many. Stop-and-go is bursts within a
-    minute, which may be faint, and add up to twice `seconds`.
+    minute, which may be faint, and add up to 1.6 times `seconds`.
 
     Each verdict holds only until the next is due. So a backlog, or a detector that dies saying
     "motion", adds up to nothing.
