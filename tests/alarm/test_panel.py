@@ -184,6 +184,16 @@ def test_an_entry_delay_waits_for_a_lost_broker_only_so_long():
     assert "the broker is lost" in rig.said("triggered")[0].detail
 
 
+@pytest.mark.parametrize(("before", "state"), [("home", "triggered"), (None, "arming")])
+def test_a_watched_window_stays_watched_in_the_exit_delay_of_another_mode(before, state):
+    rig = Rig().armed(before) if before else Rig()
+    rig.command("ARM_AWAY")
+    rig.pulse("door")
+    assert rig.state == "arming"
+    rig.pulse("window")
+    assert rig.state == state
+
+
 def test_a_door_left_open_is_trouble_and_is_watched_once_closed():
     rig = Rig()
     rig.command("ARM_AWAY")

@@ -88,8 +88,12 @@ class Panel:
         self._siren_told = self.siren
 
     def is_armed_for(self, source: Source) -> bool:
-        mode = None if self.state is AlarmState.ARMING else self.data.mode
-        return source.counts_in(mode) and source.id not in self.data.bypassed
+        """Nobody leaves by a window, so one that was watched stays so during a change of mode."""
+        data, mode = self.data, self.data.mode
+        if data.state is AlarmState.ARMING:
+            stays = source.kind in ("window", "tamper") and source.role == "instant"
+            mode = mode if stays and data.exit_from in source.modes else None
+        return source.counts_in(mode) and source.id not in data.bypassed
 
     def emit(self, kind: EventType, detail: str, now: float, **fields: Any) -> None:
         recorder = self._recorder
@@ -97,6 +101,8 @@ class Panel:
 
     def arm(self, mode: Mode, user: str | None, bypassed: list[SourceId], now: float, at_once: bool) -> None:
         data, was_disarmed = self.data, self.data.mode is None
+        if data.state is not AlarmState.ARMING:
+            data.exit_from = data.mode
         data.state, data.mode, data.user, data.bypassed = AlarmState.ARMING, mode, user, bypassed
         data.alert = None
         self.tell_siren(now)

@@ -114,6 +114,8 @@ class PanelState(StoredModel):
     """Whether an outage has already prolonged an entry delay of this incident."""
     armed_at: float | None = None
     """When the exit delay ended, in Unix seconds, as sensors' changes are dated."""
+    exit_from: Mode | None = None
+    """The mode that was armed when the exit delay began."""
     last_alarm: LastAlarm | None = None
     lone: dict[SourceId, LoneRecord] = {}
     broken_into: bool = False
