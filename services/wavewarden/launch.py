@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from wavewarden.alarm_router.storage.paths import mode_file
 from wavewarden.backup.placing import finish_restore, is_offered, take_offer
 from wavewarden.config.loader import FileWatcher
 from wavewarden.config.settings_file import SettingsFile
@@ -259,6 +258,7 @@ class Launcher:
 
 def _was_left_armed(data_dir: Path) -> bool:
     from wavewarden.alarm_router.storage.modes import read_modes  # which other services need not hold
+    from wavewarden.alarm_router.storage.paths import mode_file
 
     return any((read_modes(mode_file(data_dir)) or {}).values())
 
