@@ -6,7 +6,7 @@ from statistics import fmean
 
 from wavewarden.errors import DeclinedError
 from wavewarden.offline.walks.detect import detect
-from wavewarden.offline.walks.scores import Trial, WalkResult, cut_trials
+from wavewarden.offline.walks.scores import WalkResult, WalkTrial, cut_trials
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.model import WalkModel
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording, hour_and_day
@@ -18,7 +18,7 @@ Events = Sequence[SensorEvent]
 def score(
     model: WalkModel, recordings: Sequence[Events], strangers: Sequence[Events], tz: tzinfo | None
 ) -> WalkResult:
-    trials: list[Trial] = []
+    trials: list[WalkTrial] = []
     alerted: dict[int, bool] = {}
     people = {name.casefold(): name for name in model.people}
     for events in recordings:

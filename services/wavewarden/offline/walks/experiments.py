@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC
 
 from wavewarden.offline.walks.detect import detect
-from wavewarden.offline.walks.scores import Trial, WalkResult
+from wavewarden.offline.walks.scores import WalkResult, WalkTrial
 from wavewarden.trajectory_identifier.babysitter.situations import SituationExample, Situations, TrackPosition
 from wavewarden.trajectory_identifier.learning import Learner
 from wavewarden.trajectory_identifier.walks import SensorEvent, WalkRecording
@@ -19,7 +19,7 @@ def identify_people(training: Sequence[Walk], testing: Sequence[Walk]) -> WalkRe
     """Tell people apart, with a sensor in each cell of a grid."""
     model = Learner(Method.PAPER, UTC).learn([WalkRecording(_events(*walk), drawn=True) for walk in training])
     trials = [
-        Trial(person, [verdict.person for _, verdict in detect(_events(person, track), model, UTC)])
+        WalkTrial(person, [verdict.person for _, verdict in detect(_events(person, track), model, UTC)])
         for person, track in testing
     ]
     return WalkResult(trials)
@@ -28,7 +28,7 @@ def identify_people(training: Sequence[Walk], testing: Sequence[Walk]) -> WalkRe
 def identify_situations(training: Sequence[Scene], testing: Sequence[Scene]) -> WalkResult:
     model = Situations.learn([_example(*scene) for scene in training])
     examples = (_example(*scene) for scene in testing)
-    trials = [Trial(it.situation, [guess for guess, _ in model.guesses(it.pairs)]) for it in examples]
+    trials = [WalkTrial(it.situation, [guess for guess, _ in model.guesses(it.pairs)]) for it in examples]
     return WalkResult(trials)
 
 

@@ -11,14 +11,14 @@ TRIAL_POINTS = 10  # the length of the paper's walks
 _TRIAL_GAP_SECONDS = 60.0  # by judgement: after a longer pause, the points are not one walk
 
 
-class Trial(NamedTuple):
+class WalkTrial(NamedTuple):
     """One walk's true label, and the guess at each of its points."""
 
     truth: str
     guesses: Sequence[str | None]
 
 
-def cut_trials(rows: Iterable[Row]) -> Iterator[Trial]:
+def cut_trials(rows: Iterable[Row]) -> Iterator[WalkTrial]:
     """Walks of ten moves from sensor to sensor, by one person with nobody else's event in between."""
     walk: list[Row] = []
     for event, verdict in rows:
@@ -28,7 +28,7 @@ def cut_trials(rows: Iterable[Row]) -> Iterator[Trial]:
         if event.person and not (walk and event.sensor == last.sensor):
             walk.append((event, verdict))
             if len(walk) == TRIAL_POINTS:
-                yield Trial(event.person, [verdict.person for _, verdict in walk])
+                yield WalkTrial(event.person, [verdict.person for _, verdict in walk])
                 walk = []
 
 
@@ -36,7 +36,7 @@ def cut_trials(rows: Iterable[Row]) -> Iterator[Trial]:
 class WalkResult:
     """How well one model named the walkers, and where it was measured, how well it told strangers."""
 
-    trials: Sequence[Trial]
+    trials: Sequence[WalkTrial]
     days: int | None = None
     false_days: int | None = None
     caught: float | None = None
