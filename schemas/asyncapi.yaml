@@ -2340,6 +2340,23 @@ components:
           maxItems: 100
           title: Paper
           type: array
+        profile:
+          default: []
+          description: The latest shape of the amplitudes across the tones, free of gain, as cosine coefficients.
+          items:
+            type: number
+          maxItems: 100
+          title: Profile
+          type: array
+        noise:
+          default: []
+          description: For each number of `profile`, its usual squared change from one packet to the next.
+          items:
+            minimum: 1.0e-30
+            type: number
+          maxItems: 100
+          title: Noise
+          type: array
         unfit:
           default: ''
           description: Why the window has no features.
@@ -3009,10 +3026,11 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: 'The SVM''s smoothed margin: about -1 or less in a quiet room, and 1 or more for clear motion.'
+          description: 'How much like motion the link looks: about -1 or less in a quiet room, and 1 or more for
+            a walk.'
           title: Score
         threshold:
-          description: Motion starts when the score passes this.
+          description: Motion starts when the score passes this. It follows the link's quiet floor, within bounds.
           title: Threshold
           type: number
         problem:
@@ -3639,10 +3657,11 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: 'The SVM''s smoothed margin: about -1 or less in a quiet room, and 1 or more for clear motion.'
+          description: 'How much like motion the link looks: about -1 or less in a quiet room, and 1 or more for
+            a walk.'
           title: Score
         threshold:
-          description: Motion starts when the score passes this.
+          description: Motion starts when the score passes this. It follows the link's quiet floor, within bounds.
           title: Threshold
           type: number
       required:
