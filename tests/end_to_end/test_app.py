@@ -8,10 +8,12 @@ import yaml
 from playwright.async_api import async_playwright, expect
 
 from tests.settings.first_run import complete_first_run
-from tests.support.hass_devices import add_entity, report
+from tests.support.hass_devices import add_entity, add_zigbee_keypad, report
+from tests.support.keypad import KeypadStandIn
 from tests.support.phone import Phone
 from tests.support.supervisor import SLUG, Supervisor
 from tests.support.waiting import until
+from tests.support.zigbee2mqtt import bridge, paired
 
 DOOR, WINDOW, SIREN = "binary_sensor.front_door", "binary_sensor.bay_window", "siren.hall_siren"
 PANEL = "alarm_control_panel.wavewarden_alarm_panel"
@@ -81,6 +83,8 @@ async def shorten_the_exit_delay(supervisor, probe):
 
 async def test_first_run_a_break_in_and_every_restart_while_armed(hass, probe, chromium, tmp_path):
     await furnish(hass, probe)
+    await bridge(probe, paired("hall_keypad", "action_code"))
+    await add_zigbee_keypad(hass, probe, "hall_keypad", "0x0015bc0043000001")
     with Phone(hass, "anns_phone") as phone:
         async with Supervisor(tmp_path, hass.broker, hass) as supervisor, async_playwright() as playwright:
             await supervisor.start_app()
@@ -96,6 +100,9 @@ async def test_first_run_a_break_in_and_every_restart_while_armed(hass, probe, c
             await page.reload()  # or it would do so by itself, in the middle of a click
             await home.press("Arm away", "Armed away")
             await home.break_in_and_disarm()
+
+            await hass.wait_for("sensor.hall_keypad_action_code", None)
+            assert await KeypadStandIn(probe).press("disarm", CODE) == "already_disarmed"
 
             await home.press("Arm away", "Armed away")
             armed = probe.mark()
@@ -117,6 +124,6 @@ async def test_first_run_a_break_in_and_every_restart_while_armed(hass, probe, c
             assert "ON" not in str(probe.values("house/hall_siren/set", armed))
             await home.break_in_and_disarm()
             assert CODE not in supervisor.log.read_text()
-    assert [it.topic for it in probe.seen if CODE.encode() in it.payload] == []
+    assert [it.topic for it in probe.seen if CODE.encode() in it.payload] == ["zigbee2mqtt/hall_keypad"]
     await asyncio.to_thread(hass.stop)  # so that the recorder has written everything
     assert hass.files_holding(CODE) == []

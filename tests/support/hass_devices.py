@@ -37,3 +37,16 @@ async def add_zigbee_contact(hass, probe, name, address):
         }
         await probe.publish(f"homeassistant/binary_sensor/{address}/{key}/config", config, retain=True)
         await hass.wait_for(f"binary_sensor.{name}_{key}", lambda state: state is not None)
+
+
+async def add_zigbee_keypad(hass, probe, name, address):
+    """As Zigbee2MQTT announces a keypad's code, which is a sensor like any other to it."""
+    config = {
+        "device": {"identifiers": [f"zigbee2mqtt_{address}"], "name": name},
+        "unique_id": f"{address}_action_code_zigbee2mqtt",
+        "default_entity_id": f"sensor.{name}_action_code",
+        "state_topic": f"zigbee2mqtt/{name}",
+        "value_template": '{{ value_json["action_code"] }}',
+    }
+    await probe.publish(f"homeassistant/sensor/{address}/action_code/config", config, retain=True)
+    await hass.wait_for(f"sensor.{name}_action_code", lambda state: state is not None)

@@ -9,8 +9,8 @@ from wavewarden.bridge.saved_dashboard import save_dashboard
 from wavewarden.home_assistant.blueprints import add_missing_blueprints
 from wavewarden.home_assistant.dashboard import Dashboard, all_devices
 from wavewarden.home_assistant.recorder import Exclusions, recorder_exclusions
-from wavewarden.home_assistant.websocket import HomeAssistantApi, HomeAssistantError
-from wavewarden.home_assistant.zigbee_entities import zigbee_entities
+from wavewarden.home_assistant.websocket import EntityInfo, HomeAssistantApi, HomeAssistantError
+from wavewarden.home_assistant.zigbee_entities import keypad_code_entities, zigbee_entities
 from wavewarden.runtime.actor import Actor
 
 _STARTING_LOOK_SECONDS = 1.0
@@ -75,6 +75,16 @@ class Inventory:
         if found != self.sensor_entities:
             self.sensor_entities = found
             self._on_sensors()
+        with self.optional("keep a keypad's codes out of the recorder"):
+            await self._disable_code_entities(api, entities)
+
+    async def _disable_code_entities(self, api: HomeAssistantApi, entities: list[EntityInfo]) -> None:
+        """Any user of Home Assistant could read codes there. On trial, the keypad is another alarm's."""
+        alarm = self._actor.config.alarm
+        keypads = list(alarm.keypads.values()) if alarm and not alarm.trial else []
+        for entity in await keypad_code_entities(api, entities, keypads):
+            await api.command("config/entity_registry/update", entity_id=entity, disabled_by="user")
+            self._actor.log.info("disabled %s, which would record every code typed on the keypad", entity)
 
     def _dashboard(self) -> Dashboard:
         return Dashboard(self._actor.config, self.exclusions.panel, self._entity_ids, self.sensor_entities)

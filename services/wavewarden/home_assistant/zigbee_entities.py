@@ -1,10 +1,11 @@
-"""Finding the entities that Home Assistant has for sensors that report to us through Zigbee2MQTT."""
+"""Finding the entities that Home Assistant has for devices that report to us through Zigbee2MQTT."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
 from wavewarden.home_assistant.websocket import CommandFailedError, EntityInfo, HomeAssistantApi
+from wavewarden_schemas.config.access import Keypad
 from wavewarden_schemas.config.sensors import Sensor
 
 # The part of a Zigbee2MQTT entity's unique id that names the property, for each kind of sensor.
@@ -25,18 +26,8 @@ async def zigbee_entities(
     """
     wanted = {name: it for name, it in sensors.items() if it.format == "zigbee2mqtt" and it.active is None}
     properties = {name: _properties(sensor) for name, sensor in wanted.items()}
-    prefixes = tuple({f"{it}_" for found in properties.values() for it in found})
-    candidates = {
-        it.id: it
-        for it in entities
-        if (it.platform, it.domain) == ("mqtt", "binary_sensor") and _after_address(it).startswith(prefixes)
-    }
-    listeners: dict[str, list[EntityInfo]] = defaultdict(list)
-    for device in {it.device for it in candidates.values() if it.device}:
-        with suppress(CommandFailedError):  # the MQTT integration has not started yet
-            for entity in (await api.command("mqtt/device/debug_info", device_id=device))["entities"]:
-                for subscription in entity["subscriptions"] if entity["entity_id"] in candidates else ():
-                    listeners[subscription["topic"]].append(candidates[entity["entity_id"]])
+    read_by_any = {it for found in properties.values() for it in found}
+    listeners = await _listeners(api, entities, "binary_sensor", read_by_any)
     matches = {
         name: [
             entity.id
@@ -47,6 +38,33 @@ async def zigbee_entities(
         for name, sensor in wanted.items()
     }
     return {name: found[0] for name, found in matches.items() if found}
+
+
+async def keypad_code_entities(
+    api: HomeAssistantApi, entities: Iterable[EntityInfo], keypads: Collection[Keypad]
+) -> list[str]:
+    """The entities whose state is the code that was last typed on one of these keypads."""
+    listeners = await _listeners(api, entities, "sensor", ["action_code"] if keypads else [])
+    return [entity.id for keypad in keypads for entity in listeners[keypad.device]]
+
+
+async def _listeners(
+    api: HomeAssistantApi, entities: Iterable[EntityInfo], domain: str, properties: Iterable[str]
+) -> defaultdict[str, list[EntityInfo]]:
+    """The entities of a domain that read one of these properties, by the topics that they listen on."""
+    prefixes = tuple(f"{it}_" for it in properties)
+    candidates = {
+        it.id: it
+        for it in entities
+        if (it.platform, it.domain) == ("mqtt", domain) and _after_address(it).startswith(prefixes)
+    }
+    listeners: defaultdict[str, list[EntityInfo]] = defaultdict(list)
+    for device in {it.device for it in candidates.values() if it.device}:
+        with suppress(CommandFailedError):  # the MQTT integration has not started yet
+            for entity in (await api.command("mqtt/device/debug_info", device_id=device))["entities"]:
+                for subscription in entity["subscriptions"] if entity["entity_id"] in candidates else ():
+                    listeners[subscription["topic"]].append(candidates[entity["entity_id"]])
+    return listeners
 
 
 def _properties(sensor: Sensor) -> tuple[str, ...]:
