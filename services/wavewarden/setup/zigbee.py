@@ -47,6 +47,13 @@ class ZigbeeSensors:
         return [topic for topic, device in self._devices.items() if "action_code" in device.features]
 
     @property
+    def buttons(self) -> dict[str, list[str]]:
+        """The kinds of press of each button and key fob, by topic."""
+        taken = {*self.kinds, *self.keypads}
+        actions = ((topic, it.features.get("action")) for topic, it in self._devices.items())
+        return {topic: list(map(str, it.values)) for topic, it in actions if it and topic not in taken}
+
+    @property
     def names(self) -> dict[str, str]:
         """Each device's name in its bridge, by topic."""
         return {topic: device.friendly_name for topic, device in self._devices.items()}

@@ -6,16 +6,17 @@ from functools import cache
 
 from aiohttp import web
 
+from wavewarden.alarm_router.access.users import read_users
 from wavewarden.config.document import Edit
-from wavewarden.console.settings.calls import Calls, Changes, Json, as_json, body_of
+from wavewarden.config.loader import ConfigError, FieldError
+from wavewarden.console.settings.calls import Calls, Changes, Json, WithCode, as_json, body_of
 from wavewarden.console.settings.limits import FILE_ONLY, preview_within_limits
 from wavewarden.console.visitor import visitor_of
 from wavewarden.mqtt.session import connect, unanswered
 from wavewarden.offline.replay.incidents import replay_incident
-from wavewarden.setup.wifi_sensor import CHIP_TITLES, plan_sensor
+from wavewarden.setup.wifi_sensor import CHIP_TITLES, plan_sensor, sensor_yaml
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Incident, IncidentPage, IncidentQuery
-from wavewarden_schemas.messages.base import MessagePart
 from wavewarden_schemas.messages.csi import Chip
 from wavewarden_schemas.messages.service import SILENCE_SECONDS
 from wavewarden_schemas.names import Text
@@ -25,10 +26,18 @@ _REPLAYED_INCIDENTS = 20  # the latest; one page of the router's
 _NAMED_CHANGES = 8  # in the event, which has to fit on a phone
 
 
-class _NewSensor(MessagePart):
-    room: Text
+class _Board(WithCode):
     chip: Chip
     host: Text
+    repository: Text = ""
+
+
+class _NewSensor(_Board):
+    room: Text
+
+
+class _KnownSensor(_Board):
+    name: Text
 
 
 class EditingCalls(Calls):
@@ -65,7 +74,7 @@ class EditingCalls(Calls):
         user = await self.permission.allow_change(changes.code)
         document, edits = self.document(), changes.as_edits
         if document.version == changes.version:  # or else that is the error to tell
-            await asyncio.to_thread(preview_within_limits, document, edits, self.config)
+            self._require_users(await asyncio.to_thread(preview_within_limits, document, edits, self.config))
         await asyncio.to_thread(document.save, edits, changes.version)
         self.actor.notice("settings_changed", "settings", f"{user} changed {_in_words(edits)}")
         return {}
@@ -83,9 +92,26 @@ class EditingCalls(Calls):
         """A new sensor's YAML and the edits that add it. Its key means nothing until they are saved."""
         wanted, document = await body_of(request, _NewSensor), self.document()
         config = await asyncio.to_thread(document.preview, [])
-        name, settings, yaml = plan_sensor(config, wanted.room, wanted.chip, wanted.host)
+        name, settings, yaml = plan_sensor(config, wanted.room, wanted.chip, wanted.host, wanted.repository)
         edits = [Edit(("links", name), settings), *_into_an_area(config, settings["zone"])]
         return {"name": name, "yaml": yaml, "edits": as_json(edits), "version": document.version}
+
+    async def wifi_sensor_yaml(self, request: web.Request) -> Json:
+        """It holds the sensor's key, so it takes what saving a new key would."""
+        wanted = await body_of(request, _KnownSensor)
+        await self.permission.allow_change(wanted.code)
+        config = await asyncio.to_thread(self.document().preview, [])
+        return {"yaml": sensor_yaml(config, wanted.name, wanted.chip, wanted.host, wanted.repository)}
+
+    def _require_users(self, changed: Config) -> None:
+        """A tag that acts for a misspelt name would fail only at the door. Names are told only for a code."""
+        before = self.config.alarm.buttons if self.config.alarm else {}
+        for name, button in (changed.alarm.buttons if changed.alarm else {}).items():
+            if button.user and button != before.get(name):
+                users = read_users(self.config.data_dir)
+                if not users.named(button.user):
+                    fix = f"there is no such user; choose from {', '.join(it.name for it in users.users)}"
+                    raise ConfigError(self.file, [FieldError(("alarm", "buttons", name, "user"), None, fix)])
 
 
 async def _stored_incidents(config: Config) -> list[Incident]:

@@ -41,6 +41,7 @@ class FirstRunCalls(Calls):
         return {
             "proposal": survey.proposal.model_dump(),
             "entities": [(it.id, it.name, it.area) for it in survey.entities if it.domain in _PICKED_DOMAINS],
+            "presses": survey.presses,
             "devices": survey.devices,
             "ports": survey.ports,
         }

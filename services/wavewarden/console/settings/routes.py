@@ -14,7 +14,7 @@ from wavewarden.runtime.actor import Actor
 from wavewarden_schemas.config.root import Config
 
 _CALLS = {
-    "editing:EditingCalls": ("read", "check", "save", "past-incidents", "wifi-sensor"),
+    "editing:EditingCalls": ("read", "check", "save", "past-incidents", "wifi-sensor", "wifi-sensor-yaml"),
     "first_run:FirstRunCalls": ("proposal", "alarmo", "history", "history-progress", "first-run"),
     "router:RouterCalls": ("users", "test-siren", "test-notification"),
     "check_up:CheckUpCalls": ("doctor",),

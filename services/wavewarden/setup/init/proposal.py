@@ -50,6 +50,8 @@ class Proposal(BaseModel):
     sirens: Candidates = []
     phones: Candidates = []
     keypads: Candidates = []
+    buttons: Candidates = []
+    """Only for the settings to suggest, since nothing tells what a button is for."""
     vacuums: Candidates = []
     panels: Candidates = []
     """Other alarms, of which a trial follows the first."""

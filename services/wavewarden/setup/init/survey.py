@@ -42,6 +42,8 @@ class Survey:
     """The ids of the BLE devices that were heard, the nearest first."""
     ports: dict[str, str] = field(default_factory=dict)
     """Each USB serial port's lasting path, where it has one, and what is plugged in there."""
+    presses: dict[str, list[str]] = field(default_factory=dict)
+    """The kinds of press of each Zigbee2MQTT button, by topic."""
     broker_error: BrokerError | None = None
     home_assistant_error: HomeAssistantError | None = None
 
@@ -61,7 +63,7 @@ async def survey_home(config: Config, seconds: float) -> Survey:
     on_usb = [port for port in serialx.list_serial_ports() if port.vid is not None]
     survey.ports = {port.device: port.product or port.manufacturer or "USB" for port in on_usb}
     survey.receivers, survey.devices = sorted(receivers.online), receivers.nearest()
-    proposal = survey.proposal
+    survey.presses, proposal = zigbee.buttons, survey.proposal
     proposal.notes = [str(it) for it in (survey.broker_error, survey.home_assistant_error) if it]
     _propose_sensors(proposal, config, survey.entities, zigbee)
     _propose_household(proposal, survey.entities, phones, zigbee)
@@ -153,10 +155,9 @@ def _propose_household(
 
     direct = {zigbee.addresses.get(topic, topic) for topic in zigbee.sirens}
     sirens = [it for it in of("siren") if zigbee_address(it) not in direct]
-    proposal.sirens = _limited(
-        [*(_device(zigbee, it) for it in zigbee.sirens), *map(_entity, sirens)]
-    )
+    proposal.sirens = _limited([*(_device(zigbee, it) for it in zigbee.sirens), *map(_entity, sirens)])
     proposal.keypads = _limited(_device(zigbee, it) for it in zigbee.keypads)
+    proposal.buttons = _limited(_device(zigbee, it) for it in zigbee.buttons)
     proposal.phones = _limited(
         Candidate(name="", label=it.name, settings={"phone": it.action}) for it in phones
     )

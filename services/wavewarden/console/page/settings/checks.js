@@ -139,7 +139,7 @@ export function armStep(run) {
   const [heading, text] = run.proposal.trial
     ? [
         "The trial week has begun",
-        "Carry on as you do now. Nothing sounds, and Settings, Trial week shows what would have happened.",
+        "Carry on as you do now. Nothing sounds, and Settings, Trial and Alarmo shows what would have happened.",
       ]
     : [
         "Your alarm is ready",

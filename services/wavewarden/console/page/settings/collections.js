@@ -49,16 +49,19 @@ function entry(context, path, part, redraw) {
   return element;
 }
 
+/** Its list raises the events `added`, with the new key, and `drawn`. */
 export function collection(context, path, part) {
   const { draft, schema } = context;
   const [item, isList, noun] = [schema.item(part), part.type === "array", nounOf(path)];
   const [list, output] = [html("div", { class: "entries" }), html("output")];
+  const announce = (what, detail) => list.dispatchEvent(new CustomEvent(what, { bubbles: true, detail }));
   const draw = () => {
     const keys = isList ? [...(draft.get(path) ?? []).keys()] : draft.names(path);
     fill(
       list,
       keys.length ? keys.map((key) => entry(context, [...path, key], item, draw)) : empty("None yet."),
     );
+    announce("drawn");
   };
   const name = html("input", {
     placeholder: `Name of a new ${noun}`,
@@ -75,6 +78,7 @@ export function collection(context, path, part) {
     if (isList) draft.set(path, [...(draft.get(path) ?? []), blank]);
     else draft.set([...path, key], blank);
     say(output, (name.value = ""));
+    announce("added", key);
     draw();
     const added = isList ? list.lastChild : list.children[draft.names(path).indexOf(key)];
     added.build();

@@ -23,8 +23,11 @@ import { historyStep } from "./history.js";
 import { choiceLabel, symbolOf } from "./labels.js";
 import { restoreCard } from "./backup.js";
 import { ask, read } from "./server.js";
+import { trialInWords } from "./trial.js";
 
 const SHORTEST_CODE = 4;
+const KEYPADS =
+  "They arm and disarm with your code. Zigbee2MQTT passes each code on in the clear, so whoever has a login for your MQTT broker can read it.";
 
 function candidate(symbol, it, ...more) {
   const box = checkbox(it.chosen, (on) => (it.chosen = on));
@@ -93,7 +96,6 @@ function householdStep({ proposal }) {
       checkbox(proposal[key], (on) => (proposal[key] = on), { role: "switch" }),
       help,
     );
-  const follows = proposal.panels[0]?.label ?? (proposal.people.length > 0 && "who is at home");
   return {
     heading: "Your household",
     lead: "Who lives here, and how the alarm gets your attention.",
@@ -122,23 +124,14 @@ function householdStep({ proposal }) {
         "They sound for a confirmed alarm.",
         "None was found. A plug or relay can be added under Settings, Sirens.",
       ),
-      group("keypads", "keypad", "Keypads", "They arm and disarm with your code."),
+      group("keypads", "keypad", "Keypads", KEYPADS),
       group(
         "vacuums",
         "vacuum",
         "Robot vacuums",
         "Motion is ignored while one is cleaning. Doors still count.",
       ),
-      follows &&
-        card(
-          "",
-          "",
-          toggle(
-            "trial",
-            "Start with a trial week",
-            `It follows ${follows} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`,
-          ),
-        ),
+      card("", "", toggle("trial", "Start with a trial week", trialInWords(proposal))),
     ],
   };
 }

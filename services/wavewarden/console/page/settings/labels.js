@@ -74,12 +74,13 @@ const COMMON = {
   sources: ["role", "modes", "allow_open"],
   modes: ["enabled", "exit_delay", "entry_delay"],
   zones: ["closed_to_pets", "pet_roams"],
-  areas: ["zones"],
+  areas: ["exit_delay", "entry_delay"],
   movers: ["entity", "zones"],
   sirens: [],
   chimes: ["delays", "doors", "warnings"],
   notify: [],
-  buttons: ["action", "user"],
+  buttons: ["action", "user", "press"],
+  keypads: ["device", "area"],
 };
 
 /** Of these keys an entry has one. Only that one is shown, or while it has none, all. */
@@ -88,7 +89,7 @@ const ALTERNATIVES = {
   sirens: ["entity", "device", "topic"],
   chimes: ["entity", "device"],
   notify: ["phone", "url"],
-  buttons: ["nfc_tag", "entity", "topic", "press"],
+  buttons: ["nfc_tag", "entity", "device"],
 };
 
 const NOUNS = {
@@ -120,6 +121,9 @@ export const choiceLabel = (value) => (Object.hasOwn(CHOICES, value) ? CHOICES[v
 
 /** In place of the schema's text, where that would repeat the label or speak of the file. */
 const HELP = {
+  action: "“Arm or disarm” arms away when disarmed, and disarms otherwise.",
+  press: "For a button that tells presses apart, such as single or double. A tag or a panic button needs none.",
+  user: "The name of the user whom it acts for, as under Users and codes. A panic button needs none.",
   enabled: "",
   kind: "",
   closed_to_pets: "Motion here may sound the siren although you have a pet.",
@@ -134,7 +138,7 @@ export function helpOf(path, part) {
   if (Object.hasOwn(HELP, path.at(-1))) return HELP[path.at(-1)];
   if (path.at(-3) === "modes" && path.at(-1).endsWith("_delay")) return "";
   const text = (part.description ?? "").replace(/`(\w+)`/g, (_, word) =>
-    word.includes("_") ? `“${labelOf([word])}”` : word,
+    Object.hasOwn(LABELS, word) && word.includes("_") ? `“${LABELS[word]}”` : word,
   );
   return text
     .replaceAll("`", "")
@@ -177,7 +181,7 @@ export function describe({ draft, found }, path) {
   const facts = [
     value.kind ?? value.action,
     value.zone,
-    Array.isArray(value.zones) && value.zones.map(title).join(", "),
+    family !== "areas" && Array.isArray(value.zones) && value.zones.map(title).join(", "),
   ];
   const remark = [...facts.filter(Boolean).map(choiceLabel), what].filter(Boolean).join(" · ");
   return [family === "sensors" ? symbolOf(value) : SYMBOLS[family], title(key), remark];

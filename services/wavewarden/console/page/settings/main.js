@@ -11,8 +11,10 @@ import { Schema } from "./schema.js";
 import { read } from "./server.js";
 
 const STYLES = ["settings", "fields", "lists", "first_run", "plan_editor"];
+const KINDS = ["sensors", "sirens", "phones", "keypads", "buttons", "vacuums", "people", "panels"];
 const NOTHING_FOUND = {
-  proposal: { sensors: [], sirens: [], phones: [], keypads: [], vacuums: [], people: [], panels: [] },
+  proposal: Object.fromEntries(KINDS.map((it) => [it, []])),
+  presses: {},
   entities: [],
   devices: [],
   ports: {},
@@ -55,9 +57,11 @@ class SettingsView {
     this.#open();
   }
 
-  /** The keys of a section that another page shows. */
+  /** The keys of a section that another page or card shows. */
   elsewhere = (path) =>
-    PLACED.filter((it) => it.length === path.length + 1 && startsWith(it, path)).map((it) => it.at(-1));
+    path.at(-2) === "areas"
+      ? ["zones"]
+      : PLACED.filter((it) => it.length === path.length + 1 && startsWith(it, path)).map((it) => it.at(-1));
 
   actions = (path) => actionsFor(this, path);
 

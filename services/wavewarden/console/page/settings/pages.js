@@ -3,6 +3,7 @@
 import { html } from "../dom.js";
 import { title } from "../words.js";
 import { alarmoCard } from "./alarmo.js";
+import { areasCard } from "./areas.js";
 import { backupCard, restoreCard } from "./backup.js";
 import { testButton } from "./checks.js";
 import { button, buttons, card, empty, line } from "./controls.js";
@@ -10,11 +11,12 @@ import { doctorPage } from "./doctor.js";
 import { falseAlarmPage } from "./false_alarm.js";
 import { fields, setting } from "./fields.js";
 import { helpOf, labelOf, symbolOf } from "./labels.js";
+import { petRoomsCard } from "./pets.js";
 import { planPage } from "./plan_editor.js";
 import { zones } from "./suggestions.js";
 import { trialCard } from "./trial.js";
 import { usersPage } from "./users.js";
-import { wifiSensorPage } from "./wifi_sensor.js";
+import { liveCards, wifiSensorPage } from "./wifi_sensor.js";
 
 const alarm = (...keys) => keys.map((key) => ["alarm", key]);
 const go = (page) => () => (location.hash = `#settings/${page}`);
@@ -140,7 +142,8 @@ export const PAGES = {
     lead: "You need an ESP32 board, a USB power supply and ESPHome.",
     build: wifiSensorPage,
   },
-  place: { title: "Place a Wi-Fi sensor", under: "wifi", build: wifiSensorPage },
+  flash: { title: "Flash a Wi-Fi sensor again", under: "wifi", build: wifiSensorPage },
+  place: { title: "Place a Wi-Fi sensor", under: "wifi", build: liveCards },
   modes: {
     title: "Modes and delays",
     symbol: "clock",
@@ -157,15 +160,7 @@ export const PAGES = {
     title: "Rooms and areas",
     symbol: "home",
     paths: alarm("areas", "zones"),
-    build: (context) => [
-      rooms(context),
-      section(
-        context,
-        ["alarm", "areas"],
-        "Areas",
-        "Parts of the home that are armed separately, such as a garage. Most homes need none.",
-      ),
-    ],
+    build: (context) => [rooms(context), areasCard(context)],
   },
   movers: {
     title: "Pets and vacuums",
@@ -174,6 +169,7 @@ export const PAGES = {
     paths: alarm("pets", "movers"),
     build: (context) => [
       switches(context, ["alarm", "pets"]),
+      petRoomsCard(context),
       section(
         context,
         ["alarm", "movers"],
@@ -271,5 +267,11 @@ export function actionsFor({ draft }, path) {
     return testButton("Sound for 3 s", "test-siren", { siren: saved.entity ?? saved.device ?? saved.topic });
   if (path.at(-2) === "notify")
     return testButton("Send a test", "test-notification", { recipient: path.at(-1) });
-  return path[0] === "links" && button("Help me place it", go(`place/${encodeURIComponent(path[1])}`));
+  const link = encodeURIComponent(path[1]);
+  return (
+    path[0] === "links" && [
+      saved.key && button("Flash it again", go(`flash/${link}`)),
+      button("Help me place it", go(`place/${link}`)),
+    ]
+  );
 }

@@ -6,6 +6,13 @@ import { setting } from "./fields.js";
 
 const TRIAL = ["alarm", "trial"];
 
+/** What a trial would do, given the other alarms and the people that were found. */
+export function trialInWords({ panels, people }) {
+  const follows = panels[0]?.label ?? (people.some((it) => it.chosen) && "who is at home");
+  const arming = follows ? `It follows ${follows}.` : "There is no alarm or person to follow, so you arm it yourself.";
+  return `${arming} After a week it reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`;
+}
+
 export function trialCard(context) {
   const { draft, found } = context;
   const change = (value) => () => {
@@ -17,8 +24,7 @@ export function trialCard(context) {
     const follows = panel
       ? { panel_entity: panel.entity }
       : { person_entity: found.proposal.people.filter((it) => it.chosen).map((it) => it.entity) };
-    const help = `It follows ${panel?.label ?? "who is at home"} and then reports what it would have done. Meanwhile it sounds and sends nothing, not even for smoke.`;
-    return card("Trial week", help, buttons(button("Start a trial week", change(follows))));
+    return card("Trial week", trialInWords(found.proposal), buttons(button("Start a trial week", change(follows))));
   }
   const summary = html("p", { class: "notice", "data-tone": "active" });
   context.live(summary, () =>

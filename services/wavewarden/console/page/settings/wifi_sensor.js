@@ -16,11 +16,11 @@ function yamlCard(yaml) {
     report(output, document.execCommand("copy") ? {} : { refused: "copy the marked text by hand" }, "Copied.");
   };
   const help =
-    "In ESPHome's Device Builder, make a new device, replace its YAML with this, and install it. It holds the sensor's key, and is shown only now.";
+    "In ESPHome's Device Builder, make a new device, replace its YAML with this, and install it. It holds the sensor's key.";
   return card("1. Flash the board", help, text, buttons(output, button("Copy", copy)));
 }
 
-function liveCards(context, link) {
+export function liveCards(context, link) {
   const { feed } = context;
   const [arrival, verdict] = [html("output"), html("span", { class: "chip" })];
   const canvas = html("canvas", {
@@ -67,16 +67,22 @@ function liveCards(context, link) {
   ];
 }
 
-/** With a link's name, it only helps to place a board that is set up already. */
+/** With a link's name, it shows the YAML of a board that is set up already. */
 export function wifiSensorPage(context, link) {
   const element = html("div", { class: "page" });
-  if (link) return fill(element, liveCards(context, link));
   const room = html("input", { required: "", maxlength: 60 });
   const chip = select(Object.entries(context.home.chips), Object.keys(context.home.chips)[0]);
   const host = html("input", { required: "", value: location.hostname, autocapitalize: "none" });
+  const repository = html("input", { type: "url", placeholder: "https://github.com/…" });
   const output = html("output");
+  const board = () => ({ chip: chip.value, host: host.value, repository: repository.value });
+  const again = async () => {
+    const show = (code) => ask("wifi-sensor-yaml", { ...board(), name: link, code });
+    const answer = await withCode(`Show the YAML of ${title(link)}?`, "Show", show);
+    if (answer) fill(element, yamlCard(answer.yaml), liveCards(context, link));
+  };
   const add = async () => {
-    const plan = await ask("wifi-sensor", { room: room.value, chip: chip.value, host: host.value });
+    const plan = await ask("wifi-sensor", { ...board(), room: room.value });
     if (!report(output, plan)) return;
     const save = (code) => ask("save", { edits: plan.edits, version: plan.version, code });
     const answer = await withCode(`Add the sensor for ${room.value}?`, "Add", save);
@@ -85,21 +91,25 @@ export function wifiSensorPage(context, link) {
     fill(element, yamlCard(plan.yaml), liveCards(context, plan.name));
   };
   const fields = [
-    field(
-      "Room",
-      room,
-      "The room that it is to watch.",
-      suggest(room, () => zones(context).map((it) => [title(it), ""])),
-    ),
+    !link &&
+      field(
+        "Room",
+        room,
+        "The room that it is to watch.",
+        suggest(room, () => zones(context).map((it) => [title(it), ""])),
+      ),
     field("Chip", chip, "It is printed on the board's metal cover."),
     field(
       "This machine's address",
       host,
       "Its name or IP address in your home network. The board sends to it.",
     ),
+    field(
+      "Wavewarden's repository",
+      repository,
+      "The address that you installed it from. ESPHome fetches the firmware there. Without it, you copy a folder by hand.",
+    ),
   ];
-  return fill(
-    element,
-    card("", "", form(add, fields, buttons(output, html("button", { class: "primary" }, "Make its YAML…")))),
-  );
+  const actions = buttons(output, html("button", { class: "primary" }, "Make its YAML…"));
+  return fill(element, card("", "", form(link ? again : add, fields, actions)));
 }
