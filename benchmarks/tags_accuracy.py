@@ -122,7 +122,10 @@ def conditions(folder):
     for gain in (-12, 15):
         yield f"Every level {gain:+} dB", *score(folder, trials, before=Degradation(gain=gain))
     yield "Three receivers", *average(score(folder, trials, before=Degradation(0, it)) for it in RECEIVERS)
-    yield "A receiver lost, with no word", *average(score(folder, trials, after=Degradation(0, it)) for it in RECEIVERS)
+    yield (
+        "A receiver lost, with no word",
+        *average(score(folder, trials, after=Degradation(0, it)) for it in RECEIVERS),
+    )
     moves = itertools.product(RECEIVERS, (-15, 15))
     yield "A receiver 15 dB off", *average(score(folder, trials, after=Degradation(0, *it)) for it in moves)
 
