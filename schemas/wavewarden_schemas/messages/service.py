@@ -82,7 +82,7 @@ class Evidence(Message):
     score: float | None = None
     """The motion score or the anomaly."""
     faint: bool = False
-    """Whether a link's motion stands out only against its own quiet floor. Such motion must recur to count."""
+    """Whether a link's motion stands out only against its quiet floor. Such motion must recur to count."""
     headroom: float | None = None
     """How far a link's highest score since its last message lay above its threshold."""
     zone: Name | None = None
