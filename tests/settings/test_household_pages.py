@@ -30,6 +30,10 @@ async def test_naming_the_garage_as_an_area_puts_the_other_rooms_in_the_house(ho
         await page.get_by_label("Name of a new area").fill("Garage")
         await press(page, "Add area")
         await expect(page.get_by_label("Living room belongs to")).to_have_value("house")
+        await page.get_by_label("Garage belongs to").select_option("house")
+        await press(page, "Save…")
+        await expect(page.locator(".error")).to_contain_text("move a room into this area")
+        await page.get_by_label("Garage belongs to").select_option("garage")
         await page.get_by_label("Hall belongs to").select_option("garage")
         await save(page)
         assert areas(home) == {"house": {"living_room"}, "garage": {"garage", "hall"}}

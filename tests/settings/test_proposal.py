@@ -160,6 +160,12 @@ async def test_alarmo_s_sensors_modes_and_areas_are_taken_over(house):
     assert any("binary_sensor.mystery is left out" in it for it in remarks)
 
 
+def test_an_area_of_alarmo_s_does_not_take_the_master_s_name():
+    sensors, proposal = {"front_door": {}, "garage_door": {"area": "Garage"}}, Proposal()
+    take_over(parse_alarmo_file(alarmo_file(sensors, ("Alarm", "Garage"))), proposal)
+    assert set(Config.model_validate(proposal.sections()).alarm.areas) == {"alarm_2", "garage"}
+
+
 @pytest.mark.parametrize(
     "text", ["", "{}", "[1]", '{"data": {"config": {}, "areas": [], "sensors": []}}', "[" * 9999]
 )

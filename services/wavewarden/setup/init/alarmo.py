@@ -14,6 +14,7 @@ from wavewarden_schemas.names import EntityId
 
 _LONGEST_SECONDS = 3600  # the most that a delay or the siren time may be here
 _CUSTOM_MODE = "armed_custom_bypass"
+_MASTER = "alarm"  # a name that no area may have here
 _SAME_FLAGS = ("allow_open", "arm_on_close", "trigger_unavailable")
 
 
@@ -167,7 +168,7 @@ def _areas(
     owners: dict[str, str] = {}
     sizes = Counter(sensor.area for sensor, _ in taken)
     for area in sorted(areas, key=lambda it: -sizes[it.area_id]):
-        name, zones = unused_name(area.name, result, "area"), []
+        name, zones = unused_name(area.name, [*result, _MASTER], "area"), []
         for found in (found for sensor, found in taken if sensor.area == area.area_id):
             zone = found.settings.get("zone") or found.name
             if owners.setdefault(zone, name) != name:

@@ -2,13 +2,11 @@
 
 import asyncio
 import heapq
-import sys
-from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import repeat
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,12 +14,13 @@ from wavewarden.alarm_router.core.state import EngineState, Suspect
 from wavewarden.alarm_router.storage.paths import database_file
 from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.errors import WavewardenError
-from wavewarden.home_assistant.websocket import PastState, connect_api
-from wavewarden.offline.replay.history import History, Period
+from wavewarden.home_assistant.websocket import connect_api
+from wavewarden.offline.replay.history import History, LoggedState, Period
 from wavewarden.offline.replay.player import Player
 from wavewarden.offline.replay.summary import ReplaySummary
 from wavewarden.offline.walks.files import labelled_by_presence
 from wavewarden.sensors.payloads import STATE_WORDS
+from wavewarden.setup.init.packed import PackedRows
 from wavewarden.setup.init.proposal import Proposal, chosen
 from wavewarden.trajectory_identifier.activity import walk_events
 from wavewarden.trajectory_identifier.history import MAX_HISTORY_EVENTS, WalkHistory
@@ -33,7 +32,10 @@ from wavewarden_schemas.names import SourceId
 
 HISTORY_SECONDS = 10 * 86_400  # what Home Assistant keeps by default
 _READING_SHARE = 0.6  # of the progress bar, by judgement: a Raspberry Pi's database is the slower half
+_BATCH_EVENTS = 10_000  # labelled at a time, which takes about 1 MB
 
+_Past = dict[str, PackedRows[LoggedState]]
+"""The states of each entity. Those of a sensor bear its name in the configuration."""
 Progress = Callable[[str, float], object]
 """Takes what is being done, and the share of all that is done."""
 
@@ -60,7 +62,7 @@ class PastDays:
     learnt: dict[str, str]
     """A sentence for each sensor that something was learnt about."""
     suspects: dict[SourceId, Suspect]
-    walks: list[SensorEvent]
+    walks: Sequence[SensorEvent]
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -88,23 +90,9 @@ class PastDays:
                 if not store.save(EngineState(suspects=self.suspects), self.end, durable=True):
                     raise WavewardenError(str(store.failure))
         if self.walks:
-            WalkHistory(config.data_dir / "walks").add(self.walks)
-
-
-class _Rows:
-    """History in order of time. It is packed, since Python keeps the memory of many small objects."""
-
-    def __init__(self) -> None:
-        self._entities: list[tuple[str, array[float], list[str]]] = []
-
-    def add(self, entity: str, past: list[PastState]) -> None:
-        self._entities.append(
-            (entity, array("d", (it.time for it in past)), [sys.intern(it.state) for it in past])
-        )
-
-    def __iter__(self) -> Iterator[PastState]:
-        each = (map(PastState, times, repeat(entity), states) for entity, times, states in self._entities)
-        return iter(heapq.merge(*each, key=itemgetter(0)))
+            WalkHistory(config.data_dir / "walks").add(
+                islice(self.walks, max(len(self.walks) - MAX_HISTORY_EVENTS, 0), None)
+            )
 
 
 async def replay_past_days(
@@ -122,23 +110,26 @@ async def replay_past_days(
     entities = list(
         dict.fromkeys([*people, *sensors, *(it.entity for it in chosen(proposal.vacuums) if it.entity)])
     )
-    rows = _Rows()
+    past: _Past = {}
     async with connect_api(config.home_assistant) as api:
         for done, entity in enumerate(entities):
             progress("Reading the history from Home Assistant…", _READING_SHARE * done / len(entities))
-            rows.add(entity, await api.history([entity], now - HISTORY_SECONDS, now))
-    return await asyncio.to_thread(_replay, config, rows, sensors, people, now, progress)
+            rows, name = await api.history([entity], now - HISTORY_SECONDS, now), sensors.get(entity, entity)
+            past[entity] = PackedRows(((it.time, name, it.state) for it in rows), tuple)
+    return await asyncio.to_thread(_replay, config, past, sensors, people, now, progress)
 
 
 def _replay(
     config: Config,
-    rows: _Rows,
+    past: _Past,
     sensors: dict[str, str],
     people: dict[str, str],
     now: float,
     progress: Progress,
 ) -> PastDays:
-    history = History.of(config, ((time, sensors.get(entity, entity), state) for time, entity, state in rows))
+    start = min((rows[0][0] for rows in past.values() if rows), default=now)
+    changes = PackedRows[LoggedState](heapq.merge(*map(past.pop, sensors), key=itemgetter(0)), tuple)
+    history = replace(History.of(config, chain.from_iterable(past.values())), sensors=changes)
     away, player = history.absences(), Player(config)
     events = player.play(
         history,
@@ -151,26 +142,26 @@ def _replay(
     ]
     suspects = player.engine.state.suspects
     learnt = {source.name: player.engine.trust.reason(source) for source in suspects}
-    start = next((it.time for it in rows), now)
-    return PastDays(start, now, away, alarms, learnt, suspects, _walks(config, rows, sensors, people, away))
+    presence = [(time, people[it], person_is_home(state)) for it in people for time, _, state in past[it]]
+    walks = PackedRows(_walks(config, changes, presence, away), SensorEvent._make)
+    return PastDays(start, now, away, alarms, learnt, suspects, walks)
 
 
 def _walks(
     config: Config,
-    rows: _Rows,
-    sensors: dict[str, str],
-    people: dict[str, str],
+    changes: Iterable[LoggedState],
+    presence: list[tuple[float, str, bool | None]],
     away: Sequence[Period],
-) -> list[SensorEvent]:
+) -> Iterator[SensorEvent]:
     """Each time that a sensor went on while somebody was in. In an empty house it was no resident."""
     if not config.walks:
-        return []
+        return
     walked_past, edges = SensorMap(config, config.walks).zones, [time for period in away for time in period]
-    presence = [(it.time, people[it.entity], person_is_home(it.state)) for it in rows if it.entity in people]
-    changes = (
-        (SensorEvent(time, sensors[entity]), STATE_WORDS.get(state))
-        for time, entity, state in rows
-        if sensors.get(entity) in walked_past
+    events = walk_events(
+        (SensorEvent(time, sensor), STATE_WORDS.get(state))
+        for time, sensor, state in changes
+        if sensor in walked_past
     )
-    at_home = [it for it in walk_events(changes) if bisect_right(edges, it.time) % 2 == 0]
-    return list(labelled_by_presence(at_home, presence))[-MAX_HISTORY_EVENTS:]
+    at_home = (it for it in events if bisect_right(edges, it.time) % 2 == 0)
+    while batch := list(islice(at_home, _BATCH_EVENTS)):
+        yield from labelled_by_presence(batch, presence)

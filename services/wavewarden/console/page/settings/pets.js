@@ -16,9 +16,13 @@ export function petRoomsCard(context) {
     };
     return field(label, html("div", { class: "pills" }, zones(context).map(room)), help);
   };
+  const ownRules = draft
+    .names(["alarm", "sources"])
+    .filter((it) => draft.get(["alarm", "sources", it, "modes"])?.includes("night"));
+  const also = ownRules.length ? ` By their own rules, these count too: ${ownRules.map(title).join(", ")}.` : "";
   return card(
     "Rooms",
-    "At night only doors and windows are watched, until you pick rooms for motion here.",
+    `At night, motion counts only in the rooms that you pick here.${also}`,
     setting(context, ["alarm", "modes", "night", "motion_zones"], { label: "Watch motion at night in" }),
     rooms("pet_roams", "The pet roams at night in", "Motion there is ignored in the home and night modes."),
     rooms("closed_to_pets", "The pet never gets into", "Motion there may sound the siren although you have a pet."),

@@ -18,6 +18,13 @@ function narrowed(path, value) {
   return only && !others.length ? narrowed([...path, only[0]], only[1]) : path;
 }
 
+/** The server's words are written for the file, where a room is a zone and a key can be missing. */
+function forThePage({ path, fix }, draft) {
+  const isEmptyArea = path.at(-3) === "areas" && path.at(-1) === "zones" && !draft.get(path)?.length;
+  if (isEmptyArea) return { path, fix: "move a room into this area below, or remove the area" };
+  return { path, fix: fix.replace("is missing; add it", "this is needed").replace(/(?<!time )\bzone(?= ')/g, "room") };
+}
+
 /** Returns the errors that have no field on this page. */
 function showErrors(within, errors) {
   for (const old of within.querySelectorAll(".error")) old.remove();
@@ -103,7 +110,7 @@ export class SaveBar {
       );
     }
     if (!answer) return false;
-    if (answer.errors?.length) this.#explain(answer.errors);
+    if (answer.errors?.length) this.#explain(answer.errors.map((it) => forThePage(it, this.view.draft)));
     else if (answer.stale) {
       await this.view.reload({ edits, redraw: true });
       say(
