@@ -17,7 +17,8 @@ ONLY_LINK = "main"
 """The name of the link in a file that does not tell receivers apart."""
 
 MAX_LINKS = 256  # as many as RuView has node ids
-_CHUNK_BYTES = 131_072  # enough lines at once to parse them in bulk
+_HEAD_BYTES = 131_072  # by which a file's format is known; a serial log may begin with much else
+_CHUNK_BYTES = 65_536  # enough lines to parse in bulk, and few enough for their memory to be used again
 _MAX_CHANGES_NOTED = 10
 
 
@@ -81,7 +82,7 @@ class CsiFile:
             raise self._no_packets()
 
     def _read(self, file: IO[bytes]) -> Iterator[Packet]:
-        found = file_format(file.read(_CHUNK_BYTES))
+        found = file_format(file.read(_HEAD_BYTES))
         file.seek(0)
         if isinstance(found, FileFormat):
             return found.read(file, self.rejected)
