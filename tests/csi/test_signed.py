@@ -254,7 +254,35 @@ def test_beacons_and_other_kinds_of_frame_stay_out_of_the_windows():
     network = Network()
     ticket = network.deliver(wire.report())[28:44]
     for number in range(1, 200):
-        stray = {3: {"flags": 0x08}, 7: {"kind": 0}}.get(number % 10, {})
+        stray = {3: {"flags": 0x08}, 5: {"flags": 0x04}, 7: {"kind": 0}, 9: {"flags": 0x02}}.get(
+            number % 10, {}
+        )
         record = wire.record([0, 50 if stray else 9] * 64, number * 10_000, **stray)
         network.deliver(wire.report([record], number, ticket))
     assert set(wire.amplitudes(network.windows[-1]).ravel()) == {9}
+
+
+def send_records(network, records):
+    ticket = network.deliver(wire.report())[28:44]
+    for number, record in enumerate(records, 1):
+        network.deliver(wire.report([record], number, ticket))
+
+
+@pytest.mark.parametrize("length", [234, 468, 490, 512])
+def test_a_long_buffer_of_an_older_chip_is_not_taken_for_another_chips_field(length):
+    network = Network()
+    send_records(network, [wire.record(wire.ramp(64) + [0] * (length - 128))])
+    assert wire.amplitudes(network.windows[-1])[0, 0, [0, -1]].tolist() == [38, 26]
+
+
+def test_a_useless_record_does_not_cost_the_others_of_its_report():
+    network, good = Network(), [wire.record(wire.buffer(n), 10_000 * n) for n in range(2)]
+    send_records(network, [good[0] + wire.record([1, 2, 3, 4]) + good[1]])
+    assert (network.session.packets, network.session.rejected) == (2, {"wrong length": 1})
+
+
+@pytest.mark.parametrize(("old_in_20", "layout"), [(1, "802.11g"), (3, "802.11g"), (8, "802.11n")])
+def test_a_link_soon_follows_the_kind_of_frame_that_has_come_to_prevail(old_in_20, layout):
+    network, kinds = Network(), [1] * 1000 + [int(n % 20 < old_in_20) for n in range(300)]
+    send_records(network, [wire.record(wire.buffer(n), 10_000 * n, kind=it) for n, it in enumerate(kinds)])
+    assert network.router.windowers["hall"].origin.layout.name.startswith(layout)

@@ -58,7 +58,7 @@ class SensorSession:
                 return [], answer
             self._require_fresh(report, made, arrival)
             self.latest, self.address, self.reports = report, address, self.reports + 1
-            return self._timed(signed.read_packets(datagram, report.chip), arrival), answer
+            return self._timed(signed.read_packets(datagram, report.chip, self.rejected), arrival), answer
         except BadPacketError as error:
             self.rejected[str(error)] += 1
             return [], answer

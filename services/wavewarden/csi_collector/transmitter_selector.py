@@ -12,6 +12,7 @@ _LONGEST_PAUSE_SECONDS = 20.0  # that a working transmitter is known to make
 _FEWEST_PACKETS = 5  # from which an origin counts as sending, and has a rate
 _SLOWEST_NEWCOMER = 4.0  # packets per second, just under the least that gives a verdict
 _KEPT_PACKETS = 128  # of each origin: a full window, for when it takes over
+_BETTER_KIND = 3  # times as many packets, so that two kinds of frame that are about even do not take turns
 _MAX_RIVALS = 32  # origins, to bound the memory in a crowded building
 _MAX_CREDIT = 20  # packets for one gap, so that a long outage cannot promote a stray
 _HALF_LIFE_PACKETS = 20_000  # after which old counts lose half their weight
@@ -72,7 +73,7 @@ class TransmitterSelector:
         rival = self._hear(packet)
         if not self.origin or self._returns(rival, packet.origin) or self._outnumbers(rival):
             self._ousted = {}
-        elif not self._replaces(rival, packet, self.origin):
+        elif not (self._replaces(rival, packet, self.origin) or self._prevails(rival, packet, self.origin)):
             return []
         elif self.settled and packet.origin.transmitter != self.origin.transmitter:
             self._ousted = {self.origin: self._followed.rate()}
@@ -86,6 +87,7 @@ class TransmitterSelector:
         """Begin every rival's run anew, so that none hands over packets from before a break."""
         for rival in self._rivals.values():
             rival.after = None
+            rival.times.clear()  # the device's clock may begin anew
 
     def _hear(self, packet: Packet) -> _OriginHistory:
         while self._followed.count > _HALF_LIFE_PACKETS:
@@ -117,6 +119,17 @@ class TransmitterSelector:
         return heard >= 2 * followed.count + _FEWEST_PACKETS and (
             not self.settled or rival.rate() > followed.rate()
         )
+
+    def _prevails(self, rival: _OriginHistory, packet: Packet, origin: Origin) -> bool:
+        """Whether the same transmitter now mostly sends another kind of frame. The path stays the same.
+
+        An access point does so when the signal changes, or when it answers pings again. The few frames of
+        the old kind would keep the link slow, or without a verdict, for minutes.
+        """
+        times, few = self._followed.times, _KEPT_PACKETS // _BETTER_KIND
+        if len(rival.times) < _KEPT_PACKETS or (len(times) >= few and times[-few] >= rival.times[0]):
+            return False
+        return bool(origin.transmitter) and packet.origin._replace(layout=origin.layout) == origin
 
     def _replaces(self, rival: _OriginHistory, packet: Packet, origin: Origin) -> bool:
         alone = packet.time - rival.since

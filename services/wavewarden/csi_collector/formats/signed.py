@@ -6,6 +6,7 @@ about a chip is mended by an update of Wavewarden and not by flashing every boar
 
 import hmac
 import struct
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,7 +37,8 @@ _RECORD_BYTES = RECORD.size
 _WIFI_6_CHIPS = (Chip.C5, Chip.C6)
 _KINDS = {0: "802.11g", 1: "802.11n", 3: "802.11ac"}  # by `sig_mode`
 _WIFI_6_KINDS = {0: "802.11b", 1: "802.11g", 2: "802.11n", 3: "802.11ac"}  # by `cur_bb_format`
-_TO_A_GROUP = 0x08  # a flag
+_FLAGS = {0x02: " wide", 0x04: " STBC", 0x08: " broadcast"}  # those that change how a frame is sent
+_LEGACY_BINS = 64  # the field with which each buffer begins, on the chips without Wi-Fi 6
 
 
 class ReportHead(NamedTuple):
@@ -81,15 +83,18 @@ def read_report(datagram: bytes) -> ReportHead:
     return ReportHead._make(REPORT.unpack_from(datagram))
 
 
-def read_packets(datagram: bytes, chip: int) -> list[Packet]:
-    """The packets of a report, each stamped by the radio and not yet timed."""
+def read_packets(datagram: bytes, chip: int, rejected: Counter[str]) -> list[Packet]:
+    """The packets of a report, stamped by the radio and not yet timed. A useless record spoils no other."""
     packets, place, end = [], REPORT.size, len(datagram) - SIGNATURE_BYTES
     described = None
     while (start := place + _RECORD_BYTES) <= end:
         stamp, _, _, frame = RECORD.unpack_from(datagram, place)
         if frame != described:
             described, (origin, length, used) = frame, _describe(chip, frame)
-        packets.append(Packet(0.0, origin, datagram[start : start + used], stamp))
+        if origin:
+            packets.append(Packet(0.0, origin, datagram[start : start + used], stamp))
+        else:
+            rejected["wrong length"] += 1
         place = start + length
     if place != end:
         raise BadPacketError("wrong length")
@@ -97,16 +102,20 @@ def read_packets(datagram: bytes, chip: int) -> list[Packet]:
 
 
 @lru_cache(maxsize=4096)
-def _describe(chip: int, frame: bytes) -> tuple[Origin, int, int]:
-    """A frame's origin, the length of its buffer, and how much of that holds the tones that are used.
+def _describe(chip: int, frame: bytes) -> tuple[Origin | None, int, int]:
+    """A frame's origin, the length of its buffer, and how much of that is used. A useless one has no origin.
 
     An access point sends each kind of frame, and broadcasts, from its antennas in another way. They would
     read as motion where they alternate, so each gets a layout of its own, and a link follows one.
     """
     transmitter, channel, secondary, kind, flags, length = FRAME.unpack(frame)
     wifi_6 = CHIPS.get(chip) in _WIFI_6_CHIPS
-    grid = esp32.grid_of(length // 2, centred=wifi_6 or secondary != 0)
+    bins = length // 2 if wifi_6 else min(length // 2, _LEGACY_BINS)
+    try:
+        grid = esp32.grid_of(bins, centred=wifi_6 or secondary != 0)
+    except BadPacketError:
+        return None, length, 0
     name = (_WIFI_6_KINDS if wifi_6 else _KINDS).get(kind, "802.11ax")
-    name += " broadcast" if flags & _TO_A_GROUP else ""
+    name += "".join(word for flag, word in _FLAGS.items() if flags & flag)
     layout = esp32.layout_of(grid._replace(name=f"{name}, {grid.name}"), "i1")
     return Origin(layout, transmitter.hex(":"), channel), length, layout.size
