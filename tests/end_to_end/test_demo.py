@@ -10,6 +10,8 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
+
 from tests.support.house import COMMAND, running
 from tests.support.waiting import PATIENCE, until
 from wavewarden.runtime.registry import SERVICES, needed_services
@@ -17,17 +19,27 @@ from wavewarden.simulation.demo import play_story, simulated_flat, use_keypad
 from wavewarden.simulation.narrator import Narrator
 
 ROOT = Path(__file__).parents[2]
+START_SECONDS = 15  # of a newcomer's wait, left for learning and for the services to start
+
+pytestmark = pytest.mark.timeout(600)  # each costs up to half a CPU minute, which a loaded machine stretches
 
 
 def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments, "--no-deps"], check=True)
 
 
+def second_of(words, lines):
+    """When the narrator first said these words, on the story's clock."""
+    minutes, seconds = next(it for it in lines if words in it).split()[0].split(":")
+    return 60 * int(minutes) + int(seconds)
+
+
 def test_the_demo_starts_from_a_wheel_and_serves_until_ctrl_c(tmp_path):
     pip("wheel", ROOT, "--wheel-dir", tmp_path)
-    pip("install", *tmp_path.glob("*.whl"), "--target", tmp_path / "site")
+    pip("install", *tmp_path.glob("*.whl"), "--target", tmp_path / "site", "--no-compile")
     # The variable must not lead the demo away from its own broker.
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site"), "WAVEWARDEN_MQTT__PORT": "not a port"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # what it compiles shows which copy ran
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, "demo"], cwd=tmp_path, env=environment, **pipes) as demo:
         try:
@@ -75,7 +87,7 @@ async def test_the_story_plays_to_its_end(clock, caplog, monkeypatch):
 
     residents, _, burglary = said.partition("A burglar climbs in")
     assert "SIMULATED" in residents
-    assert residents.count("panel: armed_away") == 2
+    assert residents.count("panel: armed away") == 2
     assert "DISARMED" in residents
     assert not any(alarm in residents for alarm in ("triggered", "unusual carrier", "a stranger"))
 
@@ -83,5 +95,9 @@ async def test_the_story_plays_to_its_end(clock, caplog, monkeypatch):
     assert events.index("TRIGGERED: study") < events.index("siren on") < events.index("He pockets")
     assert events.index("He pockets") < events.index("unusual carrier")
     assert "walker: a stranger" in events
+    assert "_" not in residents + events
+    begins, alarm, ends = (second_of(it, lines) for it in ("Ann arms", "TRIGGERED", "explains what"))
+    assert alarm - begins < 60 - START_SECONDS
+    assert ends - begins < 180 - START_SECONDS
     assert "[study > hall > kitchen" in incident
     assert "disarmed by ann" in incident

@@ -12,6 +12,7 @@ import tempfile
 import threading
 import webbrowser
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -65,8 +66,13 @@ def simulated_flat(narrator: Narrator) -> Iterator[tuple[Config, int]]:
         csi_port, file = free_port(socket.SOCK_DGRAM), Path(folder, "wavewarden.yaml")
         file.write_text(_as_yaml(settings(broker_port, csi_port, free_port())), encoding="utf-8")
         now = narrator.clock.wall()
-        _learn("walk", habits.walk_rows(now), file.with_name("walks.csv"), WALK_MODEL)
-        _learn("tag", habits.enrolment_rows(now), file.with_name("keys.csv"), TAG_MODEL)
+        with ThreadPoolExecutor() as pool:  # side by side, since a newcomer is waiting
+            lessons = (
+                pool.submit(_learn, "walk", habits.walk_rows(now), file.with_name("walks.csv"), WALK_MODEL),
+                pool.submit(_learn, "tag", habits.enrolment_rows(now), file.with_name("keys.csv"), TAG_MODEL),
+            )
+        for lesson in lessons:
+            lesson.result()
         config = load_config(file)
         add_user(config.data_dir, "ann", CODE)
         # With its history, the service can learn again when a walk is drawn in the console.

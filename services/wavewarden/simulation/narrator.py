@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NoReturn
 
+from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.mqtt.session import BrokerSession
 from wavewarden.simulation.plan import LINKS
 from wavewarden.timing import Clock
@@ -50,17 +51,17 @@ class Narrator:
     def _hear(self, message: object) -> None:
         match message:
             case Event():
-                self._line(f"    {message.event_type.upper()}: {message.detail}", "alarm")
+                self._line(spoken(f"    {message.event_type.upper()}: {message.detail}"), "alarm")
             case PanelDetail():
                 self.state = message.state
-                self._news("panel", f"{message.state}{', siren on' if message.siren else ''}", "alarm")
+                self._news("panel", spoken(message.state) + ", siren on" * message.siren, "alarm")
             case Motion(motion=bool(moving)):
                 if moving and not self._moving.get(message.link):
-                    self._news("Wi-Fi", f"motion in the {message.link.replace('_', ' ')}")
+                    self._news("Wi-Fi", f"motion in the {spoken(message.link)}")
                 self._moving[message.link] = moving
             case TagState(intruder=True):
                 self.tag_unusual = True
-                self._news(f"tag {message.tag}", "unusual carrier")
+                self._news(f"tag {spoken(message.tag)}", "unusual carrier")
             case WalkerState(stranger=True):
                 self.stranger = True
                 self._news("walker", "a stranger")

@@ -37,7 +37,7 @@ class Story:
     ) -> None:
         self._scene, self._narrator, self._keypad = scene, narrator, keypad
         self._say, self._clock = narrator.announce, narrator.clock
-        self._ann = Person(HABITS["ann"].speed, ROOMS["living_room"].centre)
+        self._ann = Person(HABITS["ann"].speed, _KEYPAD)
         self._burglar = Person(0.75)
         scene.people, scene.tag = [self._ann, self._burglar], self._ann
 
@@ -51,10 +51,6 @@ class Story:
         self._scene.tag = _KITCHEN
         self._say("She arms and leaves again, but her keys stay in the kitchen.")
         await self._leave()
-        self._say(
-            f"The flat is empty, but its motion sensors stay on for {HOLD_SECONDS:.0f} s, as real ones do."
-        )
-        await self._until(self._scene.is_at_rest, "the motion sensors to clear")
         await self._break_in()
         self._say("The burglar has gone. Ann comes home and disarms.")
         await self._come_home()
@@ -65,6 +61,9 @@ class Story:
         await self._search("study")
         self._burglar.walk(self._clock.now(), *ROOMS["study"].circuit * 10)
         await self._reach(AlarmState.TRIGGERED)
+        self._say(f"He stops to listen. The motion sensors hold for {HOLD_SECONDS:.0f} s, as real ones do.")
+        self._burglar.walk(self._clock.now())
+        await self._until(self._scene.is_at_rest, "the motion sensors to clear")
         self._say("He makes for the kitchen.")
         await self._walk(self._burglar, _KITCHEN)
         await self._clock.sleep(_PAUSE_SECONDS)
