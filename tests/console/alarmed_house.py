@@ -40,19 +40,21 @@ class AlarmedHouse:
     async def wait(self, seconds):
         await self.clock.advance(seconds, step=2.5)  # within a heartbeat
 
-    async def report(self, name, active=True):
-        """Returns once the router has taken it."""
-        field = _FIELDS.get(KINDS[name][0])
-        await self.probe.publish(f"zigbee2mqtt/{name}", {field: active} if field else {"contact": not active})
+    async def report(self, *names, active=True):
+        """Returns once the router has taken each."""
+        for name in names:
+            field = _FIELDS.get(KINDS[name][0])
+            state = {field: active} if field else {"contact": not active}
+            await self.probe.publish(f"zigbee2mqtt/{name}", state)
 
         async def taken():
             await self.clock.advance(0.2)
             states = {
                 it["source"]: it["state"] for it in (await self.state("alarm/sources")).get("sources", ())
             }
-            return states.get(f"sensor:{name}") == ("active" if active else "clear")
+            return all(states.get(f"sensor:{it}") == ("active" if active else "clear") for it in names)
 
-        await until(taken, f"the report of {name}")
+        await until(taken, f"the report of {names}")
 
     async def trip(self, *names):
         for name in names:
@@ -79,8 +81,8 @@ async def alarmed_house(house, probe, *services, heard=True, alarm=None, **secti
     async with console(house, "alarm-router", *services, **sections) as served:
         home = AlarmedHouse(served, probe)
         await until(home.state, "the panel")
-        for name in KINDS if heard else ():
-            await home.report(name, active=False)
+        if heard:
+            await home.report(*KINDS, active=False)
         yield home
 
 

@@ -9,12 +9,14 @@ from playwright.async_api import expect
 
 from tests.console.alarmed_house import AREAS, CODES, action, alarmed_house
 from tests.console.firefox import ENTER, firefox_tab
-from tests.console.served import PHONE, links
+from tests.console.served import PASSWORD, PHONE, console, links
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
 ROOMS = {"hall": [[0, 0], [6, 0], [6, 4], [0, 4]], "study": [[6, 0], [12, 0], [12, 4], [6, 4]]}
 WALKS = {"floor_plan": {"rooms": ROOMS, "sensors": {"hall_motion": [3, 2], "study_motion": [9, 2]}}}
+AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"skip-link": {"enabled": False}}}
+"""The page has no skip link, but axe takes each link of a menu that is scrolled aside for one."""
 
 
 @pytest_asyncio.fixture(loop_scope="session")
@@ -26,16 +28,27 @@ async def home(house, probe):
         yield home
 
 
-@pytest.mark.parametrize(
+on_both_screens = pytest.mark.parametrize(
     ("scheme", "device"), [("light", {}), ("dark", PHONE)], ids=["light desktop", "dark phone"]
 )
+
+
+async def faults_of(page):
+    """The rules of axe that the page breaks, and where. Axe is sent once, since it is half a megabyte."""
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(Axe().axe_script)
+    broken = await page.evaluate("(options) => axe.run(options).then((it) => it.violations)", AXE_OPTIONS)
+    faults = [f"{rule['id']}: {it['html']} {it['failureSummary']}" for rule in broken for it in rule["nodes"]]
+    fits = await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    return faults if fits else [*faults, "wider than the screen"]
+
+
+@on_both_screens
 async def test_no_view_breaks_an_accessibility_rule_or_is_wider_than_the_screen(home, visit, scheme, device):
     page = await visit(home, color_scheme=scheme, **device)
 
     async def check():
-        results = await Axe().run(page)
-        assert not results.violations_count, results.generate_report()
-        assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert not await faults_of(page)
 
     await expect(page.locator("#panel h2")).to_have_text("Disarmed")
     await check()
@@ -56,6 +69,32 @@ async def test_no_view_breaks_an_accessibility_rule_or_is_wider_than_the_screen(
     await page.get_by_role("link", name="House", exact=True).click()
     await page.get_by_label("Draw a walk").check()
     await check()
+
+
+@on_both_screens
+async def test_no_page_of_the_settings_breaks_an_accessibility_rule(home, visit, scheme, device):
+    page = await visit(home, "settings", color_scheme=scheme, **device)
+    await expect(page.locator(".settings .page > h2")).to_be_visible()
+    titles = await page.evaluate(
+        "import('./settings/pages.js').then((it) => Object.entries(it.PAGES).map(([a, b]) => [a, b.title]))"
+    )
+    faults = []
+    for name, title in titles:
+        await page.evaluate("(name) => location.hash = `settings/${name}`", name)
+        await expect(page.locator(".settings .page > h2")).to_have_text(title)
+        faults += [f"{name}: {it}" for it in await faults_of(page)]
+    assert not faults, "\n".join(faults)
+
+
+@on_both_screens
+async def test_signing_in_and_the_first_run_break_no_accessibility_rule(house, visit, scheme, device):
+    async with console(house, console={"password": PASSWORD}) as served:
+        page = await visit(served, color_scheme=scheme, **device)
+        await page.get_by_label("Password").fill(PASSWORD)
+        assert not await faults_of(page)
+        await page.keyboard.press("Enter")
+        await expect(page.locator(".settings h2").first).to_be_visible()
+        assert not await faults_of(page)
 
 
 async def test_a_resident_arms_disarms_plays_back_and_draws_in_firefox(home, tmp_path):

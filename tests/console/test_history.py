@@ -57,6 +57,8 @@ async def test_the_route_keeps_its_order_and_can_be_played_back(house, probe, vi
         await expect(page.locator("dialog .point")).to_have_count(5)
         await page.get_by_label("Step").press("End")
         await expect(caption).to_contain_text("Homecoming")
+        await page.get_by_role("button", name="Pause").click()  # too late, and it must not start anew
+        await expect(caption).to_contain_text("8 of 8")
         await page.keyboard.press("Escape")
         await expect(page.get_by_role("button", name="Play back")).to_be_focused()
 
@@ -150,4 +152,7 @@ async def test_a_trial_is_announced_and_reports_what_it_would_have_done(house, p
         await expect(page.locator("#attention")).to_contain_text("On trial: nothing sounds")
         await expect(page.locator("#panel h2")).to_have_text("Trial: it would alarm")
         await page.get_by_role("link", name="Report").click()
+        await expect(page.locator(f"{CARDS} .siren")).to_contain_text("nothing sounded")
+        await expect(page.locator(f"{CARDS} .timeline")).to_contain_text("The siren would start")
+        await expect(page.locator(CARDS)).not_to_contain_text(re.compile("siren (is )?on", re.IGNORECASE))
         await expect(page.locator("#trial li")).to_contain_text(re.compile("Kitchen window.*With siren"))

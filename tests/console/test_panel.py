@@ -16,7 +16,7 @@ from tests.console.alarmed_house import (
     enter_code,
     press_with_code,
 )
-from tests.console.served import PHONE
+from tests.console.served import PASSWORD, PHONE, console
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
@@ -45,6 +45,8 @@ async def test_an_alarm_stays_on_show_until_someone_disarms_and_no_code_leaks(ho
         await home.wait(ALARM_SECONDS)
         await expect(page.locator(HEADLINE)).to_have_text("There was an alarm")
         await expect(page.locator("#panel")).to_have_attribute("data-tone", "bad")
+        await home.report("front_door")
+        await expect(page.locator(CAUSE)).to_have_text("Entry delay now: Front door opened")
         await page.get_by_role("link", name="House").click()
         await page.get_by_role("link", name="There was an alarm").click()
 
@@ -62,8 +64,10 @@ async def test_readiness_is_told_for_each_mode_with_unverified_sensors_named(hou
         await expect(action(page, "Arm away")).to_contain_text("unverified")
         await expect(page.locator("#attention")).to_contain_text(re.compile("Not verified: .*Front door"))
         await expect(page.locator("main")).not_to_contain_text("Ready")
-        for name in ("front_door", "kitchen_window", "kitchen_smoke", "sink"):
-            await home.report(name, active=False)
+        await home.command("ARM_AWAY")
+        await expect(page.locator(CHIPS)).to_contain_text("unverified")
+        await home.command("DISARM")
+        await home.report("front_door", "kitchen_window", "kitchen_smoke", "sink", active=False)
         await home.report("garage_door")
         await expect(action(page, "Arm home")).to_contain_text("Ready")
         await expect(action(page, "Arm night")).to_contain_text("1 in the way")
@@ -122,10 +126,27 @@ async def test_no_button_moves_whatever_the_state(house, probe, visit, device):
         await home.break_in("hall_motion")
         await home.wait(20)
         await expect(page.locator(CHIPS)).to_contain_text("Siren on")
+        await expect(page.locator("[data-area=garage] h3")).to_have_text("Garage: Armed away")
+        await expect(page.locator(".panel[data-tone=good], .panel [data-tone=good]")).to_have_count(0)
         assert await places(page) == before
         await page.context.set_offline(True)
         await expect(page.locator(HEADLINE)).to_have_text("State unknown")
         assert await places(page) == before
+
+
+async def test_the_header_of_a_signed_in_phone_moves_no_button_and_no_warning_is_cut(house, visit):
+    async with console(house, alarm={}, console={"password": PASSWORD}) as served:
+        page = await visit(served, **PHONE)
+        await page.get_by_label("Password").fill(PASSWORD)
+        await page.keyboard.press("Enter")
+        await expect(page.locator(HEADLINE)).to_be_visible()
+        await served.clock.advance(15, step=2.5)
+        await expect(page.locator(HEADLINE)).to_have_text("Unguarded")
+        assert await page.locator(CAUSE).evaluate("it => it.scrollHeight <= it.clientHeight")
+        before = await page.locator("header").evaluate("it => it.offsetHeight")
+        height = "(it, word) => (it.textContent = word, it.closest('header').offsetHeight)"
+        for word in ("Live", "Disconnected"):
+            assert await page.locator("#connection").evaluate(height, word) == before
 
 
 async def test_a_double_tap_sends_one_command_and_arming_is_not_called_armed(house, probe, visit):
@@ -184,7 +205,8 @@ async def test_the_garage_stays_armed_while_the_house_is_not(house, probe, visit
 
 
 async def test_hazards_are_told_in_their_own_words(house, probe, visit):
-    async with alarmed_house(house, probe) as home:
+    async with alarmed_house(house, probe, "trajectory-identifier", walks={}) as home:
+        await home.trip("hall_motion")
         page = await visit(home)
         await home.report("sink")
         await expect(page.locator(HEADLINE)).to_have_text("Water leak")
@@ -193,6 +215,10 @@ async def test_hazards_are_told_in_their_own_words(house, probe, visit):
         await expect(page.locator(HEADLINE)).to_have_text("Smoke")
         await expect(page.locator("#latest .chip").first).to_have_text("Smoke")
         await expect(page.locator("main")).not_to_contain_text(re.compile("tamper|confirmed", re.IGNORECASE))
+        await expect(page.locator(CHIPS)).to_contain_text("Siren time ends in")
+        await expect(page.locator("#walker")).to_contain_text("Last seen")
+        await expect(page.locator("#walker")).not_to_contain_text("may be inside")
+        await expect(page.locator("#latest .timeline").get_by_text("detects smoke")).to_have_count(1)
 
 
 async def test_a_known_mover_is_shown_while_it_is_ignored(house, probe, visit):

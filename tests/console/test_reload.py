@@ -16,6 +16,8 @@ from wavewarden.simulation.broker import free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
+SLOW_SECONDS = 0.6  # for the page to arrive; the old page polls three times meanwhile
+
 
 @asynccontextmanager
 async def launched(house, kind=Console, **settings):
@@ -49,6 +51,13 @@ async def test_a_page_takes_up_the_new_house_and_stays_signed_in(house, visit):
         await page.get_by_label("Password").fill(PASSWORD)
         await page.keyboard.press("Enter")
         await expect(page.locator("[data-link=hall]")).to_be_visible()
+        await expect(page.locator("main")).to_be_focused()
+
+        async def slowly(route):
+            await asyncio.sleep(SLOW_SECONDS)
+            await route.continue_()
+
+        await page.route(served.url, slowly)
         await change(names=("hall", "study"))
         await expect(page.locator("[data-link=study]")).to_be_visible()
         await change({"password": "another long phrase"})

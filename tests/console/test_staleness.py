@@ -1,6 +1,7 @@
 """What is not live must look neither live nor clear."""
 
 import asyncio
+import re
 import signal
 import subprocess
 from types import SimpleNamespace
@@ -44,12 +45,13 @@ async def test_a_stopped_router_leaves_the_house_unguarded(house, visit):
         async with running(AlarmRouter(served.config)):
             await expect(page.locator("#panel h2")).to_have_text("Disarmed")
         await expect(page.locator("#panel .cause")).to_contain_text("The house is unguarded")
-        await expect(page.get_by_role("alert")).to_contain_text("No word from alarm-router")
+        await expect(page.get_by_role("alert")).to_contain_text("No word from the alarm.")
+        await expect(page.locator("#latest")).to_contain_text("Not up to date")
         await expect(page.get_by_role("button", name="Arm away")).to_be_disabled()
         await page.get_by_role("link", name="History").click()
-        await expect(page.get_by_text("Not up to date")).to_be_visible()
+        await expect(page.locator("#incidents").get_by_text("Not up to date")).to_be_visible()
         await page.get_by_role("link", name="House").click()
-        await expect(page.locator("#services li")).to_contain_text("Down")
+        await expect(page.locator("#services li")).to_contain_text(re.compile("^The alarm.*Down"))
 
 
 async def test_a_lost_broker_blanks_the_page_and_refuses_commands(house, mosquitto, probe, visit):
@@ -64,6 +66,8 @@ async def test_a_lost_broker_blanks_the_page_and_refuses_commands(house, mosquit
         mosquitto.kill()
         await expect(page.locator("#connection")).to_have_text("No broker")
         assert await page.inner_text(VERDICT) == "No data"
+        await expect(page.get_by_role("alert")).to_contain_text("refused")
+        await expect(page.get_by_role("alert")).not_to_contain_text("Errno")
         await expect(page.locator(".reading")).to_have_text("no score")
         _, answer = await served.ask("alarm", {"action": "DISARM", "code": "0123"})
         assert answer["detail"] == "the console has no connection to the broker"

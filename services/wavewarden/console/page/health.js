@@ -2,7 +2,7 @@
 
 import { find, say } from "./dom.js";
 import { statusOf } from "./status.js";
-import { capital, listed } from "./words.js";
+import { capital, listed, serviceName } from "./words.js";
 
 /** The chip's text and tone, and what to say across the page. */
 function condition(news, services) {
@@ -10,7 +10,7 @@ function condition(news, services) {
   const problems = news.problems.map((problem) => `${capital(problem)}.`).join(" ");
   if (!news.broker)
     return ["No broker", "bad", `The console has no broker, so nothing here is live. ${problems}`];
-  const down = services.filter((it) => it.down).map((it) => it.service);
+  const down = services.filter((it) => it.down).map((it) => serviceName(it.service));
   if (down.length) return ["Incomplete", "warn", `No word from ${listed(down)}. ${problems}`];
   if (services.some((it) => !it.instances)) return ["Listening", "unknown", problems];
   return ["Live", "good", problems];

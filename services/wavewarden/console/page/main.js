@@ -6,6 +6,9 @@ import { Feed, pause } from "./feed.js";
 import { showAlarmBar, showConnection, showOutage } from "./health.js";
 import { currentView, navigate } from "./navigation.js";
 
+const RELOAD_MS = 15_000; // until a reload that has not happened is tried again
+let reloadedAt = 0;
+
 function askPassword() {
   const form = find("#sign-in");
   form.hidden = false;
@@ -16,7 +19,7 @@ function askPassword() {
       event.preventDefault();
       try {
         await signIn(form.password.value);
-        form.hidden = true;
+        form.hidden = form.dataset.used = true;
         resolve();
       } catch (error) {
         say(find("output", form), explain(error), "bad");
@@ -40,7 +43,14 @@ async function enter() {
 /** The page is built for one configuration. A new one waits while reloading would lose what was typed. */
 function reloadIfOutdated() {
   const busy = currentView() === "settings" || find("dialog[open]");
-  if (feed.outdated && !busy) location.reload();
+  if (feed.outdated && !busy) reload();
+}
+
+/** Asking again at every poll would keep cancelling a reload that is slower than the polls. */
+function reload() {
+  if (Date.now() - reloadedAt < RELOAD_MS) return;
+  reloadedAt = Date.now();
+  location.reload();
 }
 
 const home = await enter();
@@ -51,5 +61,6 @@ showConnection(feed, home);
 if (home.alarm) showAlarmBar(feed);
 feed.tick(reloadIfOutdated);
 navigate({ home, feed });
+if (find("#sign-in").dataset.used) find("main").focus({ preventScroll: true });
 await feed.follow();
 location.reload();

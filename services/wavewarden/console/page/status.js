@@ -8,6 +8,9 @@ export const HAZARDS = { smoke: "Smoke", gas: "Gas", water: "Water leak" };
 export const isAlarmed = (panel) =>
   Boolean(panel && (panel.last_alarm || ["pending", "triggered"].includes(panel.state)));
 
+/** Whether it may be an intruder's. Smoke or gas says nothing of who is inside. */
+export const isIntrusion = (panel) => isAlarmed(panel) && (panel.state === "pending" || !panel.last_alarm?.hazard);
+
 /** Why a source is unverified, without its name, so that many can share the reason. */
 export function whyUnverified({ source, unverified_reason: reason }) {
   const [words, name] = [sentence(reason.replaceAll("_", " ")), title(source)];
@@ -20,8 +23,8 @@ const status = (headline, tone, cause, urgent = false) => ({ headline, tone, cau
 
 function unheard(services) {
   return services?.some((it) => it.service === "alarm-router" && it.down)
-    ? status("Unguarded", "bad", "The house is unguarded: the alarm is not running, and no siren will sound.")
-    : status("State unknown", "unknown", "This page cannot see the panel. Do not count on it being armed.");
+    ? status("Unguarded", "bad", "The house is unguarded. No siren will sound.")
+    : status("State unknown", "unknown", "Do not count on the panel being armed.");
 }
 
 /** The gravest comes first: fire and gas, an intruder now, a leak, an alarm that is over. */
@@ -31,6 +34,7 @@ function emergency({ state, cause, hazards, last_alarm: last }) {
   if (state === "triggered") return status(HAZARDS[last?.hazard] ?? "Alarm", "bad", sentence(cause), true);
   if (last) {
     const headline = last.hazard ? `There was ${last.hazard}` : "There was an alarm";
+    if (state === "pending") return status(headline, "bad", `Entry delay now: ${sentence(cause)}`, true);
     return status(headline, "bad", `${moment(last.time)}: ${sentence(last.cause)}`);
   }
   return state === "pending" ? status("Entry delay", "warn", sentence(cause), true) : null;

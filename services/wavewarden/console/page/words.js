@@ -1,6 +1,6 @@
 // Names, numbers and times as people read them.
 
-const upper = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const upper = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A sentence that starts with a name such as `hall_pir` or `alarm-router` is left as it is. */
 export const capital = (text) => (/^\S*[-_.]\w/.test(text) ? text : upper(text));
@@ -20,6 +20,20 @@ export const sourceId = {
 
 /** `link:living_room` as "Living room". */
 export const title = (name) => upper(sourceId.parse(name).name.replaceAll("_", " "));
+
+const SERVICES = {
+  "alarm-router": "the alarm",
+  "csi-collector": "Wi-Fi listening",
+  "feature-service": "Wi-Fi measuring",
+  "svm-detector": "Wi-Fi motion detection",
+  "rssi-collector": "tag listening",
+  "mold-detector": "tag watching",
+  "trajectory-identifier": "walk recognition",
+  bridge: "the link to Home Assistant",
+};
+
+/** A service by what it does for a resident. */
+export const serviceName = (service) => SERVICES[service] ?? service;
 
 export const percent = (share) => `${Math.round(100 * share)} %`;
 

@@ -1,7 +1,7 @@
 // Incidents as cards that tell what happened: where, whether the siren sounded, and how it ended.
 
 import { sendWithCode } from "../commands.js";
-import { button, chip, html, note, refill, row } from "../dom.js";
+import { button, chip, fill, html, note, refill, row } from "../dom.js";
 import { HAZARDS } from "../status.js";
 import { sentence, day, timeOfDay, title } from "../words.js";
 import { timeline } from "./timeline.js";
@@ -19,8 +19,9 @@ export const isAlarm = (incident) => incident.outcome !== "entry";
 const when = (time, { started }) => (day(time) === day(started) ? "" : `${day(time)}, `) + timeOfDay(time);
 
 function sirenWords(incident) {
-  const { sirens } = incident;
+  const { sirens, trial } = incident;
   if (!sirens) return "";
+  if (trial) return `On trial, so nothing sounded. The siren would have ${sirens.length ? "sounded" : "stayed off"}.`;
   if (!sirens.length) return incident.ended ? "The siren stayed off." : "The siren has not sounded.";
   const span = ({ started, ended }) =>
     ended
@@ -59,6 +60,11 @@ function ending(incident) {
     .join(" ");
 }
 
+/** Incidents stay on show when the panel is lost, so one that was open may have ended unheard. */
+export function markOutdated(feed, element) {
+  feed.show(["alarm/detail"], (panel) => fill(element, !panel && chip("Not up to date", "unknown")));
+}
+
 export class IncidentList {
   #chosen = new Map(); // whether the user has opened or closed a timeline
   #shown = [[], ""];
@@ -82,6 +88,7 @@ export class IncidentList {
     const { id, hazard, area, started, omitted } = incident;
     const chips = [
       chip(...(hazard ? [HAZARDS[hazard], "bad"] : OUTCOMES[incident.outcome])),
+      incident.trial && chip("On trial", "active"),
       area && chip(title(area), "active"),
       incident.false_alarm && chip("False alarm", "unknown"),
     ];
@@ -99,7 +106,7 @@ export class IncidentList {
       html("p", { class: "facts" }, ending(incident)),
       html("div", { class: "controls" }, this.#controls(incident)),
       this.#isOpen(incident) && [
-        timeline(incident.timeline),
+        timeline(incident.timeline, incident.trial),
         omitted && note("p", `${omitted} events in the middle are left out.`),
       ],
     );

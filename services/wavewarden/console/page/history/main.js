@@ -2,7 +2,7 @@
 
 import { chip, fill, find, html, item, note, say } from "../dom.js";
 import { sentence, day, moment } from "../words.js";
-import { IncidentList, isAlarm } from "./incidents.js";
+import { IncidentList, isAlarm, markOutdated } from "./incidents.js";
 import { timeline } from "./timeline.js";
 
 /** The incidents under one filter: the pages that the user has asked for, and the latest as they change. */
@@ -83,9 +83,9 @@ function showIncidents(feed, home) {
     else start();
     pages.newest = latest?.incidents[0]?.id;
   });
+  markOutdated(feed, find(".heading .chips", section));
   let heard = Boolean(feed.state("alarm/detail"));
   feed.show(["alarm/detail"], (panel) => {
-    fill(find(".heading .chips", section), !panel && chip("Not up to date", "unknown"));
     if (panel && !heard && !pages.loaded) start();
     heard = Boolean(panel);
   });

@@ -1,7 +1,7 @@
 // An incident played back on the floor plan, a step at a time.
 
 import { openDialog } from "../controls.js";
-import { button, chip, fill, html, say, svg } from "../dom.js";
+import { button, chip, fill, html, svg } from "../dom.js";
 import { Plan } from "../plan/plan.js";
 import { day, sourceId, timeOfDay, title } from "../words.js";
 
@@ -20,7 +20,7 @@ function tracksOf(plan, steps, last) {
   return [false, true].map((home) => points.filter((it) => it.at && it.homecoming === home));
 }
 
-function captionOf({ steps, sirens }, index) {
+function captionOf({ steps, sirens, trial }, index) {
   const { time, zone, source, homecoming } = steps[index];
   const sounding = sirens?.some(({ started, ended }) => started <= time && time < (ended ?? Infinity));
   return [
@@ -34,7 +34,7 @@ function captionOf({ steps, sirens }, index) {
       "p",
       {},
       homecoming && chip("Homecoming", "active"),
-      sounding && chip("Siren on", "bad"),
+      sounding && chip(trial ? "Siren would be on" : "Siren on", "bad"),
       `${day(time)}, ${timeOfDay(time)}`,
     ),
   ];
@@ -50,7 +50,6 @@ export function playBack(incident, layout) {
     value: 0,
     "aria-label": "Step",
   });
-  const toggle = button("", () => (timer ? pause() : play()), { class: "primary", name: "play" });
   const caption = html("div", { class: "caption", "aria-live": "polite" });
   let timer = null;
 
@@ -65,12 +64,10 @@ export function playBack(incident, layout) {
   function pause() {
     clearInterval(timer);
     timer = null;
-    say(toggle, "Play");
   }
 
   function play() {
-    timer = setInterval(() => show(slider.valueAsNumber + 1), STEP_MS);
-    say(toggle, "Pause");
+    timer ??= setInterval(() => show(slider.valueAsNumber + 1), STEP_MS);
     show(slider.value === slider.max ? 0 : slider.valueAsNumber);
   }
 
@@ -81,9 +78,11 @@ export function playBack(incident, layout) {
   const controls = html(
     "div",
     { class: "controls" },
-    toggle,
-    slider,
+    // Two buttons, since one for both would turn into Play under the finger as the last step comes.
+    button("Play", play, { class: "primary" }),
+    button("Pause", pause),
     button("Close", () => dialog.close()),
+    slider,
   );
   const dialog = openDialog(`Playback of ${day(incident.started)}`, controls, plan.element, caption);
   dialog.classList.add("wide", "playback");

@@ -23,6 +23,7 @@ const NAMES = {
   triggered: "Alarm",
   hazard_cleared: "Cleared",
 };
+const ON_TRIAL = { siren_on: "the siren would start", siren_off: "the siren would stop" };
 const KINDS = { link: "Wi-Fi", sensor: "Sensor", tag: "Tag" };
 
 function origin(source) {
@@ -55,7 +56,18 @@ function entry(event) {
   );
 }
 
-export function timeline(events) {
+/** The alarm that a hazard raises has the hazard's own words, which are told once. */
+const repeats = (event, events) =>
+  event.hazard &&
+  event.event_type === "triggered" &&
+  events.some((it) => it.event_type === "hazard" && it.detail === event.detail && Math.abs(it.time - event.time) < 1);
+
+const supposed = (event) =>
+  event.event_type in ON_TRIAL ? { ...event, event_type: "evidence", detail: ON_TRIAL[event.event_type] } : event;
+
+/** On `trial`, no siren has really sounded. */
+export function timeline(all, trial = false) {
+  const events = all.filter((it) => !repeats(it, all)).map((it) => (trial ? supposed(it) : it));
   const days = events.map((event) => day(event.time));
   const dated = (event, index) => [
     days[index] !== days[index - 1] && html("li", { class: "day" }, days[index]),

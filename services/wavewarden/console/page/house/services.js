@@ -1,7 +1,7 @@
 // How each service is doing.
 
 import { chip, fill, find, html, note } from "../dom.js";
-import { capital } from "../words.js";
+import { capital, serviceName, upper } from "../words.js";
 
 function serviceRow({ service, instances, down, problems, rate, lag }) {
   const running = problems.length ? ["Trouble", "warn"] : ["Up", "good"];
@@ -17,7 +17,8 @@ function serviceRow({ service, instances, down, problems, rate, lag }) {
     html(
       "div",
       { class: "text" },
-      service,
+      upper(serviceName(service)),
+      note("p", service),
       problems.map((problem) => html("p", { class: "problem" }, capital(problem))),
     ),
     html("span", { class: "note figure" }, instances && figures.filter(Boolean).join(" · ")),

@@ -1,7 +1,7 @@
 // What matters now: the panels, what to know, the floor plan and the latest incident.
 
 import { find, html, note } from "../dom.js";
-import { IncidentList } from "../history/incidents.js";
+import { IncidentList, markOutdated } from "../history/incidents.js";
 import { Plan, showLegend } from "../plan/plan.js";
 import { title } from "../words.js";
 import { showAttention } from "./attention.js";
@@ -20,6 +20,7 @@ function showPanels(feed, { modes, areas }) {
 /** An incident that is still open comes before a later one that has ended in another area. */
 function showLatest(feed, home) {
   const list = new IncidentList(find("#latest .incidents"), feed, home);
+  markOutdated(feed, find("#latest .heading .chips"));
   feed.show(["alarm/incidents"], (latest) => {
     const open = latest?.incidents.filter((it) => !it.ended);
     list.show(open?.length ? open : latest?.incidents.slice(0, 1), latest ? "None on record." : "Not known.");

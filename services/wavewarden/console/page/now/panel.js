@@ -15,9 +15,10 @@ const MARKS = {
   bad: "M12 8v4.5M12 16v.1",
 };
 
-function delayWords({ state, after_delay: next }) {
+function delayWords({ state, after_delay: next, last_alarm: last }) {
   if (state === "arming") return "Armed in";
   if (state === "pending") return "Alarm in";
+  if (last?.hazard) return "Siren time ends in";
   return next === "disarmed" ? "Disarms in" : "Re-arms in";
 }
 
@@ -26,6 +27,7 @@ function remarks(panel, now) {
   const left = (until) => `${Math.max(0, Math.ceil(until - now))} s`;
   const { last_alarm: last, state } = panel;
   const intruder = state === "triggered" ? !last?.hazard : last && !last.hazard;
+  const unverified = (state.startsWith("armed") && panel.readiness[panel.mode]?.unverified) || [];
   return [
     panel.locked_until > now && [`Locked for ${left(panel.locked_until)}`, "bad"],
     intruder && ((last ?? panel).confirmed ? ["Confirmed", "bad"] : ["Unconfirmed", "warn"]),
@@ -34,6 +36,7 @@ function remarks(panel, now) {
     panel.delay_ends && [`${delayWords(panel)} ${left(panel.delay_ends)}`, "warn"],
     panel.walk_test && ["Walk test", "active"],
     panel.bypassed.length && [`${panel.bypassed.length} bypassed`, "warn"],
+    unverified.length && [`${unverified.length} unverified`, "warn"],
   ].filter(Boolean);
 }
 
@@ -118,15 +121,17 @@ export function showPanel(feed, section, modes, area = null) {
   );
 
   let before;
-  feed.show([key, "services"], (panel, services) => {
+  feed.show([key, "alarm/detail", "services"], (panel, master, services) => {
     const status = statusOf(panel, services);
-    Object.assign(section.dataset, { tone: status.tone, urgent: status.urgent });
+    // An alarm in one area is no time for a green all-clear in another.
+    const muted = (tone) => (tone === "good" && (isAlarmed(master) || master?.hazards.length) ? "active" : tone);
+    Object.assign(section.dataset, { tone: muted(status.tone), urgent: status.urgent });
     refill(emblem, icon(`${SHIELD}M0 0${MARKS[status.tone]}`));
     say(headline, place(area) + status.headline);
     say(cause, status.cause.trim());
     for (const { mode, element } of buttons) {
       const [words, tone, useful] = offer(panel, mode);
-      say(find("small", element), words, tone);
+      say(find("small", element), words, muted(tone));
       element.ariaDisabled = String(!useful); // a disabled button would lose the focus
       element.classList.toggle("primary", useful && !mode);
     }

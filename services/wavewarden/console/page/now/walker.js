@@ -3,16 +3,16 @@
 import { chip, find, html, refill } from "../dom.js";
 import { followConditions } from "../plan/conditions.js";
 import { guessed } from "../plan/trace.js";
-import { isAlarmed } from "../status.js";
+import { isAlarmed, isIntrusion } from "../status.js";
 import { ago, sentence, percent, sourceId, title } from "../words.js";
 
 /** A burglar can walk like a resident, so during an alarm nobody is named. */
-function verdictOf(walker, alarmed) {
+function verdictOf(walker, panel) {
   if (!walker || walker.walking === null) return ["No data", "unknown"];
   if (walker.stranger) return ["Stranger", "bad"];
-  if (alarmed) return ["Someone may be inside", "bad"];
+  if (isIntrusion(panel)) return ["Someone may be inside", "bad"];
   if (!walker.walking) return ["No walk", "active"];
-  if (!walker.person) return ["Someone", "warn"];
+  if (!walker.person || isAlarmed(panel)) return ["Someone", "warn"];
   return [`Looks like ${walker.person}, ${percent(walker.confidence)}`, "active"]; // a guess is no all-clear
 }
 
@@ -46,15 +46,15 @@ export function showWalker(feed, plan, home) {
     plan.showTracks([trackOf(plan, trace, walker, isAlarmed(panel)).filter((point) => point.at)]),
   );
   feed.tick(() => {
-    const [walker, alarmed] = [feed.state("walker/state"), isAlarmed(feed.state("alarm/detail"))];
+    const [walker, panel] = [feed.state("walker/state"), feed.state("alarm/detail")];
     const guests = feed.state("walker/learning")?.guest_mode && chip("Guest mode", "warn");
-    const reason = alarmed && !walker?.stranger ? "" : sentence(walker?.reason ?? "");
+    const reason = isAlarmed(panel) && !walker?.stranger ? "" : sentence(walker?.reason ?? "");
     refill(
       find("#walker"),
       html(
         "p",
         {},
-        chip(...verdictOf(walker, alarmed)),
+        chip(...verdictOf(walker, panel)),
         guests,
         html("b", {}, lastSeen(walker, feed.news?.time)),
       ),
