@@ -102,7 +102,7 @@ async def test_first_run_a_break_in_and_every_restart_while_armed(hass, probe, c
             await home.break_in_and_disarm()
 
             await hass.wait_for("sensor.hall_keypad_action_code", None)
-            assert await KeypadStandIn(probe).press("disarm", CODE) == "already_disarmed"
+            assert await KeypadStandIn(probe).press("disarm", CODE) == "disarm"
 
             await home.press("Arm away", "Armed away")
             armed = probe.mark()

@@ -22,7 +22,8 @@ function narrowed(path, value) {
 function forThePage({ path, fix }, draft) {
   const isEmptyArea = path.at(-3) === "areas" && path.at(-1) === "zones" && !draft.get(path)?.length;
   if (isEmptyArea) return { path, fix: "move a room into this area below, or remove the area" };
-  return { path, fix: fix.replace("is missing; add it", "this is needed").replace(/(?<!time )\bzone(?= ')/g, "room") };
+  const plain = fix.replace("is missing; add it", "this is needed");
+  return { path, fix: plain.replace(/(?<!time )\bzone(?= ')/g, "room") };
 }
 
 /** Returns the errors that have no field on this page. */
