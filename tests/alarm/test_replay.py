@@ -12,6 +12,7 @@ from wavewarden.offline.replay.history import History, Period
 from wavewarden.offline.replay.incidents import replay_incident
 from wavewarden.offline.replay.player import Player
 from wavewarden.offline.replay.summary import ReplaySummary
+from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.alarm import Incident
 
 HOUSE = {
@@ -90,6 +91,15 @@ def test_home_assistants_history_is_armed_while_everybody_was_away(replay):
         "  pir: 1 alarm, 0 sirens",
     ]
     assert "sensor.kitchen_temperature" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("device", "entity"),
+    [("Küche Fenster", "kuche_fenster"), ("Attic/Window (left)", "attic_window_left"), ("a-b", "a_b")],
+)
+def test_a_zigbee_device_is_found_under_the_entity_that_is_named_after_it(device, entity):
+    config = Config.model_validate({"sensors": {"it": {"topic": f"zigbee2mqtt/{device}", "kind": "window"}}})
+    assert History.of(config, [(1, f"binary_sensor.{entity}_contact", "on")]).sensors == [(1, "it", "on")]
 
 
 def test_an_empty_log_does_not_pass_for_a_quiet_home(replay):

@@ -1,5 +1,6 @@
 """Recorded states, matched to the configuration, and the periods in which everybody was away."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -86,8 +87,9 @@ class Names:
             for key in dict.fromkeys(filter(None, (name.casefold(), sensor.entity))):
                 self._exact.setdefault(key, []).append(name)
             # Home Assistant names an entity after its device, with or without what it senses.
-            device = (sensor.topic or name).removesuffix("/state").rpartition("/")[2]
-            stems = {"_".join(it.casefold().replace("-", " ").split()) for it in (name, device)}
+            levels = (sensor.topic or name).removesuffix("/state").split("/")
+            devices = [levels[-1], *(" ".join(levels[start:]) for start in range(1, len(levels)))]
+            stems = dict.fromkeys(map(_object_id, (name, *devices)))
             endings = ["", *(f"_{it}" for it in ZIGBEE_FIELDS[sensor.kind])]
             for key in () if sensor.entity else (stem + ending for stem in stems for ending in endings):
                 self._likely.setdefault(f"binary_sensor.{key}", []).append(name)
@@ -101,3 +103,9 @@ class Names:
     def movers(self, recorded: str) -> list[str]:
         movers = self._config.alarm.movers if self._config.alarm else {}
         return [name for name, it in movers.items() if recorded.casefold() in (it.entity, name.casefold())]
+
+
+def _object_id(name: str) -> str:
+    """A name as it stands in an entity's id, with no accents or punctuation."""
+    letters = (it for it in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(it))
+    return "_".join(re.findall(r"[^\W_]+", "".join(letters)))
