@@ -1,7 +1,5 @@
 """Notifications through Apprise, to a mock server on loopback."""
 
-import asyncio
-
 import apprise
 import pytest
 
@@ -66,14 +64,12 @@ async def test_a_delivery_that_hangs_is_given_up_and_the_next_goes_through(serve
     server.hanging.add("stuck")
     stuck, phone = (server.recipient(name)[name]["url"] for name in ("stuck", "phone"))
     apprise = AppriseClient()
-    task = asyncio.create_task(apprise.run())
     with monkeypatch.context() as patch:
         patch.setattr(TIMEOUT, 0.5)
         assert await apprise.deliver(stuck, "a", "b") is DeliveryResult.FAILED
     assert await apprise.deliver(phone, "a", "<b>{{ text }}</b>") is DeliveryResult.DONE
     assert server.taken["phone"][0]["message"] == "<b>{{ text }}</b>"
-    task.cancel()
-    await asyncio.wait([task])
+    await apprise.close()
 
 
 async def test_a_url_that_cannot_work_is_trouble_from_the_start(remote, probe):
@@ -84,6 +80,8 @@ async def test_a_url_that_cannot_work_is_trouble_from_the_start(remote, probe):
 
 async def test_a_lost_broker_is_reported(mosquitto, remote, server):
     async with remote.router(remote.house.configure(**alarm(notify=server.recipient("phone")))):
+        await remote.close()
+        await remote.close("window")
         await remote.do("ARM_AWAY")
         mosquitto.kill()
         await remote.hurry(until(lambda: server.titles("phone") == ["broker lost"]))

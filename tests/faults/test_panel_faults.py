@@ -64,6 +64,24 @@ async def test_an_old_machine_that_boots_armed_raises_no_alarm_in_a_disarmed_hou
         assert "ALARM" not in server.titles("phone")
 
 
+async def test_only_the_first_router_answers_commands_and_counts_wrong_codes(home, tmp_path):
+    await home.set_up()
+    async with running(second_router(home, tmp_path, copied=True)) as newcomer:
+        await until(lambda: stands_back(newcomer))
+        mark = home.probe.mark()
+        await home.remote.send("DISARM", "9999")
+        await home.remote.do("ARM_AWAY")
+        await home.remote.do("PANIC", None)
+        await until(lambda: newcomer.health.totals["commands_refused"] >= 3)
+        answers = [it["status"] for it in home.probe.values("wavewarden/alarm/response", mark)]
+        assert answers == ["refused", "done", "done"]
+        assert len(home.remote.events("wrong_code", mark)) == 1
+    store = AlarmStore(newcomer.config)
+    state = store.load(0).state
+    store.close()
+    assert ({it.state for it in state.areas.values()}, state.lockout.wrong) == ({"disarmed"}, 0)
+
+
 @pytest.mark.parametrize("armed", [False, True])
 async def test_the_second_router_takes_over_only_a_disarmed_house(home, server, tmp_path, armed):
     await home.set_up()
@@ -209,6 +227,24 @@ async def test_a_reload_unverifies_nothing_and_repeats_no_trouble(home):
         await home.wait(20)
         assert home.probe.values("wavewarden/alarm/event", mark) == []
         assert (home.unverified, home.troubles) == ([], troubles)
+
+
+async def test_a_notification_in_flight_during_a_reload_is_sent_once(home, server):
+    server.slow.add("phone")
+    await home.set_up()
+    await home.stop()
+    async with supervised(home) as supervisor:
+        await home.remote.do("PANIC", None, area="house")
+        await home.remote.do("DISARM")
+        await until(lambda: server.tried["phone"])
+        mark = home.probe.mark()
+        supervisor.reload(lambda: AlarmRouter(home.config, clock=home.clock))
+        await home.probe.wait_for(DETAIL, since=mark)
+        await home.wait(1)
+        server.answer.set()
+        await home.remote.do("PANIC", None, area="garage")
+        await until(lambda: "ALARM (garage)" in server.titles("phone"))
+        assert len(server.tried["phone"]) == 2
 
 
 async def test_a_restored_panel_is_disarmed_with_nothing_to_send_and_nothing_verified(home, server):

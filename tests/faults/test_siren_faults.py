@@ -1,5 +1,8 @@
 """A siren sounds for the siren time, stops on disarming, and is trouble when it is dead."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from tests.support.waiting import until
@@ -138,3 +141,19 @@ async def test_a_siren_beeps_through_the_delays_and_for_a_door(home):
     during = beeps()
     await home.wait(5)
     assert (during >= 6, beeps(), home.zigbee.sounds("develco")) == (True, during, False)
+
+
+async def test_orders_that_the_brokers_access_list_refuses_are_trouble(mosquitto, home):
+    await home.set_up()
+    await home.remote.do("ARM_AWAY")
+    with tempfile.NamedTemporaryFile("w") as acl:  # in a folder that Mosquitto's own user can read
+        acl.write("topic readwrite #\ntopic deny zigbee2mqtt/heiman/set\n")
+        acl.flush()
+        Path(acl.name).chmod(0o644)
+        mark = home.probe.mark()
+        mosquitto.restart(f"allow_anonymous true\nacl_file {acl.name}")
+        await home.probe.online("alarm-router", since=mark)
+    await home.zigbee.pair()
+    await home.zigbee.sense("window", contact=False)
+    await home.remote.do("PANIC", None)
+    await home.trouble("access_list", "access_refused")

@@ -16,6 +16,8 @@ class _Handler(BaseHTTPRequestHandler):
         if name in server.hanging:
             server.closing.wait()
             return
+        if name in server.slow:
+            server.answer.wait(60)
         failing = name in server.failing
         if not failing:
             server.taken[name].append(notification)
@@ -31,6 +33,7 @@ class NotificationServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.tried, self.taken = defaultdict(list), defaultdict(list)
         self.failing, self.hanging, self.closing = set(), set(), threading.Event()
+        self.slow, self.answer = set(), threading.Event()
 
     def recipient(self, name, **settings):
         return {name: {"url": f"json://127.0.0.1:{self.server_port}/{name}", **settings}}

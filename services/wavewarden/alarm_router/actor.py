@@ -7,7 +7,12 @@ from typing import Any
 
 from wavewarden.alarm_router.access.control import AccessControl, RouterHooks
 from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine
-from wavewarden.alarm_router.core.protection import INTERRUPTED, PROTECTION_CHANGED, describe_outage
+from wavewarden.alarm_router.core.protection import (
+    INTERRUPTED,
+    PROTECTION_CHANGED,
+    access_list_problem,
+    describe_outage,
+)
 from wavewarden.alarm_router.leadership import Leadership, installation_id
 from wavewarden.alarm_router.mover_states import follow_movers
 from wavewarden.alarm_router.outputs.incident_pages import serve_incidents
@@ -79,6 +84,13 @@ class AlarmRouter(Actor):
 
     def stop(self) -> None:
         self._resources.close()
+
+    async def end(self) -> None:
+        try:
+            await super().end()
+        finally:
+            if hasattr(self, "_notifier") and not self.has_successor:  # `start` may have failed half-way
+                await self._notifier.close()
 
     async def hand_over(self, successor: Actor) -> None:
         if isinstance(successor, AlarmRouter):
@@ -195,6 +207,7 @@ class AlarmRouter(Actor):
             self._report(subject, problem)
         settings = (it for it in self.health.problem_details if it.subject == "settings")
         engine.faults.reported["settings"] = next(settings, None)
+        engine.faults.reported["access_list"] = access_list_problem(self.health.problem_details)
         engine.review_faults(now)
         self._save_and_publish(now)
         self._states.publish_sources(now)

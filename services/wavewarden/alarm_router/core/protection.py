@@ -1,13 +1,14 @@
 """Words for the ways in which an armed house was less protected than its owner thought."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pydantic import BaseModel
 
 from wavewarden.alarm_router.core.events import join_limited
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden_schemas.config.root import Config
+from wavewarden_schemas.messages.service import Problem
 
 INTERRUPTED, PROTECTION_CHANGED = "interrupted", "protection_changed"  # the reasons of the trouble events
 
@@ -40,6 +41,15 @@ def describe_changes(before: Mapping[str, int], now: Mapping[str, int]) -> str |
     }
     told = "; ".join(f"{verb} {join_limited(names)}" for verb, names in changes.items() if names)
     return f"the settings were changed while the alarm was armed: {told}" if told and before else None
+
+
+def access_list_problem(problems: Iterable[Problem]) -> Problem | None:
+    """The broker's refusals as one trouble, since a siren whose orders it refuses looks healthy."""
+    if not (refusals := [it for it in problems if it.code in ("publish_refused", "subscribe_refused")]):
+        return None
+    cause = join_limited((it.cause for it in refusals), "; ")[:1000]
+    fix = "run `wavewarden accounts` again, then restart the broker and Wavewarden"
+    return Problem(subject="access_list", code="access_refused", cause=cause, fix=fix)
 
 
 def describe_restart(seconds: float | None, *, planned: bool) -> str:

@@ -27,12 +27,34 @@ class DeliveryResult(StrEnum):
 
 
 class AppriseClient:
-    """Hands notifications to the worker process, which it starts and ends as they come and go."""
+    """Hands notifications to the worker process, which it starts and ends as they come and go.
+
+    It outlives a reload, since a delivery that was cut short could only be sent again. Call `close`.
+    """
 
     def __init__(self) -> None:
         self._requests: asyncio.Queue[bytes] = asyncio.Queue()
         self._awaited: dict[int, asyncio.Future[DeliveryResult]] = {}
         self._numbers = itertools.count()
+        self._deliveries: dict[str, asyncio.Task[DeliveryResult]] = {}
+        self.running = asyncio.create_task(self._run())
+
+    def deliver_once(
+        self, key: str, url: str, title: str, body: str, *, urgent: bool
+    ) -> asyncio.Future[DeliveryResult]:
+        """Start a delivery, or join the one with this key. Call `forget` once its result is taken."""
+        if key not in self._deliveries:
+            self._deliveries[key] = asyncio.create_task(self.deliver(url, title, body, urgent=urgent))
+        return asyncio.shield(self._deliveries[key])
+
+    def forget(self, key: str) -> None:
+        self._deliveries.pop(key, None)
+
+    async def close(self) -> None:
+        tasks = [self.running, *self._deliveries.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
 
     async def deliver(
         self, url: str, title: str = "", body: str = "", *, urgent: bool = False
@@ -49,7 +71,7 @@ class AppriseClient:
         finally:
             del self._awaited[number]
 
-    async def run(self) -> NoReturn:
+    async def _run(self) -> NoReturn:
         while True:
             first = await self._requests.get()
             with suppress(OSError, ValueError):  # it cannot start, or has printed an endless line

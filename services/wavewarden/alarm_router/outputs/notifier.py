@@ -45,20 +45,25 @@ class Notifier:
         self._hazard_sensors = {
             it for it, info in actor.config.alarm_sources.items() if info.kind in HAZARD_KINDS
         }
-        self._apprise, self._pushes = AppriseClient(), BridgeRequests(actor, PUSH)
+        self._apprise: AppriseClient = predecessor._apprise if predecessor else AppriseClient()
+        self._pushes = BridgeRequests(actor, PUSH)
         self._told: Throttle = predecessor._told if predecessor else Throttle(REPEAT_TROUBLE_SECONDS)
         self._testing = False
         self._queues = {
             name: NotificationQueue(actor, name, partial(self._deliver, name), store, report)
             for name in settings.notify
         }
-        actor.spawn(self._apprise.run())
+        actor.offload(asyncio.shield(self._apprise.running), lambda outcome: outcome.result())
         for name, recipient in settings.notify.items():
             if recipient.url:
                 check = self._apprise.deliver(recipient.url.get_secret_value())
                 actor.offload(check, partial(self._on_url_checked, name))
             else:
                 self._report_setup(name, "no_bridge", None if actor.config.home_assistant.url else NO_BRIDGE)
+
+    async def close(self) -> None:
+        """Call it once the actor has ended, unless a successor goes on with the deliveries."""
+        await self._apprise.close()
 
     def enqueue(self, events: list[Event]) -> None:
         """Take the events of one step."""
@@ -113,10 +118,14 @@ class Notifier:
     def _deliver(self, name: str, key: str, message: Notification, on_answer: OnAnswer) -> None:
         recipient, title, body = self._settings.notify[name], message.title, message.body[:2000]
         if recipient.url:
-            sending = self._apprise.deliver(
-                recipient.url.get_secret_value(), title, body, urgent=message.urgent
-            )
-            self._actor.offload(sending, lambda outcome: on_answer(_FAILURES.get(outcome.result())))
+            url, delivery = recipient.url.get_secret_value(), f"{name}/{key}"
+
+            def on_result(outcome: asyncio.Future[DeliveryResult]) -> None:
+                self._apprise.forget(delivery)
+                on_answer(_FAILURES.get(outcome.result()))
+
+            sending = self._apprise.deliver_once(delivery, url, title, body, urgent=message.urgent)
+            self._actor.offload(sending, on_result)
         else:  # the tag makes a try that was delivered, but not answered, replace itself
             phone, urgent, buttons = str(recipient.phone), message.urgent, message.buttons
             push = Push(phone=phone, title=title, body=body, urgent=urgent, tag=key[-64:], buttons=buttons)
