@@ -194,10 +194,46 @@ def test_the_first_state_on_statestream_may_be_an_old_one():
     assert reader(STREAMED).read(b"on", 200).counts_as(100) == "hint"
 
 
+CLOSED_WITH_BATTERY = b'{"contact": true, "battery": 90}'
+
+
+def door_after_outage(topic="zigbee2mqtt/bridge/state", *, swung=False):
+    door = reader(DOOR)
+    for payload in [OPEN, CLOSED] if swung else [CLOSED]:
+        door.read(payload, 90)
+    door.read_availability(topic, b"offline", 100)
+    door.read_availability(topic, b"online", 110)
+    door.read(CLOSED_WITH_BATTERY, 111)
+    return door
+
+
+@pytest.mark.parametrize("topic", ["zigbee2mqtt/bridge/state", "zigbee2mqtt/door/availability"])
+@pytest.mark.parametrize(
+    ("reports", "verified"),
+    [
+        ([(CLOSED_WITH_BATTERY, 200), (CLOSED_WITH_BATTERY, 7000)], False),
+        ([(CLOSED_WITH_BATTERY, 7000), (CLOSED_WITH_BATTERY, 7400)], True),
+        ([(b'{"contact": true, "linkquality": 80}', 200)], True),
+        ([(OPEN, 200), (CLOSED_WITH_BATTERY, 205)], True),
+    ],
+    ids=["a battery report", "one two hours on", "a report of nothing else", "opened and closed"],
+)
+def test_what_verifies_a_door_whose_bridge_may_have_missed_an_opening(topic, reports, verified):
+    door = door_after_outage(topic)
+    for payload, time in reports:
+        door.read(payload, time)
+    assert door.read(OPEN, 8000).counts_as(7500) == ("fact" if verified else "hint")
+
+
+def test_a_cache_that_says_closed_cannot_bring_back_the_owners_leaving():
+    assert door_after_outage(swung=True).read(OPEN, 200).counts_as(95) == "fact"
+
+
 class DoorBehindBridge:
     """A door, its bridge's cache, and a router that comes and goes but sees the bridge restart."""
 
-    STEPS = ("swing", "routine", "battery", "save", "restart_bridge", "toggle_router", "arm", "wait")
+    STEPS = ("swing", "routine", "battery", "save", "toggle_router", "arm", "wait")
+    STEPS += ("restart_bridge", "swing_while_the_bridge_is_down")
 
     def __init__(self):
         self.reader, self.now, self.listening = reader(DOOR), 1, True
@@ -215,7 +251,8 @@ class DoorBehindBridge:
         self.battery()
 
     def battery(self):
-        change = self.reader.read(OPEN if self.cached else CLOSED, self.now) if self.listening else None
+        report = json.dumps({"contact": not self.cached, "battery": 90}).encode()
+        change = self.reader.read(report, self.now) if self.listening else None
         if change and self.armed_at and change.counts_as(self.armed_at) is CountsAs.FACT:
             assert self.opened_at >= self.armed_at
 
@@ -228,6 +265,12 @@ class DoorBehindBridge:
             for word in (b"offline", b"online"):
                 self.reader.read_availability("zigbee2mqtt/bridge/state", word, self.now)
             self.battery()
+
+    def swing_while_the_bridge_is_down(self):
+        if self.listening and self.reader.state.verified:
+            self.is_open = not self.is_open
+            self.opened_at = self.now if self.is_open else self.opened_at
+            self.restart_bridge()
 
     def toggle_router(self):
         self.listening = not self.listening

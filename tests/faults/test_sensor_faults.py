@@ -1,10 +1,13 @@
 """What Zigbee sensors and their bridge do: no siren from an unverified state, and no silent blindness."""
 
+import asyncio
+
 import pytest
 
 from tests.support.device_house import DeviceHouse
 from tests.support.remote import SIREN
 from tests.support.waiting import until
+from wavewarden.alarm_router.storage.store import AlarmStore
 
 
 @pytest.mark.parametrize("heard", [True, False], ids=["opened in a gap", "never heard"])
@@ -15,6 +18,9 @@ async def test_a_routine_report_of_a_window_that_was_open_all_along_sounds_no_si
     await home.start()
     assert "sensor:window" in home.unverified
     await home.remote.do("ARM_AWAY")
+    status = await asyncio.to_thread(home.remote.house.command, "status")
+    heading = "Unverified" if heard else "Unknown"
+    assert any(it.startswith(heading) and "sensor:window" in it for it in status.stdout.splitlines())
     await home.zigbee.report("window", battery=90)
     await home.wait(5)
     assert (home.state("house"), home.sounded) == ("triggered", False)
@@ -76,12 +82,61 @@ async def test_a_stale_cache_sounds_no_siren_and_is_trouble(home, seen):
     assert not home.sounded
 
 
-async def test_a_real_opening_just_after_the_bridges_replay_sounds_the_siren(home):
+async def test_a_window_opened_while_the_bridge_was_down_is_not_verified_by_its_battery(home, server):
+    await home.set_up()
+    await home.zigbee.report("window", battery=90)
+    home.zigbee.save_cache()
+    await home.zigbee.die()
+    await home.zigbee.sense("window", contact=False)
+    await home.zigbee.start()
+    await home.wait(40)
+    await home.zigbee.report("window", battery=90)
+    await home.restart()
+    await home.zigbee.report("window", battery=89)
+    await home.remote.do("ARM_AWAY")
+    await home.wait(64)
+    await until(lambda: server.said("phone", "not known to be closed: front door, window"))
+    await home.zigbee.sense("window", contact=False)
+    await home.remote.event("triggered", confirmed=False)
+    assert not home.sounded
+
+
+@pytest.mark.parametrize("power_cut", [True, False])
+async def test_a_battery_report_verifies_after_a_restart_but_not_a_power_cut(home, monkeypatch, power_cut):
+    await home.set_up()
+    with monkeypatch.context() as patch:
+        if power_cut:
+            patch.setattr(AlarmStore, "save_at_stop", lambda *_: None)
+        await home.stop()
+    home.clock.jump(600)
+    await home.start()
+    await home.zigbee.report("window", battery=90)
+    await home.wait(2)
+    assert ("sensor:window" in home.unverified) is power_cut
+
+
+async def test_a_device_that_can_be_asked_is_verified_soon_after_its_bridge_returns(home):
+    await home.set_up()
+    await home.zigbee.report("garage_door", battery=90)
+    home.zigbee.save_cache()
+    await home.zigbee.die()
+    await home.zigbee.start()
+    await home.wait(8)
+    await home.remote.do("ARM_AWAY", area="garage")
+    await home.wait(64)
+    assert "sensor:garage_door" not in home.unverified
+    assert [it for it in home.remote.events("trouble") if it["reason"] == "unverified"] == []
+
+
+@pytest.mark.parametrize("online_again", [False, True])
+async def test_a_real_opening_just_after_the_bridges_replay_sounds_the_siren(home, online_again):
     await home.set_up()
     home.zigbee.save_cache()
     await home.remote.do("ARM_AWAY")
     await home.zigbee.die()
     await home.zigbee.start()
+    if online_again:  # as the real one says 2 s after its start
+        await home.zigbee.pair()
     await home.zigbee.sense("window", contact=False)
     await home.probe.wait_for(SIREN, "ON")
 

@@ -30,6 +30,9 @@ from wavewarden_schemas.topics.bridge import FORWARDED
 RETURN_SECONDS = 30.0  # an allowance for a bridge that has started to send the states that it remembers
 _OTHER_MESSAGES_IN_A_ROW = 3  # a Tasmota topic also carries replies that hold no state
 _ROUTINE_FIELDS = {*WARNING_FIELDS, "linkquality", "voltage", "last_seen", "update", "device", "elapsed"}
+_BRIDGES_FIELDS = {"linkquality", "last_seen", "device", "elapsed"}  # added to a report of any reading
+_ANSWER_SECONDS = 10.0  # Zigbee2MQTT gives up on a question to a device after this long
+_ONLINE_AGAIN_SECONDS = 10.0  # Zigbee2MQTT repeats its retained messages 2 s after it has started
 _OWN = ""  # the key of the outage that a sensor's own messages tell of
 
 
@@ -44,7 +47,7 @@ class SensorReader:
         state = replace(state or SensorState(), unavailable="")
         self._verifier = SensorVerifier(name, state, momentary=self._momentary, behind_cache=self._is_zigbee)
         self._outages: dict[str, str] = {}
-        self._returned = self._bridge_started = -math.inf
+        self._returned = self._bridge_started = self._bridge_online = self._asked = -math.inf
         self._was_lost = self._sends_json = False
         self._other_messages = 0
 
@@ -90,10 +93,17 @@ class SensorReader:
     ) -> SensorChange | None:
         """Take a message from one of its `availability_topics`."""
         if says_offline(payload):
+            self._bridge_online = -math.inf
             return self.set_outage(topic, f"{topic} says offline", now)
         if self._is_zigbee and topic.endswith("/bridge/state") and not retained:
-            self._bridge_started = now
+            if not 0 <= now - self._bridge_online < _ONLINE_AGAIN_SECONDS:
+                self._bridge_started = now
+            self._bridge_online = now
         return self.set_outage(topic, None, now)
+
+    def note_asked(self, now: float) -> None:
+        """Its device was asked for its state, so a report that comes soon is the answer."""
+        self._asked = now
 
     def read_check(self, check: SensorCheck, now: float) -> SensorChange | None:
         """Take what Home Assistant knows of it, which fills a gap if Home Assistant had none."""
@@ -107,14 +117,18 @@ class SensorReader:
 
     def set_outage(self, key: str, cause: str | None, now: float) -> SensorChange | None:
         """Note one reason why it cannot report, or with None that this one is over."""
+        state = self.state
         if cause:
             self._outages[key], self._was_lost = cause, True
         elif self._outages.pop(key, None):
             self._returned = now
-        return self._verifier.update(self._with_outages(self.state, now))
+            if self._is_zigbee and state.doubt:
+                state = replace(state, cached_since=now)
+        return self._verifier.update(self._with_outages(state, now))
 
     def doubt(self, reason: Unverified, since: float) -> SensorChange | None:
         """Note that reports may have been missed."""
+        self._bridge_online = -math.inf
         return self._verifier.update(self.state.doubted(reason, since))
 
     def stuck(self) -> SensorChange | None:
@@ -131,7 +145,7 @@ class SensorReader:
         origin, state = StateOrigin.PRESENT if retained else StateOrigin.REPORT, self.state
         if self.sensor.format in ("forwarded", "statestream"):
             return self._read_entity(payload, now, retained)
-        document, field = parse(payload), ""
+        document, field, filled_in = parse(payload), "", False
         if self._is_zigbee:
             report = document if isinstance(document, dict) else {attribute: document} if attribute else None
             if report is None:
@@ -143,6 +157,8 @@ class SensorReader:
                 state = replace(state, warnings=zigbee_warnings(flags, state.warnings))
             if (value := self._zigbee_value(report, field)) is None:
                 return self._verifier.update(state)
+            is_answer = 0 <= now - self._asked < _ANSWER_SECONDS and field in self.exposed
+            filled_in = bool(report.keys() - _BRIDGES_FIELDS - {field.split(".")[0]}) and not is_answer
         else:
             value = value_at(document, self.sensor.value_path)
         active = is_active(value, self.sensor, field)
@@ -152,7 +168,7 @@ class SensorReader:
                 state = replace(state, last_replay=checksum, retains=True)
             elif not state.retains or active is not state.active:
                 return None
-        return self._take(state, active, origin, now)
+        return self._take(state, active, origin, now, filled_in=filled_in)
 
     def _read_entity(self, payload: bytes, now: float, retained: bool) -> SensorChange | None:
         forwarded = FORWARDED.decode(payload) if self.sensor.format == "forwarded" else None
@@ -190,6 +206,8 @@ class SensorReader:
         origin: StateOrigin,
         now: float,
         changed: float | None = None,
+        *,
+        filled_in: bool = False,
     ) -> SensorChange | None:
         if active is None:
             return self.set_outage(_OWN, "it reports no state", now)
@@ -204,7 +222,7 @@ class SensorReader:
         if origin is not StateOrigin.PRESENT or returned:
             self._returned = self._bridge_started = -math.inf
         state = replace(state, unavailable=next(iter(self._outages.values()), ""), unreadable="")
-        return self._verifier.report(state, active, origin, now, changed)
+        return self._verifier.report(state, active, origin, now, changed, filled_in=filled_in)
 
     def _with_outages(self, state: SensorState, now: float) -> SensorState:
         cause = next(iter(self._outages.values()), "")

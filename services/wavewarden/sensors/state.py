@@ -73,6 +73,8 @@ class SensorState:
     """While it is unverified: up to when it is known to have been inactive."""
     last_active: float | None = None
     """When it last stopped being active."""
+    cached_since: float | None = None
+    """While it is unverified: since when its bridge has filled reports in from a cache that may be wrong."""
     last_replay: int | None = None
     """A checksum of the retained message that the broker last replayed."""
     retains: bool = True

@@ -131,6 +131,7 @@ class _SensorSubscription:
         if self._can_be_asked and not self.reader.state.unavailable:
             question = json.dumps({self.reader.zigbee_field: ""}).encode()
             self._actor.publish_raw(f"{self._topic}/get", question, Delivery.COMMAND)
+            self.reader.note_asked(self._actor.clock.wall())
 
     def _move_to(self, device: str) -> None:
         self._topic = device

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from wavewarden.sensors.state import SensorChange, SensorState, Unverified
 
 CACHE_AGE_SECONDS = 360.0  # Zigbee2MQTT saves its cache every 5 minutes; the rest is a margin
+OWN_REPORT_SECONDS = 7200.0  # chosen so that a sensor which repeats its state hourly has had two turns
 
 
 class StateOrigin(Enum):
@@ -40,26 +41,36 @@ class SensorVerifier:
         return SensorChange(self.name, state) if state != before else None
 
     def report(
-        self, state: SensorState, active: bool, origin: StateOrigin, now: float, changed: float | None = None
+        self,
+        state: SensorState,
+        active: bool,
+        origin: StateOrigin,
+        now: float,
+        changed: float | None = None,
+        *,
+        filled_in: bool = False,
     ) -> SensorChange | None:
         """Take a reported value. `state` is the present one with whatever else the message has changed.
 
         `changed` is when a present state came about, if the sender is known to have seen that.
+        `filled_in` says that the message may be about another reading, with this value taken from a cache.
         """
         if origin is StateOrigin.CACHE:
             return self._cached(state, active, now)
         before = self.state
         last_active = now if before.active and not active else before.last_active
-        self.state = replace(state, active=active, doubt=None, inactive_until=None, last_active=last_active)
+        self.state = replace(
+            state, active=active, doubt=None, inactive_until=None, cached_since=None, last_active=last_active
+        )
         # A cache has flipped it to active, so its real opening would otherwise look like a repeat.
         masked = before.doubt is Unverified.CACHED and before.inactive_until is not None
         if active and before.active and not (masked and not self._momentary):
             # Only going off shows that a stuck sensor works.
             return self._repeated(before, state if before.doubt is Unverified.STUCK else self.state)
         if not active and before.active is False:
-            # A cache has flipped it to inactive, and the bridge fills routine reports in from that cache.
-            flipped = before.doubt is Unverified.CACHED and before.last_active and not self._momentary
-            return self._repeated(before, state if flipped and before.inactive_until is None else self.state)
+            if self._may_be_cached(before, now, filled_in=filled_in):
+                return self._repeated(before, _cached_as_inactive(state))
+            return self._repeated(before, self.state)
         replayed, first = origin is StateOrigin.PRESENT, before.active is None
         not_before = changed if changed and replayed else self._not_before(before, origin, now)
         innocent = replayed and (first or self._momentary)
@@ -68,6 +79,17 @@ class SensorVerifier:
     def _repeated(self, before: SensorState, state: SensorState) -> SensorChange | None:
         self.state = before
         return self.update(state)
+
+    def _may_be_cached(self, before: SensorState, now: float, *, filled_in: bool) -> bool:
+        """Whether "still inactive" may hide an activation that the bridge has missed.
+
+        Nothing in a report tells. But a sensor that repeats its state soon corrects the cache, and one that
+        never does has no routine report to be mistaken for a change, so the doubt need not last.
+        """
+        if self._momentary or before.cached_since is None or now - before.cached_since > OWN_REPORT_SECONDS:
+            return False
+        flipped = before.last_active is not None and before.inactive_until is None
+        return filled_in or flipped
 
     def _not_before(self, before: SensorState, origin: StateOrigin, now: float) -> float:
         if before.verified:
@@ -84,6 +106,8 @@ class SensorVerifier:
         """A cache verifies nothing. It is still a hint if we know of no activity that it could date from."""
         before = self.state
         if active is before.active:
+            if not state.verified:
+                state = replace(state if active else _cached_as_inactive(state), cached_since=now)
             return self.update(state)
         known = before.doubted(Unverified.CACHED, now).inactive_until
         innocent = self._momentary or known is None or _was_active_lately(before, known)
@@ -94,9 +118,16 @@ class SensorVerifier:
             active=active,
             doubt=Unverified.CACHED,
             inactive_until=inactive_until,
+            cached_since=now,
             last_active=last_active,
         )
         return SensorChange(self.name, self.state, True, True, before.active is None, -math.inf, innocent)
+
+
+def _cached_as_inactive(state: SensorState) -> SensorState:
+    """If the cache agrees with what was known before the gap, it has no earlier activity to bring back."""
+    agrees = state.inactive_until is not None
+    return replace(state, doubt=Unverified.CACHED, last_active=None if agrees else state.last_active)
 
 
 def _was_active_lately(state: SensorState, time: float) -> bool:

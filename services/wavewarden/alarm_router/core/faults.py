@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wavewarden.alarm_router.core.area import Area, Trackers
 from wavewarden.alarm_router.core.events import Emit, join_limited
-from wavewarden.alarm_router.core.source_trackers import LinkTracker
+from wavewarden.alarm_router.core.source_trackers import LinkTracker, SensorTracker
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.runtime.service_tracker import ServiceTracker
 from wavewarden.sensors.state import STUCK_MARGIN_SECONDS, SensorWarning, Unverified
@@ -19,6 +19,7 @@ from wavewarden_schemas.names import AlarmState, ExternalClient, Participant, Se
 GRACE_SECONDS = 5.0  # a fault that passes sooner is no trouble; it outlasts a service's restart
 WARM_UP_SECONDS = 12.0  # after an outage, time for the others to reconnect and send a few heartbeats
 _TOGETHER_SECONDS = 10.0  # links this close fell silent together, since a detector may take 8 s to tell
+_ANSWERS_SECONDS = 60.0  # after a restart and an arming, by which every sensor that can be asked has answered
 _LINK_SERVICES = (Service.CSI_COLLECTOR, Service.FEATURE_SERVICE, Service.SVM_DETECTOR)
 _OWN_EVENTS = {
     "jamming": EventType.JAMMING,
@@ -58,6 +59,7 @@ class FaultMonitor:
         self._standing: dict[str, Fault] = {}
         self._last_absent: dict[Participant, float] = {}
         self._working_links: set[str] = set()
+        self._told_armings = {area.name: area.panel.data.armed_at for area in areas}
 
     def on_connection(self, up: bool, now: float) -> None:
         self.connected, self._connection_changed = up, now
@@ -90,6 +92,8 @@ class FaultMonitor:
             detail = f"no longer so: {join_limited(cleared.values(), '; ')}"
             self._emit(EventType.TROUBLE_CLEARED, detail, now, sources=list(cleared))
         self.announce(raised, now)
+        for area in self._areas if self.connected else ():
+            self._tell_unverified(area, now)
         return raised
 
     def came_with_outage(self, subject: str) -> bool:
@@ -111,6 +115,22 @@ class FaultMonitor:
             self._emit(
                 EventType.TROUBLE, detail, now, source=subjects[0], sources=subjects, reason=rest[0].code
             )
+
+    def _tell_unverified(self, area: Area, now: float) -> None:
+        """A keypad or an automation shows no list of unverified sensors, so each arming tells of them."""
+        armed_at = area.panel.data.armed_at
+        if armed_at is None or armed_at == self._told_armings[area.name]:
+            return
+        if area.recorder.log.unix(now) - armed_at < _ANSWERS_SECONDS or area.panel.data.alert:
+            return
+        self._told_armings[area.name] = armed_at
+        watched = (it for it in area.sensors if area.panel.is_armed_for(it.source))
+        if doubted := [it.source.id for it in watched if _may_be_open_unseen(it, armed_at)]:
+            detail = (
+                f"not known to be closed: {join_limited(spoken(it.name) for it in doubted)}. "
+                "Until such a sensor is verified, opening it raises an alarm but by itself sounds no siren"
+            )
+            self._emit(EventType.TROUBLE, detail, now, area=area.name, sources=doubted, reason="unverified")
 
     def _still_applies(self, subject: str) -> bool:
         family, _, rest = subject.partition(":")
@@ -232,6 +252,14 @@ def warning_faults(subject: str, name: str, warnings: Iterable[SensorWarning]) -
     for warning in warnings:
         grace = 0 if warning is SensorWarning.COVER_OPEN else GRACE_SECONDS
         yield fault(f"{subject}:{warning}", warning, f"{name}: {warning.text}", grace)
+
+
+def _may_be_open_unseen(tracker: SensorTracker, armed_at: float) -> bool:
+    """An unavailable or unreadable sensor is left out, since it is trouble already."""
+    source, state = tracker.source, tracker.state
+    if source.kind not in ("door", "window") or source.rules.shadow or state.unavailable or state.unreadable:
+        return False
+    return not (state.verified or state.active or (state.inactive_until or -math.inf) >= armed_at)
 
 
 def _named(service: Participant) -> str:

@@ -34,6 +34,7 @@ from wavewarden_schemas.messages.service import Problem
 _FAILURES = (sqlite3.Error, OSError, ValueError)
 _CHECKPOINT_SECONDS = 0.9  # just under the period of housekeeping, so a running delay is saved each time
 _FLUSH_SECONDS = 0.2  # ample for an alarm to be published and its sirens to be told
+_BOOT_SECONDS = 30.0  # a router that is back sooner has crashed alone, since no machine boots so fast
 _ALIVE_SECONDS = 60.0  # how closely the start of a power cut is known; more writes would wear a memory card
 
 
@@ -67,6 +68,10 @@ class AlarmStore:
         state = self._load_state(now)
         since = self._found.time if self._found else None
         sensors = {name: it.doubted(Unverified.GAP, since) for name, it in self.sensors.items()}
+        unix = self.epoch + now
+        if self._found and since and not self._found.stopped and not 0 <= unix - since < _BOOT_SECONDS:
+            # A power cut stops the sensors' bridges too, and they may have been back before us.
+            sensors = {name: replace(it, cached_since=unix) for name, it in sensors.items()}
         return Restored(state, sensors, [it for it in self.incidents.values() if it.ended is None])
 
     def losses(self, state: EngineState, now: float, *, reloaded: bool) -> dict[str, str]:
