@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Period(NamedTuple):
 class History:
     """Recorded states in order of time. Sensors and movers go by their names in the configuration."""
 
-    sensors: list[LoggedState] = field(default_factory=list)
+    sensors: Sequence[LoggedState] = ()
     movers: list[LoggedState] = field(default_factory=list)
     people: list[LoggedState] = field(default_factory=list)
     unknown: set[str] = field(default_factory=set)
@@ -37,16 +37,17 @@ class History:
 
     @classmethod
     def of(cls, config: Config, states: Iterable[LoggedState]) -> "History":
-        history, names = cls(), Names(config)
+        sensors: list[LoggedState] = []
+        history, names = cls(sensors), Names(config)
         places: dict[str, list[tuple[list[LoggedState], str]]] = {}
         for count, (time, name, state) in enumerate(states):
             if name not in places:
-                places[name] = history._places_for(name, names)
+                places[name] = history._places_for(name, names, sensors)
             for rows, ours in places[name]:
                 rows.append((time, ours, state))
             if count == MAX_STATES:
                 raise WavewardenError(f"the input has over {MAX_STATES:,} rows", "replay it in parts")
-        for rows in (history.sensors, history.movers, history.people):
+        for rows in (sensors, history.movers, history.people):
             rows.sort(key=itemgetter(0))
         return history
 
@@ -66,8 +67,10 @@ class History:
             periods.append(Period(left, max(rows[-1][0] for rows in (self.people, self.sensors) if rows)))
         return [period for period in periods if period.end > period.start]
 
-    def _places_for(self, name: str, names: "Names") -> list[tuple[list[LoggedState], str]]:
-        places = [(self.sensors, it) for it in names.sensors(name)]
+    def _places_for(
+        self, name: str, names: "Names", sensors: list[LoggedState]
+    ) -> list[tuple[list[LoggedState], str]]:
+        places = [(sensors, it) for it in names.sensors(name)]
         places += [(self.movers, it) for it in names.movers(name)]
         if name.casefold().startswith("person."):
             places.append((self.people, name.casefold()))
