@@ -122,7 +122,7 @@ class SourceRules(Section):
     role: Role | None = None
     """By default `instant` for windows and tamper switches, and `entry` for doors and motion."""
     modes: list[Mode] | None = None
-    """The modes in which it counts, whatever the zones say."""
+    """The modes in which it counts, whatever the modes' zones say. A zone's `pet_roams` still holds."""
     shadow: bool = False
     """Only log that it would have triggered."""
     entry_delay: Seconds | None = None

@@ -78,6 +78,8 @@ def sources_of(config: Config, settings: Alarm) -> Iterator[Source]:
     for source, info in infos.items():
         rules, zone_rules = own_rules.get(source, SourceRules()), settings.zones.get(info.zone or "", Zone())
         zone_modes = (mode for mode in Mode if _is_watched(info, settings, mode))
+        modes = zone_modes if rules.modes is None else rules.modes
+        pet_roams = zone_rules.pet_roams and info.kind in MOTION_KINDS
         hazard = next((kind for kind in HAZARD_KINDS if kind == info.kind), None)
         yield Source(
             id=source,
@@ -87,7 +89,7 @@ def sources_of(config: Config, settings: Alarm) -> Iterator[Source]:
             hazard=hazard,
             sees_pets=_sees_pets(info, settings, zone_rules),
             role="always_on" if hazard else rules.role or _usual_role(info.kind),
-            modes=frozenset(zone_modes if rules.modes is None else rules.modes),
+            modes=frozenset(mode for mode in modes if not (pet_roams and mode in _RESIDENTS_IN)),
             rules=rules,
             zone_rules=zone_rules,
             origins=_origins(source, config),
@@ -123,8 +125,6 @@ def _is_watched(info: SourceInfo, settings: Alarm, mode: Mode) -> bool:
         return False
     if info.kind not in MOTION_KINDS:
         return True
-    if mode in _RESIDENTS_IN and settings.zones.get(info.zone or "", Zone()).pet_roams:
-        return False
     return motion_zones is None or info.zone in motion_zones
 
 
