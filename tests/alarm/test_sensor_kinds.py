@@ -3,6 +3,8 @@
 import pytest
 
 from tests.alarm.rig import AREAS, Rig
+from wavewarden.alarm_router.outputs.notifications import wanted_events
+from wavewarden_schemas.config.outputs import Recipient
 
 KINDS = {kind: (kind, "kitchen") for kind in ("smoke", "gas", "water", "vibration", "wifi_motion")}
 
@@ -79,3 +81,24 @@ def test_a_wifi_sensor_counts_once_sustained_and_never_confirms_itself():
     rig.sensor("wifi_motion", True)
     rig.wait(900, step=1)
     assert (len(rig.said("triggered")), rig.said("siren_on")) == (1, [])
+
+
+@pytest.mark.parametrize("areas", [{}, AREAS], ids=["one area", "two"])
+def test_a_panic_during_another_alarm_is_told_once(areas):
+    rig = house(areas=areas)
+    rig.sensor("smoke", True)
+    for _ in range(2):
+        rig.command("PANIC", None)
+    panics = [it for it in rig.said("triggered") if it.reason == "panic"]
+    assert len(panics) == max(len(areas), 1)
+    [sent] = wanted_events(panics, Recipient(phone="mobile_app_ann"), ())
+    assert sent.area is None
+
+
+def test_a_roaming_pet_is_ignored_at_night_by_a_sensor_with_modes_of_its_own():
+    rig = Rig(
+        sensors={"cat": ("motion", "kitchen")},
+        zones={"kitchen": {"pet_roams": True}},
+        sources={"cat": {"modes": ["away", "night"]}},
+    )
+    assert rig.engine.sensors["cat"].source.modes == {"away"}

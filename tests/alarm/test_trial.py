@@ -31,7 +31,8 @@ async def test_a_trial_follows_another_panel_sounds_nothing_and_reports(house, p
         await probe.publish("alarmo/state", "disarmed", retain=True)
         await probe.wait_for(STATE, "disarmed", since=mark)
         shown = (await asyncio.to_thread(house.command, "trial")).stdout
-        assert "armed 1 time, for 0 hours in all, and would have raised 1 alarm, 1 with the siren" in shown
+        assert "armed 1 time, for under an hour in all, and would have raised 1 alarm, 1 with" in shown
+        assert remote.events("siren_on")[0]["detail"] == "the siren would be on"
         assert "siren  window opened" in shown
         remote.clock.jump(900)
         assert "stays silent" in (await remote.event("notice", reason="trial_report"))["detail"]

@@ -137,7 +137,7 @@ class TrialRun:
             siren_count=sirens,
             alarms=stored.alarms[-_MAX_LISTED_ALARMS:],
             summary=f"On trial, Wavewarden was armed {_count(stored.armings, 'time')}, for "
-            f"{_count(round(seconds / 3600), 'hour')} in all, and would have raised {outcome}.",
+            f"{_hours(seconds)} in all, and would have raised {outcome}.",
         )
 
     def _save(self) -> None:
@@ -148,3 +148,7 @@ class TrialRun:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _hours(seconds: float) -> str:
+    return _count(round(seconds / 3600), "hour") if seconds >= 3600 else "under an hour"

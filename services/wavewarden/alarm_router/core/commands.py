@@ -178,7 +178,7 @@ class CommandHandler:
         return _Change("disarming", Right.DISARM, armed, carry_out)
 
     def _panic(self, areas: Areas, needs_code: bool, user: str | None, now: float) -> _Change:
-        quiet = {name: area for name, area in areas.items() if not area.panel.siren}
+        quiet = {name: area for name, area in areas.items() if not area.panel.in_panic}
 
         def carry_out() -> str:
             self._engine.walk_test.stop(now)

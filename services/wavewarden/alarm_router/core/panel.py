@@ -31,7 +31,7 @@ class Panel:
     ) -> None:
         self.connected = False
         self._modes = {mode: settings.mode_in(recorder.area, mode) for mode in Mode}
-        self._disarm_after_siren = settings.disarm_after_siren
+        self._disarm_after_siren, self._trial = settings.disarm_after_siren, bool(settings.trial)
         self._recorder, self._clear_evidence = recorder, clear_evidence
         self._before_disarming = before_disarming
         self._late_entry: tuple[float, IncidentExtent] | None = None
@@ -44,6 +44,11 @@ class Panel:
     @property
     def siren(self) -> bool:
         return self.state is AlarmState.TRIGGERED and bool(self.data.alert and self.data.alert.sounds_siren)
+
+    @property
+    def in_panic(self) -> bool:
+        """Whether the siren sounds because a person, and no source, has set it off."""
+        return self.siren and self.data.alert is not None and self.data.alert.source is None
 
     @property
     def blocks_arming(self) -> bool:
@@ -154,7 +159,8 @@ class Panel:
         self._late_entry = until, self._recorder.extent()
 
     def panic(self, user: str | None, now: float) -> None:
-        if not self.siren:
+        """Another alarm that is running does not swallow it, since it says that a person needs help."""
+        if not self.in_panic:
             cause = f"{user or 'a panic button'} set off the alarm"
             self._raise_at_once(Alert(cause=cause), now, reason="panic", user=user)
 
@@ -247,10 +253,11 @@ class Panel:
         if self.siren is self._siren_told:
             return
         self._siren_told = self.siren
+        siren = "the siren would be" if self._trial else "the siren is"
         if self.siren and (alert := self.data.alert):
-            self.emit(EventType.SIREN_ON, "the siren is on", now, hazard=alert.hazard)
+            self.emit(EventType.SIREN_ON, f"{siren} on", now, hazard=alert.hazard)
         else:
-            self.emit(EventType.SIREN_OFF, "the siren is off", now)
+            self.emit(EventType.SIREN_OFF, f"{siren} off", now)
 
     def _end_alarm(self, now: float) -> None:
         data, hazard = self.data, self.data.alert and self.data.alert.hazard

@@ -48,6 +48,8 @@ def wanted_events(events: list[Event], recipient: Recipient, hazard_sensors: Col
     if recipient.events is not None:
         return [it for it in events if it.event_type in recipient.events or it.reason == TRIAL_REPORT]
     wanted = [it for it in events if _is_wanted(it, recipient, hazard_sensors)]
+    if len(panics := [it for it in wanted if it.reason == "panic"]) > 1:  # one press, for several areas
+        wanted = [panics[0].model_copy(update={"area": None}), *(it for it in wanted if it not in panics)]
     return [event for event in wanted if not any(_is_covered(event, by) for by in wanted)]
 
 
@@ -83,14 +85,17 @@ def require_duress_recipient(alarm: Alarm | None) -> None:
         raise UsageError("a duress alert would reach nobody", "first set alarm.notify or alarm.duress_topic")
 
 
-def render_notification(event: Event, recipient: str, tz: tzinfo | None) -> Notification:
+def render_notification(
+    event: Event, recipient: str, tz: tzinfo | None, *, on_phone: bool = False
+) -> Notification:
+    """A phone's buttons lead to the incident, so its id is left out there."""
     kind = event.event_type
     lines = [
         event.detail,
         f"Zones: {join_limited(map(spoken, event.zones))}" if event.zones else "",
         # It may arrive late, so it says when.
         f"{datetime.fromtimestamp(event.time, tz):%Y-%m-%d %H:%M:%S}, panel {spoken(event.state)}",
-        f"Incident {event.incident}" if event.incident else "",
+        f"Incident {event.incident}" if event.incident and not on_phone else "",
     ]
     return Notification(
         recipient=recipient,

@@ -72,7 +72,9 @@ class Notifier:
         news = [event for event in events if not self._is_old_trouble(event)]
         for name, recipient in self._settings.notify.items() if events else ():
             for event in wanted_events(events if recipient.events else news, recipient, self._hazard_sensors):
-                message = render_notification(event, name, self._actor.config.zone_info)
+                message = render_notification(
+                    event, name, self._actor.config.zone_info, on_phone=bool(recipient.phone)
+                )
                 self._queues[name].enqueue(event.id, message)
 
     def retry(self) -> None:
