@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from wavewarden.csi_collector.formats.signed import MAGIC
 from wavewarden.csi_collector.packet_router import PacketRouter
+from wavewarden.csi_collector.window_shape import HOP_SECONDS
 
 _SO_TIMESTAMP = 29  # Linux's; Python does not name it
 _TIMEVAL = struct.Struct("@ll")
@@ -16,7 +17,8 @@ _MAX_DATAGRAM_BYTES = 8192  # over any format's largest
 _BUFFER_BYTES = 4 << 20  # the system grants less unless net.core.rmem_max is raised
 _BATCH = 32  # datagrams; their windows can leave before the next are cut, and do not pile up in memory
 _SAFE_BACKLOG = 64  # datagrams, well within the smallest buffer
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.125  # seconds; the longest delays only a silent link's return
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, HOP_SECONDS  # the longest delays only a silent link's return
+_LONG_OVERDUE = 0.125  # seconds, three of a sensor's batches
 _PAUSE_PER_LINK = 0.0002  # seconds; of many links one is always due, and each wait for it has a cost
 _PAUSE_PER_WINDOW = 0.0001  # seconds, about what sending one takes
 _STAMPED = sys.platform == "linux"
@@ -44,8 +46,11 @@ async def read(router: PacketRouter, _clock: object) -> None:
                 continue
             until_full = (drained_at - previous) * _SAFE_BACKLOG / count
             # A link that is long overdue is silent, and must not keep the others' port busy.
-            until_due = max(router.next_due(drained_at - _LONGEST_PAUSE) - drained_at, shortest)
-            await asyncio.sleep(min(until_due, until_full, _LONGEST_PAUSE))
+            until_due = router.next_due(drained_at - _LONG_OVERDUE) - drained_at
+            if until_due <= 0 and len(router.links) == 1:  # the next datagram completes its window
+                await _readable(port)
+            else:
+                await asyncio.sleep(min(max(until_due, shortest), until_full, _LONGEST_PAUSE))
 
 
 def _drain(port: socket.socket, router: PacketRouter) -> int:
