@@ -114,3 +114,15 @@ def test_lists_of_integers_are_read_as_python_reads_them(lists, separator):
 @pytest.mark.parametrize("text", [b"1-2", b"--3", b"4,-", b"123456", b"1.5"])
 def test_a_garbled_list_spoils_only_itself(text):
     assert [part is None for part in read_lists([b"1,2", text, b"3"])] == [False, True, False]
+
+
+@given(st.data())
+def test_a_log_line_among_the_lines_changes_nothing_whatever_is_damaged(data):
+    """Sound lines alone are read column by column, and a log line among them leads to the other reading."""
+    text = bytearray(b"".join(wire.esp_csi(wire.buffer(n), 10_000 * n) for n in range(3)))
+    for _ in range(data.draw(st.integers(0, 2))):
+        at = data.draw(st.integers(0, 110)) + data.draw(st.sampled_from([0, len(text) // 3 - 20]))
+        text[at : at + data.draw(st.integers(0, 3))] = data.draw(
+            st.sampled_from([b"", *map(str.encode, ',\n[]"7x')])
+        )
+    assert read(bytes(text)) == read(bytes(text) + b"I (310) wifi: mode\n")

@@ -63,11 +63,13 @@ class Windower:
     def add(self, packet: Packet) -> Window | None:
         """The window that this packet completes, if any. It ends at the packet's time."""
         previous, self._previous = self._previous, packet
-        if previous and packet.stamp < previous.stamp and packet.time - previous.time > _RESTART_SECONDS:
-            self.interrupt()  # without the silence, the sequence has only wrapped
-        if previous and packet.stamp == previous.stamp and packet.raw == previous.raw:
-            self.rejected["copy"] += 1  # it would make noise look smooth, as motion does
-        elif self._antenna is not None and self._antenna not in packet.origin.layout.antennas:
+        if previous and packet.stamp <= previous.stamp:
+            if packet.stamp < previous.stamp and packet.time - previous.time > _RESTART_SECONDS:
+                self.interrupt()  # without the silence, the sequence has only wrapped
+            elif packet.stamp == previous.stamp and packet.raw == previous.raw:
+                self.rejected["copy"] += 1  # it would make noise look smooth, as motion does
+                return None
+        if self._antenna is not None and self._antenna not in packet.origin.layout.antennas:
             self.rejected[Drop.NO_ANTENNA] += 1
         elif self._selector.keeps(packet) or self._takes_over(packet):
             if packet.time >= self.due:
@@ -134,7 +136,8 @@ class Windower:
         amplitudes = origin.layout.decode([packet.raw for packet in waiting])
         if self._antenna is not None:
             amplitudes = amplitudes[:, [origin.layout.antennas.index(self._antenna)]]
-        good = amplitudes.max(axis=(1, 2)) > 0  # false for NaN too
+        rows = amplitudes.reshape(len(waiting), -1)
+        good = np.vecdot(rows, rows) > 0  # false for NaN too, and quicker than `max`
         if bad := len(waiting) - int(np.count_nonzero(good)):
             self.rejected["empty or garbled"] += bad
             times, amplitudes = times[good], amplitudes[good]

@@ -3,7 +3,8 @@
 import binascii
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -41,8 +42,8 @@ _PICKERS = {
 }
 
 _Cells = tuple[bytes, bytes, bytes, bytes]
-_Head = tuple[int, _Cells, bytes, bytes | None]
-"""A line's number of columns, the cells that give its origin, its time, and its data if that is base64."""
+_Line = tuple[int, _Cells, bytes, bytes | None, bytes]
+"""A line's number of columns, the cells that give its origin, its time, and its data as base64 or a list."""
 
 
 class LineReader:
@@ -71,12 +72,13 @@ class LineReader:
 
 
 def _parse(text: bytes, rejected: Counter[str]) -> list[Packet]:
-    heads, lists = _split(text, rejected)
-    if not heads:
+    if uniform := _parse_uniform(text):
+        return uniform
+    if not (lines := _split(text, rejected)):
         return []
     packets = []
-    for (columns, cells, ticks, encoded), written, listed in zip(
-        heads, lists, read_lists(lists), strict=True
+    for (columns, cells, ticks, encoded, written), listed in zip(
+        lines, read_lists([line[-1] for line in lines]), strict=True
     ):
         try:
             raw = listed if encoded is None else binascii.a2b_base64(encoded, strict_mode=True)
@@ -91,6 +93,49 @@ def _parse(text: bytes, rejected: Counter[str]) -> list[Packet]:
     return packets
 
 
+def _parse_uniform(text: bytes) -> list[Packet]:
+    """The packets of a text that is nothing but sound lines of one origin, as most are, or else none.
+
+    It works column by column, which spares a third of the time. `_parse` names what is wrong with the rest.
+    """
+    columns = text.count(b",", 0, text.find(b"[")) + 1
+    if columns not in _DIALECTS:
+        return []
+    parts = _line_pattern(columns).split(text)
+    between, heads, macs, channels, secondaries, ticks, lengths, lists = (parts[at::8] for at in range(8))
+    if any(between) or b"\n" in (joined := b"".join(heads)) or LINE_MARK in joined:
+        return []
+    if not all(map(_all_alike, (macs, channels, secondaries, lengths))):
+        return []
+    raws = list(filter(None, read_lists(lists)))
+    if len(raws) < len(lists) or not _all_alike(list(map(len, raws))):
+        return []
+    try:
+        origin = _origin(columns, (macs[0], channels[0], secondaries[0], lengths[0]), len(raws[0]), True)
+        stamps = [stamp & 0xFFFFFFFF for stamp in map(int, ticks)]
+    except ValueError:
+        return []
+    return (
+        []
+        if origin.layout in _MAYBE_TWELVE_BIT
+        else list(map(Packet, repeat(0.0), repeat(origin), raws, stamps))
+    )
+
+
+def _all_alike(column: list[bytes] | list[int]) -> bool:
+    return column[1:] == column[:-1]
+
+
+@cache
+def _line_pattern(columns: int) -> re.Pattern[bytes]:
+    """Its groups are the head, the cells of `_Columns` within it, and the list."""
+    at = _DIALECTS[columns]
+    cells = [rb"([^,]*+)," if place in at else rb"[^,]*+," for place in range(1, columns - 1)]
+    if at.secondary is None:
+        cells[at.channel - 1] += b"()"
+    return re.compile(LINE_MARK + b",(" + b"".join(cells) + rb')"?\[([^\]]*+)\]"?\r?\n')
+
+
 def _by_width(origin: Origin, raw: bytes, written: bytes) -> tuple[Origin, bytes]:
     """A C5's legacy field may be the bytes of 12-bit values, whose signs the quick reading has dropped."""
     buffer = bytes(int(value) & 0xFF for value in written.replace(b",", b" ").split()) if written else raw
@@ -99,12 +144,11 @@ def _by_width(origin: Origin, raw: bytes, written: bytes) -> tuple[Origin, bytes
     return origin, raw
 
 
-def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes]]:
+def _split(text: bytes, rejected: Counter[str]) -> list[_Line]:
     """Cut at the marks, not at line ends, so that a line survives the loss of the line end before it."""
     before, *lines = text.split(LINE_MARK)
     _count_headless(before, rejected)
-    heads: list[_Head] = []
-    lists = []
+    split: list[_Line] = []
     for line in lines:
         head, bracket, rest = line.partition(b"[")
         values, bracket, rest = rest.partition(b"]")
@@ -120,9 +164,8 @@ def _split(text: bytes, rejected: Counter[str]) -> tuple[list[_Head], list[bytes
                     rejected[str(error)] += 1
                 continue
         pick, ticks = _PICKERS[len(cells)]
-        heads.append((len(cells), pick(cells), cells[ticks], encoded))
-        lists.append(values if encoded is None else b"")
-    return heads, lists
+        split.append((len(cells), pick(cells), cells[ticks], encoded, values if encoded is None else b""))
+    return split
 
 
 def _odd_cells(line: bytes) -> tuple[list[bytes], bytes | None]:
