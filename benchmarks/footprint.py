@@ -16,7 +16,7 @@ from tests.support.full_house import TAG, sections
 from tests.support.house import House, wavewarden
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
-from tests.support.radio import Radio, SignedRadio, sensor_keys
+from tests.support.radio import Radio, SignedRadio, sensor_keys, udp_ports
 from wavewarden.simulation.broker import free_port
 from wavewarden_schemas.names import Service
 
@@ -99,11 +99,9 @@ async def memory(groups):
 
 async def many_links():
     """100 sensors, each on a port of its own, through the three services that they load."""
-    ports = set()
-    while len(ports) < 100:
-        ports.add(free_port(socket.SOCK_DGRAM))
+    ports = udp_ports(100)
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
-        radio = SignedRadio(list(ports), sensor_keys(len(ports)))
+        radio = SignedRadio(ports, sensor_keys(len(ports)))
         with House(Path(folder), broker.port) as house:
             house.configure(links=radio.links([f"link{node}" for node in range(len(ports))]))
             services = (Service.CSI_COLLECTOR, Service.FEATURE_SERVICE, Service.SVM_DETECTOR)

@@ -7,7 +7,6 @@ python -m benchmarks.motion_speed
 """
 
 import json
-import os
 import pickle
 import subprocess
 import sys
@@ -17,11 +16,10 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.earlier import EARLIER, ROOT, environment, unpack_earlier
 from tests.csi.wire import esp_csi
 from wavewarden.simulation.radio import WifiLink
 
-ROOT = Path(__file__).parent.parent
-EARLIER = "7f7294b"
 PACKETS, ROUNDS = 3000, 25
 STAGES = ("decoding and windows", "features", "SVM and verdict")
 CHANCE = np.random.default_rng(0)
@@ -46,10 +44,9 @@ def write_inputs(folder):
 
 
 def worker(release, tree):
-    paths = os.pathsep.join(str(tree / part) for part in ("services", "schemas"))
     return subprocess.Popen(
         [sys.executable, Path(__file__).with_name("motion_speed_worker.py"), release],
-        env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
+        env=environment(tree),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
@@ -63,8 +60,7 @@ def timed(process, path):
 
 def compare(folder):
     """The best of many short rounds, taken in turn, so that a busy machine slows both alike."""
-    archive = subprocess.check_output(["git", "archive", EARLIER, "services", "schemas"], cwd=ROOT)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    unpack_earlier(folder)
     with worker("earlier", folder) as earlier, worker("present", ROOT) as present:
         for name, path in write_inputs(folder).items():
             rounds = [(timed(earlier, path), timed(present, path)) for _ in range(ROUNDS)]

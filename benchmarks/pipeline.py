@@ -23,16 +23,16 @@ from wavewarden.simulation.house import PACKETS_PER_SECOND
 from wavewarden.simulation.radio import PACKETS_PER_DATAGRAM
 
 STAGES = ("csi-collector", "feature-service", "svm-detector")
-WARM_UP, SECONDS = 6, 30
+WARM_UP, SECONDS = 4, 20
 UNCOUNTED = round(HOP_SECONDS * PACKETS_PER_SECOND) + 2 * PACKETS_PER_DATAGRAM
 
 
-async def shares_of_a_core(processes):
+async def shares_of_a_core(processes, seconds=SECONDS):
     await asyncio.sleep(WARM_UP)
     before = [*map(cpu_seconds, processes)]
-    await asyncio.sleep(SECONDS)
+    await asyncio.sleep(seconds)
     return [
-        (cpu_seconds(process) - start) / SECONDS for process, start in zip(processes, before, strict=True)
+        (cpu_seconds(process) - start) / seconds for process, start in zip(processes, before, strict=True)
     ]
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
-from wavewarden.simulation.broker import LOOPBACK
+from wavewarden.simulation.broker import LOOPBACK, free_port
 from wavewarden.simulation.house import PACKETS_PER_SECOND
 from wavewarden.simulation.person import Person
 from wavewarden.simulation.plan import LINKS
@@ -91,6 +91,14 @@ class SignedRadio(Radio):
             pairs = zip(self.keys, self.ports, strict=True)
             sensors = [stack.enter_context(SimulatedSensor(key, (LOOPBACK, port))) for key, port in pairs]
             yield lambda datagram, node, _, due: sensors[node].send([datagram[_RUVIEW_HEADER:]], [due])
+
+
+def udp_ports(count):
+    """So many free ports, all different."""
+    ports = set()
+    while len(ports) < count:
+        ports.add(free_port(socket.SOCK_DGRAM))
+    return list(ports)
 
 
 def sensor_keys(count):
