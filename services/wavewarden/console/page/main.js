@@ -8,10 +8,11 @@ import { currentView, navigate } from "./navigation.js";
 
 const RELOAD_MS = 15_000; // until a reload that has not happened is tried again
 let reloadedAt = 0;
+let hasSignedIn = false;
 
 function askPassword() {
   const form = find("#sign-in");
-  form.hidden = false;
+  form.parentElement.hidden = false;
   form.password.focus();
   say(find("#connection"), "Signed out");
   return new Promise((resolve) => {
@@ -19,7 +20,7 @@ function askPassword() {
       event.preventDefault();
       try {
         await signIn(form.password.value);
-        form.hidden = form.dataset.used = true;
+        form.parentElement.hidden = hasSignedIn = true;
         resolve();
       } catch (error) {
         say(find("output", form), explain(error), "bad");
@@ -61,6 +62,6 @@ showConnection(feed, home);
 if (home.alarm) showAlarmBar(feed);
 feed.tick(reloadIfOutdated);
 navigate({ home, feed });
-if (find("#sign-in").dataset.used) find("main").focus({ preventScroll: true });
+if (hasSignedIn) find("main").focus({ preventScroll: true });
 await feed.follow();
 location.reload();

@@ -9,7 +9,8 @@ export const isAlarmed = (panel) =>
   Boolean(panel && (panel.last_alarm || ["pending", "triggered"].includes(panel.state)));
 
 /** Whether it may be an intruder's. Smoke or gas says nothing of who is inside. */
-export const isIntrusion = (panel) => isAlarmed(panel) && (panel.state === "pending" || !panel.last_alarm?.hazard);
+export const isIntrusion = (panel) =>
+  isAlarmed(panel) && (panel.state === "pending" || !panel.last_alarm?.hazard);
 
 /** Why a source is unverified, without its name, so that many can share the reason. */
 export function whyUnverified({ source, unverified_reason: reason }) {

@@ -21,7 +21,8 @@ const when = (time, { started }) => (day(time) === day(started) ? "" : `${day(ti
 function sirenWords(incident) {
   const { sirens, trial } = incident;
   if (!sirens) return "";
-  if (trial) return `On trial, so nothing sounded. The siren would have ${sirens.length ? "sounded" : "stayed off"}.`;
+  if (trial)
+    return `On trial, so nothing sounded. The siren would have ${sirens.length ? "sounded" : "stayed off"}.`;
   if (!sirens.length) return incident.ended ? "The siren stayed off." : "The siren has not sounded.";
   const span = ({ started, ended }) =>
     ended

@@ -60,10 +60,14 @@ function entry(event) {
 const repeats = (event, events) =>
   event.hazard &&
   event.event_type === "triggered" &&
-  events.some((it) => it.event_type === "hazard" && it.detail === event.detail && Math.abs(it.time - event.time) < 1);
+  events.some(
+    (it) => it.event_type === "hazard" && it.detail === event.detail && Math.abs(it.time - event.time) < 1,
+  );
 
 const supposed = (event) =>
-  event.event_type in ON_TRIAL ? { ...event, event_type: "evidence", detail: ON_TRIAL[event.event_type] } : event;
+  event.event_type in ON_TRIAL
+    ? { ...event, event_type: "evidence", detail: ON_TRIAL[event.event_type] }
+    : event;
 
 /** On `trial`, no siren has really sounded. */
 export function timeline(all, trial = false) {

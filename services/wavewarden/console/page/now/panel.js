@@ -124,7 +124,8 @@ export function showPanel(feed, section, modes, area = null) {
   feed.show([key, "alarm/detail", "services"], (panel, master, services) => {
     const status = statusOf(panel, services);
     // An alarm in one area is no time for a green all-clear in another.
-    const muted = (tone) => (tone === "good" && (isAlarmed(master) || master?.hazards.length) ? "active" : tone);
+    const alarmed = isAlarmed(master) || master?.hazards.length;
+    const muted = (tone) => (tone === "good" && alarmed ? "active" : tone);
     Object.assign(section.dataset, { tone: muted(status.tone), urgent: status.urgent });
     refill(emblem, icon(`${SHIELD}M0 0${MARKS[status.tone]}`));
     say(headline, place(area) + status.headline);
