@@ -16,6 +16,7 @@ LINE_MARK = b"CSI_DATA"
 MAX_LINE_BYTES = 16_384  # over twice the longest line, of 1,024 values
 
 _MAC = re.compile(rb"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
+_ENDS_A_HEAD = (b"[", b"\n", LINE_MARK)
 _RADAR_BINS = 52  # console_test removes the null tones itself
 _C5_LEGACY = esp32.grid_of(esp32.TWELVE_BIT_BYTES // 2, centred=True)
 _MAYBE_TWELVE_BIT = (esp32.layout_of(_C5_LEGACY, "i1"), esp32.layout_of(_C5_LEGACY, "u2"))  # base64, decimal
@@ -103,7 +104,7 @@ def _parse_uniform(text: bytes) -> list[Packet]:
         return []
     parts = _line_pattern(columns).split(text)
     between, heads, macs, channels, secondaries, ticks, lengths, lists = (parts[at::8] for at in range(8))
-    if any(between) or b"\n" in (joined := b"".join(heads)) or LINE_MARK in joined:
+    if any(between) or any(map(b"".join(heads).__contains__, _ENDS_A_HEAD)):
         return []
     if not all(map(_all_alike, (macs, channels, secondaries, lengths))):
         return []
