@@ -16,7 +16,7 @@ from wavewarden.simulation.broker import free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")  # the shared browser's loop
 
-SLOW_SECONDS = 0.6  # for the page to arrive; the old page polls three times meanwhile
+SLOW_SECONDS = 4  # for the page to arrive: longer than Chromium ignores a repeated reload
 
 
 @asynccontextmanager
@@ -60,6 +60,7 @@ async def test_a_page_takes_up_the_new_house_and_stays_signed_in(house, visit):
         await page.route(served.url, slowly)
         await change(names=("hall", "study"))
         await expect(page.locator("[data-link=study]")).to_be_visible()
+        await page.unroute(served.url)
         await change({"password": "another long phrase"})
         await expect(page.get_by_label("Password")).to_be_visible()
 
