@@ -18,7 +18,7 @@ ONLY_LINK = "main"
 
 MAX_LINKS = 256  # as many as RuView has node ids
 _HEAD_BYTES = 131_072  # by which a file's format is known; a serial log may begin with much else
-_CHUNK_BYTES = 65_536  # enough lines to parse in bulk, and few enough for their memory to be used again
+_CHUNK_BYTES = 49_152  # enough lines to parse in bulk, and few enough for their memory to be used again
 _MAX_CHANGES_NOTED = 10
 
 
