@@ -19,10 +19,9 @@ channels:
         payload:
           $ref: '#/components/schemas/Command'
   alarm_detail:
-    address: wavewarden/alarm/{area}/detail
-    summary: One area's delays and readiness.
-    parameters:
-      area: {}
+    address: wavewarden/alarm/detail
+    summary: The panel's delays, readiness and trouble.
+    parameters: {}
     messages:
       PanelDetail:
         contentType: application/json
@@ -65,10 +64,9 @@ channels:
         payload:
           $ref: '#/components/schemas/Response'
   alarm_siren:
-    address: wavewarden/alarm/{area}/siren
-    summary: Whether one area's siren should sound.
-    parameters:
-      area: {}
+    address: wavewarden/alarm/siren
+    summary: Whether the siren should sound, as one bare word.
+    parameters: {}
     messages:
       Siren:
         contentType: text/plain
@@ -84,10 +82,9 @@ channels:
         payload:
           $ref: '#/components/schemas/Sources'
   alarm_state:
-    address: wavewarden/alarm/{area}/state
-    summary: One area's state, as one bare word.
-    parameters:
-      area: {}
+    address: wavewarden/alarm/state
+    summary: The state of the panel, as one bare word.
+    parameters: {}
     messages:
       AlarmState:
         contentType: text/plain
@@ -102,6 +99,36 @@ channels:
         contentType: application/json
         payload:
           $ref: '#/components/schemas/TrialReport'
+  alarm_area_detail:
+    address: wavewarden/alarm/{area}/detail
+    summary: One area's delays and readiness.
+    parameters:
+      area: {}
+    messages:
+      PanelDetail:
+        contentType: application/json
+        payload:
+          $ref: '#/components/schemas/PanelDetail'
+  alarm_area_siren:
+    address: wavewarden/alarm/{area}/siren
+    summary: Whether one area's siren should sound.
+    parameters:
+      area: {}
+    messages:
+      Siren:
+        contentType: text/plain
+        payload:
+          $ref: '#/components/schemas/Siren'
+  alarm_area_state:
+    address: wavewarden/alarm/{area}/state
+    summary: One area's state, as one bare word.
+    parameters:
+      area: {}
+    messages:
+      AlarmState:
+        contentType: text/plain
+        payload:
+          $ref: '#/components/schemas/AlarmState'
   bridge_request_entity:
     address: wavewarden/bridge/request/entity
     summary: Switches a siren, or plays a chime or speech.
@@ -791,12 +818,16 @@ operations:
     x-publishers:
     - alarm-router
     x-subscribers:
+    - csi-collector
+    - rssi-collector
+    - feature-service
     - svm-detector
     - mold-detector
     - trajectory-identifier
+    - alarm-router
+    - bridge
     - user
     - console
-    - bridge
   alarm_trial:
     action: send
     channel:
@@ -808,6 +839,51 @@ operations:
     x-publishers:
     - alarm-router
     x-subscribers:
+    - user
+    - console
+    - bridge
+  alarm_area_detail:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_area_detail'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+    - bridge
+  alarm_area_siren:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_area_siren'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - user
+    - console
+    - bridge
+  alarm_area_state:
+    action: send
+    channel:
+      $ref: '#/channels/alarm_area_state'
+    bindings:
+      mqtt:
+        qos: 1
+        retain: true
+    x-publishers:
+    - alarm-router
+    x-subscribers:
+    - svm-detector
+    - mold-detector
+    - trajectory-identifier
     - user
     - console
     - bridge
@@ -2218,8 +2294,8 @@ components:
           title: Score
         faint:
           default: false
-          description: Whether a link's motion stands out only against its own quiet floor. Such motion must recur
-            to count.
+          description: Whether a link's motion stands out only against its quiet floor. Such motion must recur to
+            count.
           title: Faint
           type: boolean
         headroom:

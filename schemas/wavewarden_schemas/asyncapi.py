@@ -35,7 +35,9 @@ def asyncapi() -> dict[str, Any]:
 
 
 def _id(topic: Topic[Any]) -> str:
-    return "_".join(re.sub(r"\W", "_", level) for level in topic.pattern.split("/") if "{" not in level)
+    """The fixed levels of a topic. An area's topic keeps `area`, which alone tells it from the master's."""
+    levels = topic.pattern.replace("{area}", "area").split("/")
+    return "_".join(re.sub(r"\W", "_", level) for level in levels if "{" not in level)
 
 
 def _channel(topic: Topic[Any], schema: dict[str, Any]) -> dict[str, Any]:
