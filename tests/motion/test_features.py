@@ -49,6 +49,11 @@ def test_repeated_packets_do_not_make_noise_look_like_motion():
     assert repeated.flagged() == 0
 
 
+def only_noise(antennas, tones):
+    amplitudes = np.random.default_rng(0).rayleigh(10, (len(WALK.times), antennas, tones))
+    return Packets(WALK.times, amplitudes.astype(np.float32))
+
+
 @pytest.mark.parametrize(
     ("packets", "reason"),
     [
@@ -58,6 +63,7 @@ def test_repeated_packets_do_not_make_noise_look_like_motion():
         (Packets(WALK.times, WALK.amplitudes[:, :, :4]), "too few tones"),
         (Packets(WALK.times, np.ones_like(WALK.amplitudes)), "repeats the same CSI"),
         (WALK.scaled(0), "repeats the same CSI"),
+        *[(only_noise(*shape), "mostly noise") for shape in ((1, 51), (3, 30), (1, 242))],
     ],
 )
 def test_a_window_that_cannot_tell_has_no_features_and_says_why(packets, reason):

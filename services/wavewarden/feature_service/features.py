@@ -35,6 +35,7 @@ _CAUSES = {
     "too_slow": (f"too slow: a verdict needs at least {MIN_RATE} separate packets a second", ""),
     "too_few_tones": (f"too few tones: at least {MIN_TONES} are needed", ""),
     "same_csi": ("the radio repeats the same CSI", "restart it"),
+    "only_noise": ("the CSI is mostly noise, which would hide a walker", "move the radios closer together"),
 }
 
 _STRIDE_SECONDS = 0.09  # a walker changes the channel within this time; breathing and drift hardly do
@@ -45,6 +46,8 @@ _MAX_PROFILE_SHAPES = 32  # the smoothest ones, which bounds a message's size
 _LEAST_BEND = 1e-7  # far below any receiver's noise
 _USUAL_NOISE = 1e-4  # a good ESP32's; without it a cleaner receiver would magnify harmless tremors
 _REPEAT_STEP = 1e-12  # a smaller squared step is rounding
+# A tone's variance over its squared amplitude. The recordings reach 0.02, and pure noise gives 0.19.
+_MOST_NOISE = 0.11  # a simulated walker is lost from 0.15
 _TINY = np.array(1e-12, np.float32)  # an array, which numpy adds in half the time of a number
 
 
@@ -143,6 +146,9 @@ def measure(amplitudes: Array, span: float) -> Measures:
     rate = (count - 1) / span
     stride = min(max(1, round(_STRIDE_SECONDS * rate)), count // 4)
     columns = shapes.shape[1] // 3
+    smooth_step, rough_step = step_sizes[:, count // 4].tolist()
+    if rough_step * tones * antennas > 2 * columns * _MOST_NOISE:  # a step holds the noise of two packets
+        raise UnfitError("only_noise")
     # Each shape counts by its own noise, since some receivers jitter in one shape only, such as the tilt.
     noise = _medians(steps[:, :columns]) + _TINY
     even = shapes[:, :columns] / np.sqrt(noise)
@@ -150,7 +156,6 @@ def measure(amplitudes: Array, span: float) -> Measures:
     bends = strides[stride:] - strides[:-stride]
     bends *= bends
     small_bend, _ = _quartiles(bends.dot(noise))
-    smooth_step, rough_step = step_sizes[:, count // 4].tolist()
     strength = math.log10(small_bend / antennas + _LEAST_BEND)
     smoothness = math.log10((smooth_step + _USUAL_NOISE) / (rough_step + _USUAL_NOISE))
     lagged = strides if stride >= _SHORTEST_LAG else even[_SHORTEST_LAG:] - even[:-_SHORTEST_LAG]
