@@ -13,10 +13,11 @@ from wavewarden.csi_collector.actor import CsiCollector
 from wavewarden.errors import UsageError
 from wavewarden.feature_service.actor import FeatureService
 from wavewarden.setup.wifi_sensor import plan_sensor
-from wavewarden.setup.wifi_sensor_check import check_sensor
+from wavewarden.setup.wifi_sensor_check import SensorFindings, check_sensor
 from wavewarden.svm_detector.actor import SvmDetector
 from wavewarden_schemas.config.root import Config
-from wavewarden_schemas.messages.csi import Chip
+from wavewarden_schemas.messages.csi import Chip, Window
+from wavewarden_schemas.messages.motion import Score
 
 HEALTH, WINDOW = "wavewarden/link/hall/health", "wavewarden/link/hall/window"
 HOST = "192.168.1.10"
@@ -113,6 +114,16 @@ async def test_the_check_tells_whether_the_walk_was_seen(house, probe, walks, re
     assert f"Result: {result}" in report
     assert "Board: ESP32-S3" in report
     assert len(report) < 1000
+
+
+def test_the_check_fails_a_sensor_that_gave_no_verdict_in_the_empty_room():
+    window = Window(
+        link="hall", stream="a", sequence=1, time=0, tones=1, offsets=bytes(4), amplitudes=bytes(4)
+    )
+    findings = SensorFindings(seconds=1, window=window, packets=100)
+    for step, motion in (("empty room", None), ("walking", True)):
+        findings.add(Score(link="hall", time=0, motion=motion, score=None, threshold=0), step)
+    assert ["no verdict" in fault for fault in findings.faults] == [True]
 
 
 async def test_the_check_of_a_link_without_a_key_names_those_that_have_one(house):

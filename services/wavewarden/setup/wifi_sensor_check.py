@@ -28,6 +28,7 @@ _AWAY_SHARE = _STEPS[0][0] + _STEPS[1][0]
 _FIRST_WINDOW_SECONDS = 15.0  # a little more than a collector takes to explain a silence
 _SLOWEST_RATE = 50  # packets per second, half of what the board asks for
 _MOST_FALSE, _LEAST_SEEN = 0.05, 0.5  # shares of verdicts with motion: in the empty room, and while walking
+_MOST_UNJUDGED = 0.1  # the share of either step's windows without a verdict, which allows for one fresh start
 _SAME_PACKET_SECONDS = 1e-4  # offsets are rounded
 
 
@@ -68,6 +69,9 @@ class SensorFindings:
         checks = {
             "too few packets; move it closer to the access point, or set `ping` in its YAML": (
                 self.packets < _SLOWEST_RATE * self.seconds
+            ),
+            "it often gave no verdict; the link's problem in the console says why": (
+                max(self._share(step, motion=None) for step in self.scores) > _MOST_UNJUDGED
             ),
             "motion in the empty room; fix the board in place, away from fans and curtains": (
                 self._share("empty room", motion=True) > _MOST_FALSE
