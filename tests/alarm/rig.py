@@ -6,7 +6,7 @@ import json
 from wavewarden.alarm_router.core.commands import CodeOwner, CommandHandler
 from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine, Restored
 from wavewarden.alarm_router.core.state import EngineState
-from wavewarden.alarm_router.outputs.views import detail_view, sources_view
+from wavewarden.alarm_router.outputs.state_messages import detail_view, sources_view
 from wavewarden.runtime.registry import needed_services
 from wavewarden.sensors.reader import SensorReader
 from wavewarden.sensors.state import Unverified

@@ -59,6 +59,4 @@ async def test_detectors_count_any_armed_area_but_learn_on_while_only_the_garage
         assert "part of the home is armed" in detector.panel.refusal
         await remote.do("ARM_AWAY", area="house")
         await remote.do("DISARM", area="garage")
-        await until(
-            lambda: detector.panel.state == "armed_custom_bypass" and not detector.panel.may_learn
-        )
+        await until(lambda: detector.panel.state == "armed_custom_bypass" and not detector.panel.may_learn)

@@ -197,7 +197,7 @@ def test_commands_are_read_as_alarmo_reads_them(payload, fields):
     assert Command.model_validate_json(payload).model_dump(include=set(fields)) == fields
 
 
-@pytest.mark.parametrize("field", ["areas", "area_id", "entity_id"])
+@pytest.mark.parametrize("field", ["areas", "area_id", "entity_id", "aera", "are"])
 def test_an_area_named_in_another_way_is_not_taken_for_all(field):
     with pytest.raises(ValueError, match="name one area with `area`"):
         Command.model_validate({"action": "DISARM", field: "garage"})

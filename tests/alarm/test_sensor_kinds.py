@@ -3,7 +3,7 @@
 import pytest
 
 from tests.alarm.rig import AREAS, Rig
-from wavewarden.alarm_router.outputs.notifications import wanted_events
+from wavewarden.alarm_router.outputs.notification_text import wanted_events
 from wavewarden_schemas.config.outputs import Recipient
 
 KINDS = {kind: (kind, "kitchen") for kind in ("smoke", "gas", "water", "vibration", "wifi_motion")}

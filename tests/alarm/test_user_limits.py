@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.remote import alarm
-from wavewarden.alarm_router.access.limits import describe_limits, parse_hours, why_lapsed
+from wavewarden.alarm_router.access.code_validity import describe_limits, parse_hours, why_lapsed
 from wavewarden.alarm_router.access.users import Hashing, read_users
 from wavewarden.errors import UsageError
 from wavewarden_schemas.messages.access import WEEKDAYS, Rights, WeeklyHours

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wavewarden.alarm_router.core.link_motion import LinkMotion
+from wavewarden.alarm_router.core.sustained_motion import LinkMotion
 from wavewarden_schemas.messages.service import Evidence
 
 

@@ -1,5 +1,6 @@
 """What users ask of the panel."""
 
+import difflib
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -8,7 +9,6 @@ from pydantic import AliasChoices, ConfigDict, Field, StringConstraints, field_v
 from wavewarden_schemas.messages.base import Id, Request
 
 MAX_CODE_LENGTH = 64
-_AREA_LOOKALIKES = ("areas", "area_id", "entity_id")  # if ignored, they would widen a command to all areas
 
 ShortText = Annotated[str, StringConstraints(max_length=80)]
 
@@ -29,6 +29,16 @@ class Action(StrEnum):
     UNDO_FALSE_ALARM = "UNDO_FALSE_ALARM"
     START_WALK_TEST = "START_WALK_TEST"
     STOP_WALK_TEST = "STOP_WALK_TEST"
+
+
+def _may_mean_area(key: str) -> bool:
+    """Whether a key is `area` misspelt or by another name. Ignoring it would widen a command to all areas."""
+    alike = (
+        key.startswith("area")
+        or key == "entity_id"
+        or difflib.get_close_matches(key[:40], ["area"], cutoff=0.7)
+    )
+    return key != "area" and bool(alike)
 
 
 class Command(Request):
@@ -64,8 +74,8 @@ class Command(Request):
         if not isinstance(given, dict):
             return given
         fields = {key.lower(): value for key, value in given.items() if value is not None and value != ""}
-        if lookalike := next((key for key in _AREA_LOOKALIKES if key in fields), None):
-            raise ValueError(f"there is no field {lookalike}; name one area with `area`")
+        if lookalike := next(filter(_may_mean_area, fields), None):
+            raise ValueError(f"there is no field {lookalike[:40]}; name one area with `area`")
         if "force" in fields and not fields.get("bypass_open_sensors"):
             fields["bypass_open_sensors"] = fields["force"]
         return fields

@@ -5,18 +5,18 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
-from wavewarden.alarm_router.access.control import AccessControl, RouterHooks
+from wavewarden.alarm_router.access.command_inputs import AccessControl, RouterHooks
 from wavewarden.alarm_router.core.engine import TICK_SECONDS, AlarmEngine
-from wavewarden.alarm_router.core.protection import (
+from wavewarden.alarm_router.core.protection_gaps import (
     INTERRUPTED,
     PROTECTION_CHANGED,
     access_list_problem,
     describe_outage,
 )
-from wavewarden.alarm_router.leadership import Leadership, installation_id
+from wavewarden.alarm_router.leader_claims import Leadership, installation_id
 from wavewarden.alarm_router.mover_states import follow_movers
 from wavewarden.alarm_router.outputs.incident_pages import serve_incidents
-from wavewarden.alarm_router.outputs.notifications import ROUTER_REASONS
+from wavewarden.alarm_router.outputs.notification_text import ROUTER_REASONS
 from wavewarden.alarm_router.outputs.notifier import Notifier
 from wavewarden.alarm_router.outputs.panel_states import PanelStates
 from wavewarden.alarm_router.outputs.sounders import Sounders

@@ -65,9 +65,9 @@ def add(
     ] = False,
 ) -> None:
     """Add a user."""
-    from wavewarden.alarm_router.access.limits import parse_hours
+    from wavewarden.alarm_router.access.code_validity import parse_hours
     from wavewarden.alarm_router.access.users import change_users, check_rights
-    from wavewarden.alarm_router.outputs.notifications import require_duress_recipient
+    from wavewarden.alarm_router.outputs.notification_text import require_duress_recipient
     from wavewarden.config.loader import load_config
     from wavewarden_schemas.messages.access import Rights
 
@@ -104,7 +104,7 @@ def list_users(config: ConfigFile = DEFAULT_CONFIG, as_json: AsJson = False) -> 
     """List the users, their rights and their limits."""
     import json
 
-    from wavewarden.alarm_router.access.limits import describe_limits
+    from wavewarden.alarm_router.access.code_validity import describe_limits
     from wavewarden.alarm_router.access.users import read_users
     from wavewarden.config.loader import load_config
 

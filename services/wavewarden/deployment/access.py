@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from wavewarden.alarm_router.outputs import topics as outputs
+from wavewarden.alarm_router.outputs import sounder_topics as outputs
 from wavewarden.errors import UsageError
 from wavewarden.home_assistant.publisher import discovery_topic
 from wavewarden.rssi_collector.scanners import subscriptions

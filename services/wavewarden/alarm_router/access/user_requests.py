@@ -8,7 +8,7 @@ from functools import partial
 from wavewarden.alarm_router.access.request_queue import RequestQueue
 from wavewarden.alarm_router.access.users import Users, change_users, check_button, check_rights
 from wavewarden.alarm_router.core.permissions import CodeOwner, CommandRefusedError
-from wavewarden.alarm_router.outputs.notifications import require_duress_recipient
+from wavewarden.alarm_router.outputs.notification_text import require_duress_recipient
 from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.sealing.receiver import Respond
 from wavewarden_schemas.config.root import Config

@@ -14,8 +14,8 @@ from typing import Annotated, Any, Literal
 from argon2.low_level import Type, hash_secret
 from pydantic import Field
 
-from wavewarden.alarm_router.access.limits import is_temporary, why_lapsed
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.access.code_validity import is_temporary, why_lapsed
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.permissions import CodeOwner
 from wavewarden.alarm_router.storage.paths import locked, users_file
 from wavewarden.errors import UsageError, WavewardenError

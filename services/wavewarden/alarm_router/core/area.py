@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 
 from wavewarden.alarm_router.core.alerts import Alerts
-from wavewarden.alarm_router.core.background import Background
 from wavewarden.alarm_router.core.brief_motion import BriefMotion, Burst
 from wavewarden.alarm_router.core.corroboration import Corroborator
+from wavewarden.alarm_router.core.empty_home_motion import Background
 from wavewarden.alarm_router.core.hit import CountedHit, Hit
 from wavewarden.alarm_router.core.incidents import IncidentRecorder
 from wavewarden.alarm_router.core.movers import Movers

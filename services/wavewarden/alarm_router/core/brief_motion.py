@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.hit import Hit
 from wavewarden.alarm_router.core.sources import Source
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wavewarden.alarm_router.core.area import Area
 from wavewarden.alarm_router.core.arming_plan import ArmingPlan
 from wavewarden.alarm_router.core.engine import AlarmEngine
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.permissions import (
     CodeGuard,
     CodeOwner,

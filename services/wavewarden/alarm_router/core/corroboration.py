@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wavewarden.alarm_router.core.background import Background
+from wavewarden.alarm_router.core.empty_home_motion import Background
 from wavewarden.alarm_router.core.hit import CountedHit, Hit
 
 _USUAL_POINTS = 2  # two sources, once each

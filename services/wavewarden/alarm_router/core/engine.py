@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from wavewarden.alarm_router.core import false_alarms
 from wavewarden.alarm_router.core.area import Area
-from wavewarden.alarm_router.core.events import EventLog
+from wavewarden.alarm_router.core.event_queue import EventLog
 from wavewarden.alarm_router.core.faults import FaultMonitor
 from wavewarden.alarm_router.core.hazards import on_hazard_change
 from wavewarden.alarm_router.core.hit import Hit
 from wavewarden.alarm_router.core.incidents import IncidentRecorder, Report
-from wavewarden.alarm_router.core.master import master_of, panels_for
+from wavewarden.alarm_router.core.master_panel import master_of, panels_for
 from wavewarden.alarm_router.core.movers import Movers
 from wavewarden.alarm_router.core.source_trackers import SensorTracker, SourceTracker, tracker_for
 from wavewarden.alarm_router.core.sources import sources_of

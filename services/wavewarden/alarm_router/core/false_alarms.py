@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.trust import CONSEQUENCE
 from wavewarden_schemas.messages.alarm import EventType, Incident
 from wavewarden_schemas.names import SourceId

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wavewarden.alarm_router.core.area import Area, Trackers
-from wavewarden.alarm_router.core.events import Emit, join_limited
+from wavewarden.alarm_router.core.event_queue import Emit, join_limited
 from wavewarden.alarm_router.core.source_trackers import LinkTracker, SensorTracker
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.runtime.service_tracker import ServiceTracker

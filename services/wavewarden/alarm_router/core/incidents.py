@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any, NamedTuple
 
-from wavewarden.alarm_router.core.events import MAX_LISTED, EventLog
+from wavewarden.alarm_router.core.event_queue import MAX_LISTED, EventLog
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.alarm_router.core.state import IncidentExtent, PanelState
 from wavewarden_schemas.messages.alarm import Event, EventType, Incident, SirenSpan, SourceChange, Step

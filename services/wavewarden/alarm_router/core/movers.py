@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from wavewarden.alarm_router.core.events import Emit, join_limited
+from wavewarden.alarm_router.core.event_queue import Emit, join_limited
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.alarm_router.core.state import EngineState, MoverRun
 from wavewarden_schemas.config.alarm import Mover

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.incidents import IncidentRecorder
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden.alarm_router.core.state import Alert, IncidentExtent, PanelState, armed_in

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from wavewarden.alarm_router.core.hit import Hit
 from wavewarden.alarm_router.core.sources import Source
-from wavewarden.alarm_router.core.wifi_motion import WifiMotion
+from wavewarden.alarm_router.core.wifi_trackers import WifiMotion
 from wavewarden.sensors.state import CountsAs, SensorChange, SensorState
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, SILENCE_SECONDS, Evidence
 

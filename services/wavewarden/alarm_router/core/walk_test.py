@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Literal
 
-from wavewarden.alarm_router.core.events import Emit, join_limited
+from wavewarden.alarm_router.core.event_queue import Emit, join_limited
 from wavewarden.alarm_router.core.sources import Source
 from wavewarden_schemas.messages.alarm import EventType
 from wavewarden_schemas.messages.service import Evidence

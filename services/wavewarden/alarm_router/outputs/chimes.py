@@ -7,7 +7,7 @@ from typing import Literal
 from wavewarden.alarm_router.core.engine import AlarmEngine
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.alarm_router.outputs.bridge_requests import BridgeRequests
-from wavewarden.alarm_router.outputs.signals import beep_period, speech
+from wavewarden.alarm_router.outputs.chime_signals import beep_period, speech
 from wavewarden.alarm_router.outputs.siren_drivers import ZigbeeSiren
 from wavewarden.mqtt.inbox import Timer
 from wavewarden.runtime.actor import Actor

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from wavewarden.alarm_router.outputs.bridge_requests import OnAnswer
-from wavewarden.alarm_router.outputs.notifications import Notification
+from wavewarden.alarm_router.outputs.notification_text import Notification
 from wavewarden.alarm_router.storage.store import AlarmStore
 from wavewarden.mqtt.inbox import Timer
 from wavewarden.runtime.actor import Actor

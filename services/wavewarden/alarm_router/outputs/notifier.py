@@ -7,7 +7,7 @@ from functools import partial
 from wavewarden.alarm_router.outputs.apprise_client import AppriseClient, DeliveryResult
 from wavewarden.alarm_router.outputs.bridge_requests import NO_BRIDGE, BridgeRequests, OnAnswer
 from wavewarden.alarm_router.outputs.notification_queue import NotificationQueue, Report
-from wavewarden.alarm_router.outputs.notifications import (
+from wavewarden.alarm_router.outputs.notification_text import (
     TRIAL_REPORT,
     Notification,
     notification_for_test,

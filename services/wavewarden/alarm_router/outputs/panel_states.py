@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from wavewarden.alarm_router.core.commands import CommandHandler
 from wavewarden.alarm_router.core.engine import AlarmEngine
-from wavewarden.alarm_router.outputs.views import detail_view, sources_view
+from wavewarden.alarm_router.outputs.state_messages import detail_view, sources_view
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.state_publisher import StatePublisher
 from wavewarden_schemas.messages.alarm import Incident, Incidents, PanelDetail, Siren

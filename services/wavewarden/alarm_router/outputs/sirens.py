@@ -15,7 +15,7 @@ from wavewarden.alarm_router.outputs.siren_drivers import (
     is_alarm_flag,
 )
 from wavewarden.alarm_router.outputs.siren_orders import SirenOrders
-from wavewarden.alarm_router.outputs.topics import all_sirens, zigbee_device_of
+from wavewarden.alarm_router.outputs.sounder_topics import all_sirens, zigbee_device_of
 from wavewarden.errors import WavewardenError
 from wavewarden.runtime.actor import Actor
 from wavewarden.runtime.requests import Reply

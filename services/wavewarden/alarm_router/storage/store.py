@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from wavewarden.alarm_router.core import protection
+from wavewarden.alarm_router.core import protection_gaps
 from wavewarden.alarm_router.core.engine import Restored
 from wavewarden.alarm_router.core.state import MAIN_AREA, EngineState, PanelState, armed_in
-from wavewarden.alarm_router.outputs.notifications import Notification
+from wavewarden.alarm_router.outputs.notification_text import Notification
 from wavewarden.alarm_router.storage.database import (
     NOTIFICATIONS,
     RECENT_INCIDENTS,
@@ -60,7 +60,7 @@ class AlarmStore:
         self._unsaved: dict[tuple[Table, str], str | None] = {}
         self._modes_on_disk: Modes | None = None
         self._found: Snapshot | None = None
-        self._protection = protection.fingerprints(config)
+        self._protection = protection_gaps.fingerprints(config)
         self._is_new = not os.path.exists(self._path) or not self._path.stat().st_size  # noqa: PTH110  # never raises
 
     def load(self, now: float) -> Restored:
@@ -82,9 +82,9 @@ class AlarmStore:
         if not reloaded:
             seconds = self.epoch + now - found.time if found and found.time else None
             planned = bool(found and (found.stopped or found.time is None))
-            lost[protection.INTERRUPTED] = protection.describe_restart(seconds, planned=planned)
-        if changes := protection.describe_changes(self.record.protection, self._protection):
-            lost[protection.PROTECTION_CHANGED] = changes
+            lost[protection_gaps.INTERRUPTED] = protection_gaps.describe_restart(seconds, planned=planned)
+        if changes := protection_gaps.describe_changes(self.record.protection, self._protection):
+            lost[protection_gaps.PROTECTION_CHANGED] = changes
         return lost
 
     def note_protection(self) -> None:

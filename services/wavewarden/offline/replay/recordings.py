@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.errors import UsageError, WavewardenError
 from wavewarden.offline.replay.files import read_log, read_periods
 from wavewarden.offline.replay.history import History, Period

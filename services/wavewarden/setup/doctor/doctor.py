@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from wavewarden.alarm_router.outputs.topics import all_sirens
+from wavewarden.alarm_router.outputs.sounder_topics import all_sirens
 from wavewarden.errors import WavewardenError
 from wavewarden.sensors.topics import device_topic
 from wavewarden.setup.broker_snapshot import BrokerSnapshot

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wavewarden.alarm_router.outputs.topics import all_sirens
+from wavewarden.alarm_router.outputs.sounder_topics import all_sirens
 from wavewarden.alarm_router.outputs.zigbee_sirens import siren_control
 from wavewarden.setup.doctor.checks.panel import PanelCheck
 from wavewarden.setup.doctor.checks.zigbee import ZigbeeCheck

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from wavewarden.alarm_router.access.users import read_users
-from wavewarden.alarm_router.outputs.topics import all_sirens
+from wavewarden.alarm_router.outputs.sounder_topics import all_sirens
 from wavewarden.errors import WavewardenError
 from wavewarden.mqtt.client import Incoming
 from wavewarden.setup.broker_snapshot import BrokerSnapshot

@@ -4,8 +4,8 @@ import math
 
 from wavewarden.alarm_router.core.brief_motion import Burst
 from wavewarden.alarm_router.core.hit import Hit
-from wavewarden.alarm_router.core.link_motion import LinkMotion
 from wavewarden.alarm_router.core.sources import Source
+from wavewarden.alarm_router.core.sustained_motion import LinkMotion
 from wavewarden_schemas.messages.service import Evidence
 
 PAUSE_SECONDS = 20.0  # motion still goes on after such a pause; chosen to cover a person who stops to search

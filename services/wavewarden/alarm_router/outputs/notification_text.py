@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime, tzinfo
 
-from wavewarden.alarm_router.core.events import join_limited
-from wavewarden.alarm_router.core.protection import PROTECTION_CHANGED
+from wavewarden.alarm_router.core.event_queue import join_limited
+from wavewarden.alarm_router.core.protection_gaps import PROTECTION_CHANGED
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden.errors import UsageError
 from wavewarden.storage.files import StoredModel

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from wavewarden.alarm_router.core.election import Election
+from wavewarden.alarm_router.core.leader_rules import Election
 from wavewarden.mqtt.client import Incoming, Outgoing
 from wavewarden.runtime.actor import Actor
 from wavewarden_schemas.messages.routers import RouterClaim, RouterRole

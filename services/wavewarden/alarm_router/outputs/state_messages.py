@@ -6,9 +6,9 @@ from typing import Literal
 from wavewarden.alarm_router.core.area import Area
 from wavewarden.alarm_router.core.commands import CommandHandler
 from wavewarden.alarm_router.core.engine import AlarmEngine
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.hazards import describe_hazard
-from wavewarden.alarm_router.core.master import leading
+from wavewarden.alarm_router.core.master_panel import leading
 from wavewarden.alarm_router.core.source_trackers import SensorTracker, SourceTracker
 from wavewarden_schemas.messages.alarm import (
     ActiveMover,

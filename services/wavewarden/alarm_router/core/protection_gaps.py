@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from pydantic import BaseModel
 
-from wavewarden.alarm_router.core.events import join_limited
+from wavewarden.alarm_router.core.event_queue import join_limited
 from wavewarden.alarm_router.core.wording import spoken
 from wavewarden_schemas.config.root import Config
 from wavewarden_schemas.messages.service import Problem

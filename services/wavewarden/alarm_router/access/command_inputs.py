@@ -8,7 +8,6 @@ from typing import NamedTuple
 from wavewarden.alarm_router.access.arm_anyway import ArmAnywayOffer
 from wavewarden.alarm_router.access.plain_commands import PlainCommands
 from wavewarden.alarm_router.access.request_queue import QueuedRequest, Refuse, RequestQueue
-from wavewarden.alarm_router.access.trial import TrialRun
 from wavewarden.alarm_router.access.user_requests import UserRequests
 from wavewarden.alarm_router.access.users import Users
 from wavewarden.alarm_router.access.users_watcher import UsersWatcher
@@ -18,6 +17,7 @@ from wavewarden.alarm_router.core.permissions import CodeOwner, CommandRefusedEr
 from wavewarden.alarm_router.entities import devices
 from wavewarden.alarm_router.keypads.buttons import Buttons
 from wavewarden.alarm_router.keypads.keypad import connect_keypads
+from wavewarden.alarm_router.trial import TrialRun
 from wavewarden.home_assistant.publisher import DiscoveryPublisher
 from wavewarden.runtime.actor import Actor
 from wavewarden.sealing.receiver import Respond, SealedReceiver
