@@ -1950,6 +1950,15 @@ components:
           maxItems: 1000
           title: Bypass
           type: array
+        bypass_if_blocking:
+          default: []
+          description: Sensors to leave out only if they stand in the way when the command arrives.
+          items:
+            maxLength: 80
+            type: string
+          maxItems: 1000
+          title: Bypass If Blocking
+          type: array
         bypass_open_sensors:
           default: false
           description: 'Arm anyway: leave out every sensor that stands in the way. Also spelt `force`.'

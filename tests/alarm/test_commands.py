@@ -136,6 +136,18 @@ async def test_arming_anyway_after_a_refusal_needs_no_second_code(remote):
         assert "needs a code" in (await remote.send("ARM_NIGHT", None, force=True))["detail"]
 
 
+@pytest.mark.parametrize("anyway", [{"code": None, "force": True}, {"bypass_if_blocking": ["window"]}])
+async def test_a_window_that_is_shut_before_arming_anyway_is_watched(remote, anyway):
+    async with remote.router(remote.house.configure(**alarm())):
+        await remote.open("window")
+        await remote.send("ARM_NIGHT")
+        await remote.close("window")
+        await remote.do("ARM_NIGHT", **anyway)
+        assert (await remote.event("armed"))["sources"] == []
+        await remote.open("window")
+        await remote.event("triggered")
+
+
 async def test_areas_bypasses_and_false_alarms_on_the_command_line(remote):
     async def run(*arguments, code="0123"):
         done = await asyncio.to_thread(typed, remote.house, *arguments, code=code)

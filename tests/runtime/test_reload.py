@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import threading
 
 import pytest
 
 from tests.support.background import in_background
 from tests.support.recorder import EVIDENCE, Recorder, evidence
 from tests.support.waiting import until
+from wavewarden.alarm_router.access.users import Hashing
+from wavewarden.alarm_router.actor import AlarmRouter
 from wavewarden.errors import UsageError
 from wavewarden.launch import Launcher
 from wavewarden.runtime.supervisor import Supervisor
@@ -218,3 +221,25 @@ async def test_no_message_is_lost_or_doubled_while_actors_take_over(house, probe
     assert handled() == list(range(200))
     assert len(lives) > 5
     assert [actor.reloaded for actor in lives] == [False] + [True] * (len(lives) - 1)
+
+
+async def test_a_command_whose_code_is_being_hashed_outlasts_a_reload(house, probe, monkeypatch):
+    config, hashing, may_finish = house.configure(alarm=ALARM), threading.Event(), threading.Event()
+    house.add_user()
+    hash_of = Hashing.of
+
+    def slowly(self, code):
+        hashing.set()
+        may_finish.wait(30)
+        return hash_of(self, code)
+
+    monkeypatch.setattr(Hashing, "of", slowly)
+    supervisor = Supervisor(lambda: AlarmRouter(config))
+    async with in_background(supervisor.run()):
+        await probe.wait_for(STATE, "disarmed")
+        await probe.publish("wavewarden/alarm/command", {"action": "ARM_AWAY", "code": "0123"})
+        await until(hashing.is_set)
+        supervisor.reload(lambda: AlarmRouter(config))
+        await probe.publish("round trip", "so that the reload has had its turn")
+        may_finish.set()
+        await probe.wait_for(STATE, "armed_away")

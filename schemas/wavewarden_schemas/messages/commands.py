@@ -59,6 +59,8 @@ class Command(Request):
     """The one area that it is for. By default it is for all."""
     bypass: Annotated[list[ShortText], Field(max_length=1000)] = []
     """Sources to leave out of this arming. For `UNDO_BYPASS`, those to watch again; by default all."""
+    bypass_if_blocking: Annotated[list[ShortText], Field(max_length=1000)] = []
+    """Sensors to leave out only if they stand in the way when the command arrives."""
     bypass_open_sensors: bool = False
     """Arm anyway: leave out every sensor that stands in the way. Also spelt `force`."""
     skip_delay: bool = False

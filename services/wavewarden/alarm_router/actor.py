@@ -53,6 +53,10 @@ class AlarmRouter(Actor):
         """A second router must not take this one's session, which would throw it off the broker."""
         return installation_id(self.config.data_dir)
 
+    @property
+    def busy(self) -> bool:
+        return self._access.busy
+
     def start(self) -> None:
         self._resources, before, self._predecessor = ExitStack(), self._predecessor, None
         self._resources.enter_context(router_lock(self.config.data_dir))

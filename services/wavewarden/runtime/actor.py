@@ -67,6 +67,11 @@ class Actor:
         """What tells this actor's kept session on the broker from another's."""
         return self.instance
 
+    @property
+    def busy(self) -> bool:
+        """Whether it is in the middle of a request that a reload would lose. The reload waits a moment."""
+        return False
+
     def start(self) -> None:
         """Load state, subscribe and set timers. The broker may not be there yet."""
 

@@ -18,6 +18,7 @@ from wavewarden.timing import backoff, until_first
 from wavewarden_schemas.messages.service import HEARTBEAT_SECONDS, Problem
 
 _GOODBYE_SECONDS = 2  # to send the last messages; container engines allow 10
+_FINISHING_SECONDS = 5  # that a reload waits for requests; the router hashes its longest queue in that time
 _RECOVERED_SECONDS = 60  # an actor that lived this long is restarted at once
 
 
@@ -97,6 +98,9 @@ class Supervisor:
             keeping.add_done_callback(lambda task: actor.inbox.post(task.result))
             while True:
                 await until_first([actor.inbox.run(), self._reloading.wait()])
+                deadline = asyncio.get_running_loop().time() + _FINISHING_SECONDS
+                while actor.busy and asyncio.get_running_loop().time() < deadline:
+                    await until_first([actor.inbox.run(), asyncio.sleep(0.02)])
                 self._reloading.clear()
                 successor = self._new_actor()
                 await actor.hand_over(successor)

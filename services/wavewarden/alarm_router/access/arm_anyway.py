@@ -22,5 +22,9 @@ class ArmAnywayOffer(NamedTuple):
         same = (command.action, command.area) == (refused.action, refused.area)
         if not (same and command.bypass_open_sensors and now - self.made <= OFFER_SECONDS):
             return None
-        fields = {"id": command.id, "code": None, "bypass": [*refused.bypass, *self.sources]}
+        fields = {
+            "id": command.id,
+            "code": None,
+            "bypass_if_blocking": [*refused.bypass_if_blocking, *self.sources],
+        }
         return refused.model_copy(update=fields)

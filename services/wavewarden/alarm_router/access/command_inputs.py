@@ -66,6 +66,10 @@ class AccessControl:
         self._keypads = {} if trial else connect_keypads(actor, self.commands, self._submit)
         self._users.current()
 
+    @property
+    def busy(self) -> bool:
+        return self._queue.busy
+
     def close(self) -> None:
         self._queue.close()
 

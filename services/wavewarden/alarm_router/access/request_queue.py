@@ -45,6 +45,10 @@ class RequestQueue:
         self._hasher = ThreadPoolExecutor(1)  # each thread would keep a hash's worth of memory
         self._hashing = False
 
+    @property
+    def busy(self) -> bool:
+        return self._hashing
+
     def close(self) -> None:
         self._hasher.shutdown(wait=False, cancel_futures=True)
 

@@ -13,11 +13,22 @@ _WEAKEST_FIRST = (Mode.HOME, Mode.NIGHT, Mode.AWAY, Mode.VACATION)
 class ArmingPlan:
     """The sources that arming would bypass, those in its way, and the right that it needs."""
 
-    def __init__(self, area: Area, mode: Mode, named: Collection[SourceId], force: bool, skip_delay: bool):
+    def __init__(
+        self,
+        area: Area,
+        mode: Mode,
+        named: Collection[SourceId],
+        forced: Collection[SourceId],
+        skip_delay: bool,
+    ):
+        """The `named` sources are bypassed in any case, and the `forced` ones if they are in the way."""
         self.area, self._mode, self._skip_delay = area, mode, skip_delay
         data, blocking = area.panel.data, area.blocking_sensors(mode)
         self._same_mode = mode is data.mode
-        wanted = [*(source for source in named if source in area.trackers), *(blocking if force else ())]
+        wanted = [
+            *(source for source in named if source in area.trackers),
+            *(it for it in blocking if it in forced),
+        ]
         kept = data.bypassed if self._same_mode else []
         self._bypass = [source for source in dict.fromkeys(wanted) if source not in kept]
         self.blocking = {

@@ -135,8 +135,9 @@ class CommandHandler:
     def _arm(self, areas: Areas, command: Command, owner: CodeOwner | None, now: float) -> _Change:
         engine, mode, named = self._engine, MODES[command.action], self._sources(command.bypass)
         force = command.bypass_open_sensors or command.action is Action.ARM_CUSTOM_BYPASS
+        forced = engine.trackers.keys() if force else set(self._sources(command.bypass_if_blocking))
         every = {
-            name: ArmingPlan(area, mode, named, force, command.skip_delay) for name, area in areas.items()
+            name: ArmingPlan(area, mode, named, forced, command.skip_delay) for name, area in areas.items()
         }
         plans = {name: plan for name, plan in every.items() if plan.changes}
 

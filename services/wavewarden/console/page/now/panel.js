@@ -68,10 +68,10 @@ function disarm(feed, area, current) {
   );
 }
 
-/** Only the sensors that the dialog names are bypassed. One that opens meanwhile gets a refusal. */
+/** Only the sensors that the dialog names are bypassed, unless shut meanwhile. One that opens gets a refusal. */
 async function arm(feed, area, mode, panel) {
   const { blocking = [], unverified = [] } = panel.readiness[mode] ?? {};
-  const command = { action: `ARM_${mode.toUpperCase()}`, area, bypass: blocking };
+  const command = { action: `ARM_${mode.toUpperCase()}`, area, bypass_if_blocking: blocking };
   const text = [
     blocking.length &&
       `In the way: ${listed(blocking.map(title))}. If you arm anyway, each is left out until it is closed and works.`,
