@@ -61,3 +61,13 @@ async def test_a_host_that_is_no_name_is_an_error_and_no_crash(house):
     with pytest.raises(BrokerError, match="name"):
         async with connect(house.configure(mqtt={"host": "127.0.0..1"}).mqtt):
             pass
+
+
+async def test_a_broker_that_dies_is_said_to_be_lost_in_plain_words(mosquitto, house):
+    async def outlive_the_broker():
+        async with connect(house.configure().mqtt) as session:
+            mosquitto.kill()
+            await session.client.lost()
+
+    with pytest.raises(BrokerError, match=r": the connection was lost$"):
+        await outlive_the_broker()

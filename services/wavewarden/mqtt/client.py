@@ -167,9 +167,12 @@ class Client(aiomqtt.Client):
         """Raise once the connection has gone."""
         try:
             await asyncio.shield(self._disconnected)
+        except aiomqtt.MqttCodeError as error:
+            if str(error.rc) != "Unspecified error":  # which is paho's name for any broken socket
+                raise
         except Exception as error:  # noqa: BLE001  # aiomqtt stores whatever reading raised
             raise aiomqtt.MqttError(str(error)) from None
-        raise aiomqtt.MqttError("the broker closed the connection")
+        raise aiomqtt.MqttError("the connection was lost")
 
     async def subscribe_all(self, filters: Iterable[tuple[str, int]]) -> list[str]:
         """Subscribe to each filter at its QoS, and return those that the broker refused."""
