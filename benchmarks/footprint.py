@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.processes import resident_megabytes
 from tests.support.full_house import TAG, sections
-from tests.support.house import House, wavewarden
+from tests.support.house import House, wavewarden_process
 from tests.support.mosquitto import Mosquitto
 from tests.support.probe import Probe
 from tests.support.radio import Radio, SignedRadio, sensor_keys, udp_ports
@@ -117,7 +117,7 @@ async def many_links():
 
 def seconds(*arguments):
     began = time.perf_counter()
-    done = wavewarden(*arguments)
+    done = wavewarden_process(*arguments)
     assert done.returncode == 0, done.stdout + done.stderr
     return time.perf_counter() - began
 

@@ -3,8 +3,8 @@
 import asyncio
 import heapq
 import itertools
-from contextlib import asynccontextmanager, suppress
 
+from tests.support.background import in_background
 from wavewarden.timing import Clock
 
 STEP = 0.25
@@ -62,16 +62,9 @@ class DrivenClock(Clock):
             self.jump(min(left, step))
             await self._settle()
 
-    @asynccontextmanager
-    async def hurrying(self, step=STEP):
+    def hurrying(self, step=STEP):
         """Let time pass as fast as the actors keep up, while the test waits for something."""
-        task = asyncio.create_task(self.advance(float("inf"), step))
-        try:
-            yield
-        finally:
-            task.cancel()
-            with suppress(asyncio.CancelledError):
-                await task
+        return in_background(self.advance(float("inf"), step))
 
     async def _settle(self):
         for _ in range(2):  # once for what was sent, and once for what that set off
